@@ -1,0 +1,1 @@
+"""Source code as syntax: languages, comments, definitions and their uses."""
