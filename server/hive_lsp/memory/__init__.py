@@ -1,0 +1,1 @@
+"""The types of a memory, and the one reader and writer of its file format."""

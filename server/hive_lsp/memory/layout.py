@@ -1,0 +1,30 @@
+"""Where things lie in an `.ai/` folder. Paths are relative to the repository's root."""
+
+MEMORIES = ".ai/memories/"
+CONFIG = ".ai/hive-lsp.toml"
+HIVELORE_CONFIG = ".ai/hivelore.config.json"
+
+
+def root_of(path: str) -> str:
+    """The folder that holds the `.ai/` in which `path` lies: empty, or with a trailing slash."""
+    return path[: f"/{path}".find("/.ai/")]
+
+
+def in_ai_folder(path: str) -> bool:
+    return "/.ai/" in f"/{path}"
+
+
+def is_memory_file(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    if not name.endswith(".md") or name == "readme.md" or name.startswith((".#", "._")):
+        return False
+    return in_ai_folder(path) and path.startswith(MEMORIES, len(root_of(path)))
+
+
+def is_config_file(path: str) -> bool:
+    return in_ai_folder(path) and path[len(root_of(path)) :] in (CONFIG, HIVELORE_CONFIG)
+
+
+def roots_above(path: str) -> list[str]:
+    """Every folder whose `.ai/` a file would answer to, outermost first."""
+    return ["", *(path[: index + 1] for index, character in enumerate(path) if character == "/")]

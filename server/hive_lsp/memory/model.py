@@ -1,0 +1,132 @@
+"""What a memory file holds, once read."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+# In each list the default comes first.
+TYPES = ("gotcha", "decision", "convention", "architecture", "attempt", "glossary", "skill", "session_recap")
+SCOPES = ("team", "personal", "module", "shared")
+STATUSES = ("draft", "proposed", "validated", "stale", "deprecated", "rejected")
+SENSOR_KINDS = ("regex", "ast", "shell", "test")
+SEVERITIES = ("warn", "block")
+VALIDATORS = ("human", "agent", "auto")
+
+RETIRED_STATUSES = ("stale", "deprecated", "rejected")
+RETIRED_TAGS = ("superseded", "obsolete", "archived")
+
+SENSOR_OFF = "(the sensor is off until this is mended)"
+
+_ID_PREFIX = re.compile(rf"\d{{4}}-\d\d-\d\d-(?:(?:{'|'.join(TYPES)})-)?(?=.)")
+
+
+def slug_of(memory_id: str) -> str:
+    """The id without its date and type."""
+    prefix = _ID_PREFIX.match(memory_id)
+    return memory_id[prefix.end() :] if prefix else memory_id
+
+
+class Problem(NamedTuple):
+    """Something that keeps a lesson from being read or enforced as it was written."""
+
+    path: str
+    line: int
+    message: str
+    memory: str | None = None
+    unreadable: bool = False  # the file, or a value in it, is not in the format
+    disables: bool = False  # the memory's sensor does not run
+    refuses: bool = False  # the change is refused because of it
+
+
+class Anchor(NamedTuple):
+    paths: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    commit: str | None = None
+
+
+class Activation(NamedTuple):
+    keywords: tuple[str, ...] = ()
+    globs: tuple[str, ...] = ()
+    always: bool = False
+
+
+class Sensor(NamedTuple):
+    kind: str = "regex"
+    severity: str = "warn"
+    message: str = ""
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    pattern: str | None = None
+    flags: str = ""
+    absent: str | None = None
+    rule: Mapping[str, Any] | None = None
+    language: str | None = None
+    constraints: Mapping[str, Any] | None = None
+    utils: Mapping[str, Any] | None = None
+    transform: Mapping[str, Any] | None = None
+    fix: str | None = None
+    examples_bad: tuple[str, ...] = ()
+    examples_good: tuple[str, ...] = ()
+    command: str | None = None
+    timeout_ms: int | None = None
+    incident: str | None = None
+    red_proven: bool = False
+    autogen: bool = False
+    last_fired: str | None = None
+    promoted_at: str | None = None
+
+    @property
+    def is_command(self) -> bool:
+        return self.kind in ("shell", "test")
+
+
+class Memory(NamedTuple):
+    """One lesson. No field holds text from inside `<private>` tags."""
+
+    id: str
+    path: str  # of its file, from the repository's root
+    root: str = ""  # the folder that holds its `.ai/`, with a trailing slash; its paths are relative to this
+    title: str = ""
+    body: str = ""
+    type: str = "gotcha"
+    scope: str = "team"
+    module: str | None = None
+    status: str = "draft"
+    anchor: Anchor = Anchor()
+    sensor: Sensor | None = None
+    activation: Activation | None = None
+    tags: tuple[str, ...] = ()
+    domain: str | None = None
+    author: str | None = None
+    topic: str | None = None
+    revision_count: int = 0
+    related_ids: tuple[str, ...] = ()
+    created_at: str | None = None
+    expires_when: str | None = None
+    verified_at: str | None = None
+    stale_reason: str | None = None
+    last_read_at: str | None = None
+    requires_human_approval: bool = False
+    validated_by: str | None = None
+    expires_on: str | None = None  # `expires_when` as an ISO time in UTC, where it is a date
+    extra: Mapping[str, Any] = {}  # front-matter keys that the format does not name
+    lines: Mapping[str, int] = {}  # the line of each key, by dotted name: "sensor.pattern", "anchor.paths.0"
+
+    @property
+    def slug(self) -> str:
+        return slug_of(self.id)
+
+    @property
+    def retired_by(self) -> str | None:
+        """The status or tag that switches the memory off, if any."""
+        if self.status in RETIRED_STATUSES:
+            return f"status {self.status}"
+        return next((f"tag {tag}" for tag in self.tags if tag.lower() in RETIRED_TAGS), None)
+
+    def is_active(self, now: str) -> bool:
+        return not self.retired_by and not has_expired(self.expires_on, now)
+
+
+def has_expired(expires_on: str | None, now: str) -> bool:
+    """Both are ISO times in UTC, which sort as text."""
+    return expires_on is not None and expires_on <= now

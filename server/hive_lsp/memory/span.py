@@ -1,0 +1,44 @@
+"""Places in a text."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Lines and columns start at 1, columns count code points, and the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def contains(self, line: int, column: int) -> bool:
+        return (self.line, self.column) <= (line, column) <= (self.end_line, self.end_column)
+
+
+def normalise(text: str) -> str:
+    """The text as the engine sees it: no byte order mark, and LF for every line ending."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes) -> str:
+    return normalise(data.decode(errors="replace"))
+
+
+class Lines:
+    """Converts between offsets and positions in a normalised text. Only LF ends a line."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines = text.split("\n")
+        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def offset(self, line: int, column: int = 1) -> int:
+        if line > len(self.lines):
+            return len(self.text)
+        return self.starts[max(line, 1) - 1] + column - 1
+
+    def span(self, start: int, end: int) -> Span:
+        line, end_line = bisect_right(self.starts, start), bisect_right(self.starts, end)
+        return Span(line, start - self.starts[line - 1] + 1, end_line, end - self.starts[end_line - 1] + 1)
