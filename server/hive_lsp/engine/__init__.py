@@ -1,0 +1,1 @@
+"""The verdict: compile, scope, match, waive, compare. Pure: texts in, findings out."""

@@ -1,0 +1,49 @@
+"""Expands the metavariables in an AST sensor's `fix`."""
+
+import re
+
+from ast_grep_py import SgNode
+
+METAVARIABLE = re.compile(r"\$(\$\$)?([A-Z_][A-Z0-9_]*)")
+_COMMA_AFTER = re.compile(r"\s*,[ \t]*")
+
+
+def expand_fix(template: str, node: SgNode, text: str) -> str | None:
+    """None where the result would lose a comment or swallow code into one."""
+    indent = _indent_at(text, node.range().start.index)
+    template = template.replace("\n", "\n" + indent)
+    fixed, position = "", 0
+    for variable in METAVARIABLE.finditer(template):
+        fixed += template[position : variable.start()]
+        position = variable.end()
+        nodes = node.get_multiple_matches(variable[2]) or list(filter(None, [node.get_match(variable[2])]))
+        comma = _COMMA_AFTER.match(template, position)
+        if nodes and "comment" in nodes[-1].kind() and not template.startswith("\n", position):
+            return None
+        if nodes:
+            fixed += _captured(nodes, text, _indent_at(indent + fixed, len(indent + fixed)), before_comma=bool(comma))
+        elif (transformed := node.get_transformed(variable[2])) is not None:
+            fixed += transformed
+        elif not variable[1]:
+            fixed += variable[0]
+        elif comma:
+            position = comma.end()
+        else:
+            fixed = re.sub(r",\s*$", "", fixed)
+    return fixed + template[position:]
+
+
+def _captured(nodes: list[SgNode], text: str, indent: str, *, before_comma: bool) -> str:
+    last = nodes[-2] if before_comma and len(nodes) > 1 and nodes[-1].text() == "," else nodes[-1]
+    start = nodes[0].range().start.index
+    captured = text[start : last.range().end.index]
+    was = _indent_at(text, start)
+    # Lines inside a string are its value, so code that may hold one keeps its indentation.
+    if indent == was or re.search(r"\"\"\"|'''|`|<<", captured):
+        return captured
+    return captured.replace("\n" + was, "\n" + indent)
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip(" \t"))]

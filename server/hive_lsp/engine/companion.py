@@ -1,0 +1,70 @@
+"""Where a regex sensor looks for its `absent` companion."""
+
+import re
+from collections.abc import Iterator
+
+from hive_lsp.memory.span import Lines
+
+LINES_ABOVE, LINES_BELOW = 2, 6
+
+_OPENERS = "([{"
+_CALL_AHEAD = re.compile(r"[\w.]*(?:<[^<>\n]*>)?[ \t]*\(")
+_CHAINED_CALL = re.compile(r"\s*\??\.\w+\(")
+
+
+def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str]) -> Iterator[str]:
+    """For each match, the text around it, with the calls of the other matches blanked out."""
+    text = source.text
+    limits = [start for start, _ in places[1:]] + [len(text)]
+    calls = [
+        (start, _call_end(text, start, end, limit, lexer)) for (start, end), limit in zip(places, limits, strict=True)
+    ]
+    for own, (start, end) in zip(calls, places, strict=True):
+        span = source.span(start, end)
+        low = source.offset(span.line - LINES_ABOVE)
+        line_start, line_end = source.offset(span.line), source.offset(span.line + 1)
+        high = max(source.offset(span.end_line + LINES_BELOW + 1), _closed_at(text, line_start, line_end, lexer) or 0)
+        yield _blanked(text, low, max(high, own[1]), own, calls)
+
+
+def _closed_at(text: str, start: int, end: int, lexer: re.Pattern[str]) -> int | None:
+    """Where the brackets that `text[start:end]` opens have all closed, or None if they never do."""
+    depth = 0
+    for token in lexer.finditer(text, start):
+        if depth == 0 and token.start() >= end:
+            return end
+        if token.lastgroup == "bracket":
+            depth = depth + 1 if token[0] in _OPENERS else max(depth - 1, 0)
+            if depth == 0 and token.end() >= end:
+                return token.end()
+    return None if depth else end
+
+
+def _call_end(text: str, start: int, end: int, next_match: int, lexer: re.Pattern[str]) -> int:
+    """The end of a match's call and of the calls chained to it. A match that is no call owns the rest of its line."""
+    has_bracket = any(opener in text[start:end] for opener in _OPENERS)
+    ahead = None if has_bracket else _CALL_AHEAD.match(text, end)
+    closed = _closed_at(text, start, ahead.end() if ahead else end, lexer) if has_bracket or ahead else None
+    if closed is None:
+        line_end = text.find("\n", end, next_match)
+        return next_match if line_end < 0 else line_end
+    while (link := _CHAINED_CALL.match(text, closed)) and not closed <= next_match < link.end():
+        closed = _closed_at(text, closed, link.end(), lexer) or link.end()
+    return closed
+
+
+def _blanked(text: str, low: int, high: int, own: tuple[int, int], calls: list[tuple[int, int]]) -> str:
+    pieces, position = [], low
+    for call in calls:
+        if call[0] >= high:
+            break
+        if call[1] <= position and call != own:
+            continue
+        # A call around this one is blanked only up to it; what follows is left out altogether.
+        around = call != own and call[0] <= own[0] and call[1] >= own[1]
+        if around:
+            position, high = own[0], own[1]
+        elif call != own:
+            pieces += [text[position : max(call[0], position)], "\n"]
+            position = call[1]
+    return "".join(pieces) + text[position:high]

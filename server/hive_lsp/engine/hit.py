@@ -1,0 +1,39 @@
+"""What is asked of a matcher, and what it answers."""
+
+from typing import NamedTuple
+
+from hive_lsp.engine.needs import Need
+from hive_lsp.memory.model import Sensor
+from hive_lsp.memory.span import Span
+
+MAX_HITS = 10_000
+
+
+class Hit(NamedTuple):
+    span: Span
+    text: str
+    fix: str | None = None  # the text to put in its place
+
+
+class Failure(NamedTuple):
+    """Why a sensor gave no answer."""
+
+    cause: str
+
+
+Result = list[Hit] | Failure
+TOO_MANY_HITS = Failure(f"it matches more than {MAX_HITS:,} times, the limit for one file")
+
+
+class Probe(NamedTuple):
+    """A sensor, ready to run on one file."""
+
+    sensor: Sensor
+    language: str | None = None  # the grammar, for an AST sensor
+    need: Need = None  # what the matched line or node must hold
+
+
+class Job(NamedTuple):
+    path: str
+    text: str
+    probes: list[Probe]
