@@ -1,0 +1,88 @@
+"""One text, parsed: its tree, and the conversion between positions and tree-sitter's byte offsets."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+from hive_lsp.memory.span import Span
+from hive_lsp.syntax.grammars import parse
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# Letters of any script, as UTF-8 bytes.
+NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
+MEMO_SIZE = 24
+_MAX_PARSED_BYTES = 4 * 1024 * 1024
+
+
+class Source(NamedTuple):
+    grammar: str
+    """Empty when no grammar reads the text."""
+    data: bytes
+    line_starts: list[int]
+    root: Node | None
+
+    def text(self, start: int, end: int) -> str:
+        return self.data[start:end].decode("utf-8", "replace")
+
+    def text_of(self, node: Node) -> str:
+        return self.text(node.start_byte, node.end_byte)
+
+    def line_index(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
+
+    def line_end(self, index: int) -> int:
+        return self.line_starts[index + 1] - 1 if index + 1 < len(self.line_starts) else len(self.data)
+
+    def offset(self, line: int, column: int) -> int:
+        """The byte offset of a position, which is first moved inside the text."""
+        if line > len(self.line_starts):
+            return len(self.data)
+        index = max(line, 1) - 1
+        start = self.line_starts[index]
+        return start + len(self.text(start, self.line_end(index))[: max(column, 1) - 1].encode())
+
+    def position(self, offset: int) -> tuple[int, int]:
+        index = self.line_index(offset)
+        return index + 1, len(self.text(self.line_starts[index], offset)) + 1
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(*self.position(start), *self.position(end))
+
+    def node_at(self, start: int, end: int) -> Node | None:
+        return self.root.descendant_for_byte_range(start, end) if self.root else None
+
+
+@lru_cache(MEMO_SIZE)
+def source_of(text: str, grammar: str | None) -> Source:
+    data = text.encode("utf-8", "replace")
+    starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n")[:-1])]
+    if grammar is None or len(data) > _MAX_PARSED_BYTES:
+        return Source("", data, starts, None)
+    return Source(grammar, data, starts, parse(text, grammar).root_node)
+
+
+class Ranges:
+    """A set of byte ranges that says quickly whether it covers an offset."""
+
+    def __init__(self, ranges: list[tuple[int, int]]) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        for start, end in sorted(ranges):
+            if self._ends and start < self._ends[-1]:
+                self._ends[-1] = max(end, self._ends[-1])
+            else:
+                self._starts.append(start)
+                self._ends.append(end)
+
+    def start_of(self, offset: int) -> int | None:
+        """Where the range that covers `offset` starts."""
+        index = bisect_right(self._starts, offset) - 1
+        return self._starts[index] if index >= 0 and offset < self._ends[index] else None
+
+    def __contains__(self, offset: int) -> bool:
+        return self.start_of(offset) is not None
