@@ -98,11 +98,18 @@ def _query(grammar: str) -> Query:
 
 def split_name(written: str) -> tuple[str, ...]:
     """`a::B<T>::c`, `a.B#c` or `a\\B->c` as its names."""
+    if written.isidentifier():
+        return (written,)
     written, operator, sign = written.partition("::operator")
     for _ in range(4):
         written = re.sub(r"(?<=\w)(<[^<>]*>|\[[^\[\]]+\])", "", written)
     parts = [part.strip() for part in re.split(r"::|->|[.\\/:]|(?<=[^.])#", written)]
     return (*filter(None, parts), *([f"operator{sign}"] if operator else []))
+
+
+def name_parts(grammar: str, written: str) -> tuple[str, ...]:
+    """As `split_name`, except that `log::info` is one name in Bash."""
+    return (written,) if grammar == "bash" and written else split_name(written)
 
 
 def _declared(source: Source, kind: str, match: dict[str, Node]) -> Declared | None:
@@ -114,7 +121,7 @@ def _declared(source: Source, kind: str, match: dict[str, Node]) -> Declared | N
             kind, signature = "function", True
         signature = signature or (source.data.startswith(b"extern ", node.start_byte) and kind == "variable")
     written = source.text_of(name)
-    parts = _type_name(written) if kind == "extension" else split_name(written)
+    parts = _type_name(written) if kind == "extension" else name_parts(source.grammar, written)
     if not parts:
         return None
     name_start = max(source.data.rfind(parts[-1].encode(), name.start_byte, name.end_byte), name.start_byte)

@@ -5,6 +5,8 @@ Lines and columns start at 1, columns count code points, and ends are exclusive.
 """
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from posixpath import splitext
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ from hive_lsp.syntax.outline import Outline, Parts, outline_of
 from hive_lsp.syntax.recovery import block_ends
 
 WORD = "word"
-_MAX_WORDS = 200
+_MAX_WORDS = 2000
 
 
 class Definition(NamedTuple):
@@ -40,14 +42,17 @@ def resolve(path: str, text: str, symbol: str) -> list[Definition]:
     """The definitions that `symbol` names in this file, in source order; several for overloads or a shared name.
 
     `symbol` is plain or qualified: `track`, `track()`, `Client.track`, `Client::track`, `Client#track`,
-    `pkg.module.Client.track`. A qualifier must match what encloses the definition, then the file's path. An exact
-    name hides those it only ends, and a body hides its prototypes. Without a grammar, or where broken code holds
-    the name but no definition of it, the result is whole words: one a line, those that look like definitions first.
+    `pkg.module.Client.track`. A qualifier must match what encloses the definition, then the file's path. `track` is
+    the top-level one if there is one, else every method of that name; a body hides its prototypes. Without a grammar,
+    or where broken code holds the name but no definition of it, the result is whole words: one a line, those that
+    look like definitions first.
     """
     wanted = _symbol_parts(symbol)
-    if not wanted or wanted[-1] not in text:
+    if not wanted or wanted[-1].removeprefix("$") not in text:
         return []
     outline = outline_of(path, text)
+    if outline.source.grammar == "bash":
+        wanted = (symbol.strip().removesuffix("()").removeprefix("$"),)
     named = [found for found in outline.definitions if found.parts[-1] == wanted[-1]]
     matches = [found for found in named if _is_named(path, outline, found.parts, wanted)]
     matches = [found for found in matches if _short_name(outline, found.parts) == wanted] or matches
@@ -140,18 +145,18 @@ def _words(outline: Outline, symbol: str, wanted: Parts) -> list[Definition]:
     source = outline.source
     if source.root is not None and not source.root.has_error:
         return []
-    if source.root is None and _occurrences(outline, symbol):
+    if source.root is None and any(_occurrences(outline, symbol)):
         wanted = (symbol,)
-    elif not all(_occurrences(outline, part) for part in wanted[-2:]):
+    elif not all(any(_occurrences(outline, part)) for part in wanted[-2:]):
         return []
     by_line: dict[int, tuple[int, int]] = {}
-    for start, end in _occurrences(outline, wanted[-1]):
+    for start, end in islice(_occurrences(outline, wanted[-1]), _MAX_WORDS):
         if source.root is None or (start in outline.errors and start not in outline.prose):
             by_line.setdefault(source.line_index(start), (start, end))
     ends = block_ends(source, outline.prose) if by_line else []
     words = [
         Declared(source.line_starts[line], max(ends[line], end), start, end, WORD, wanted)
-        for line, (start, end) in list(by_line.items())[:_MAX_WORDS]
+        for line, (start, end) in by_line.items()
     ]
     words.sort(key=lambda word: _word_rank(source.data[max(word.start, word.name_start - 200) : word.name_start]))
     return [_public(outline, word) for word in words]
@@ -163,11 +168,10 @@ def _word_rank(before: bytes) -> int:
     return 0 if re.search(rb"(?i)\b(?:def\w*|fu?n\w*|sub|class|struct|type|table|let|va[lr]|const)\s+$", before) else 1
 
 
-def _occurrences(outline: Outline, word: str) -> list[tuple[int, int]]:
+def _occurrences(outline: Outline, word: str) -> Iterator[tuple[int, int]]:
     source = outline.source
-    return [
-        match.span()
-        for match in re.finditer(re.escape(word.encode("utf-8", "replace")), source.data)
-        if not re.search(r"\w\Z", source.text(max(match.start() - 4, 0), match.start()))
-        and not re.match(r"\w", source.text(match.end(), match.end() + 4))
-    ]
+    for match in re.finditer(rb"(?<!\w)%s(?!\w)" % re.escape(word.encode("utf-8", "replace")), source.data):
+        start, end = match.span()
+        # A pattern over bytes knows only ASCII letters.
+        if not (source.text(max(start - 4, 0), start)[-1:].isalnum() or source.text(end, end + 4)[:1].isalnum()):
+            yield start, end

@@ -60,7 +60,7 @@ def _tokens(source: Source, nodes: list[Node], start: int, end: int) -> Iterator
             yield literal
         elif node.child_count == 0:
             yield from _leaf(source, node)
-        elif node.type in _TRANSPARENT:
+        elif node.type in _TRANSPARENT or (node.type == "union_type" and node.children[0].type == "|"):
             pending += reversed(_content(source, node))
         else:
             yield f"<{_SAME.get(node.type, node.type)}"

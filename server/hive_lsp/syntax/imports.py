@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 WILDCARD = "*"
+# What `import x from` and `x = require()` bind, under whatever name the importer chooses.
+DEFAULT_EXPORTS = ("default", "module.exports")
 
 
 class Import(NamedTuple):
@@ -44,7 +46,7 @@ def _ecmascript(statement: str) -> Iterator[Import]:
     for name, alias in re.findall(r"(?:\btype\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?", braces.partition("}")[0]):
         yield Import(alias or name, (name,), file)
     for star, name in re.findall(r"(\*\s*as\s+)?([\w$]+)", outside.partition("=")[0].partition(":")[0]):
-        yield Import(name, (member,) if member else () if star else ("default",), file)
+        yield Import(name, (member,) if member else () if star else (DEFAULT_EXPORTS["require" in match[0][:7]],), file)
 
 
 def _go(statement: str) -> Iterator[Import]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hive_lsp.syntax.captures import Declared
 from hive_lsp.syntax.expressions import LITERAL, UNREADABLE, Chain, Step, base_chains, declared_chain
-from hive_lsp.syntax.imports import WILDCARD, Import
+from hive_lsp.syntax.imports import DEFAULT_EXPORTS, WILDCARD, Import
 from hive_lsp.syntax.modules import File, is_module, share_names
 from hive_lsp.syntax.outline import ECMASCRIPT, TYPE_KINDS, VALUE_KINDS, Binding, Parts, Scope
 
@@ -90,7 +90,7 @@ class Lookup:
         if found := self._defined(owner.file, (*owner.parts, name)):
             return found
         if not owner.parts and owner.file.grammar in ECMASCRIPT:
-            return self._default_export(owner.file) if name == "default" else Foreign()
+            return self._default_export(owner.file, name) if name in DEFAULT_EXPORTS else Foreign()
         inherited = (self.member(base, name) for base in self._bases(owner))
         return next((found for found in inherited if isinstance(found, Known)), _UNSEEN)
 
@@ -168,7 +168,12 @@ class Lookup:
         return found
 
     def _rust_root(self, file: File, names: Parts, offset: int) -> tuple[Meaning, Parts]:
-        inline = next((s.parts for s in file.outline.scope_at(offset).outwards() if s.kind == "namespace"), ())
+        self._steps += 1
+        scope = file.outline.scope_at(offset)
+        earlier = _binding(file, Step(names[0]), scope, offset)
+        if earlier and earlier.imported and earlier.start != offset and self._steps < _MAX_STEPS:
+            return self.imported(file, earlier.imported, earlier.start), names[1:]
+        inline = next((s.parts for s in scope.outwards() if s.kind == "namespace"), ())
         while inline and names[:1] == ("super",):
             inline, names = inline[:-1], names[1:]
         if not names or any(
@@ -182,7 +187,7 @@ class Lookup:
 
     def _foreign_member(self, owner: Foreign, name: str) -> Meaning:
         named = self.home.outline.named
-        if owner.names and self.home.grammar in ("rust", "kotlin"):
+        if owner.names and self.home.grammar == "rust":
             # The home file adds methods to a type that it does not define.
             extended = (*self.home.outline.package, owner.names[-1])
             if (*extended, name) in named and all(found.kind == "extension" for found in named.get(extended, [])):
@@ -190,16 +195,17 @@ class Lookup:
         if owner.instance or owner.file == _NO_MODULE:
             return Foreign((*owner.names, name), _NO_MODULE)
         longer = self._module(Foreign((*owner.names, name), owner.file))
-        if isinstance(longer, Foreign) and (name,) in named and self.user is not self.home:
-            if is_module(self.user, owner.file, owner.names, self.home, or_above=True):
-                return Known(self.home, (name,))
+        is_offered = isinstance(longer, Foreign) and (name,) in named and self.user is not self.home
+        if is_offered and is_module(self.user, owner.file, owner.names, self.home, or_above=True):
+            return Known(self.home, (name,))
         return longer
 
-    def _default_export(self, file: File) -> Meaning:
-        export = rb"(?m)^(?:export\s+default|export\s*=|module\.exports\s*=)\s*(?:(?:async|abstract|class|function\*?|new)\s+)*"
+    def _default_export(self, file: File, name: str) -> Meaning:
+        export = rb"export\s*=|module\.exports\s*=" + (rb"|export\s+default" if name == "default" else b"")
+        keywords = rb"(?:(?:async|abstract|class|function\*?|new)\s+)*"
         data = file.outline.source.data
-        match = re.search(export + rb"(?:[\w.]+\((?=[A-Z]))*([\w$]+)", data)
-        match = match or re.search(rb"([\w$]+) as default\b", data)
+        match = re.search(rb"(?m)^(?:%s)\s*%s(?:[\w.]+\((?=[A-Z]))*([\w$]+)" % (export, keywords), data)
+        match = match or re.search(rb"\b([\w$]+) as default\b", data)
         return (self._defined(file, (match[1].decode(),)) if match else None) or Known(file, ())
 
     def _value(self, found: Meaning, step: Step) -> Meaning:
@@ -251,7 +257,8 @@ def _binding(file: File, step: Step, scope: Scope, offset: int) -> Binding | Non
         if outer.kind in TYPE_KINDS and grammar not in _IMPLICIT_SELF and not is_own_body:
             continue
         here = sorted((binding for binding in candidates if binding.scope is outer), key=lambda binding: binding.start)
-        made = [binding for binding in here if binding.start <= offset and not _is_being_made(file, binding, offset)]
+        here = [binding for binding in here if not _is_being_made(file, binding, offset)]
+        made = [binding for binding in here if binding.start <= offset]
         hoisted = [b for b in here if b.parts or b.imported or grammar in ("python", *ECMASCRIPT)]
         if made or hoisted:
             return made[-1] if made else hoisted[0]
@@ -259,10 +266,10 @@ def _binding(file: File, step: Step, scope: Scope, offset: int) -> Binding | Non
 
 
 def _is_being_made(file: File, binding: Binding, offset: int) -> bool:
-    """In `let track = track()`, the second name is not yet the local."""
+    """In `let track = track()` and `def f(track=track)`, the second name is not yet the local."""
     if binding.parts or binding.imported or not binding.end <= offset < binding.end + 200:
         return False
-    return (
-        re.fullmatch(rb"[\w, ]*(?::[^=\n,)]*)?=(?!>)[^;\n{]*", file.outline.source.data[binding.end : offset])
-        is not None
-    )
+    between = file.outline.source.data[binding.end : offset]
+    value = rb"\s*" if file.grammar == "python" else rb"[^;\n{]*"
+    is_assignment = re.fullmatch(rb"[\w, ]*(?::[^=\n,)]*)?=(?!>)" + value, between) is not None
+    return is_assignment and between.count(b")") <= between.count(b"(") and file.grammar not in ECMASCRIPT

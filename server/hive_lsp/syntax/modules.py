@@ -29,6 +29,8 @@ def share_names(user: File, home: File) -> bool:
     if user.grammar == "go":
         return dirname(user.path) == dirname(home.path) and _go_package(user) == _go_package(home)
     if user.grammar in ("c", "cpp"):
+        if _namespaces(user) & _namespaces(home):
+            return True
         # Both including one header of the project is how a caller meets a function defined in a `.c` file.
         headers = {basename(file) for file in _included(home) if f'"{file}"'.encode() in home.outline.source.data}
         headers = set() if splitext(home.path)[1].startswith(".h") else headers
@@ -119,6 +121,10 @@ def _without_src(module: Parts) -> Parts:
 def _go_package(file: File) -> str:
     match = re.search(rb"(?m)^package\s+(\w+)", file.outline.source.data)
     return match[1].decode() if match else ""
+
+
+def _namespaces(file: File) -> set[str]:
+    return {found.parts[0] for found in file.outline.definitions if found.kind == "namespace"}
 
 
 def _included(file: File) -> list[str]:

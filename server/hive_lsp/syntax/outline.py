@@ -53,8 +53,9 @@ class Outline:
     def __init__(self, source: Source) -> None:
         captures = captures_of(source)
         self.source = source
-        self.prose, self.labels, self.errors, self.import_statements = (
-            Ranges([node.byte_range for node in captures.marks[mark]]) for mark in ("prose", "label", "error", "import")
+        self.prose = Ranges([_prose_range(source, *node.byte_range) for node in captures.marks["prose"]])
+        self.labels, self.errors, self.import_statements = (
+            Ranges([node.byte_range for node in captures.marks[mark]]) for mark in ("label", "error", "import")
         )
         self.definitions: list[Declared] = []
         """In source order, each with its full name."""
@@ -178,8 +179,16 @@ class Outline:
             in_code = in_code or (
                 found.kind == "block" and parent.kind != "namespace" and self.source.grammar != "ruby"
             )
-            self._open = Scope(found.start, found.end, found.kind, parts, parent, in_code)
+            self._open = Scope(found.start, min(found.end, parent.end), found.kind, parts, parent, in_code)
             self.scopes.append(self._open)
+
+
+def _prose_range(source: Source, start: int, end: int) -> tuple[int, int]:
+    """The Kotlin grammar lets an unclosed string run on past its line; the language does not."""
+    is_one_line = source.data.endswith(b'"', 0, start) and not source.data.endswith(b'"""', 0, start)
+    if source.grammar == "kotlin" and is_one_line:
+        end = min(end, source.line_end(source.line_index(start)))
+    return start, end
 
 
 def outline_of(path: str, text: str) -> Outline:

@@ -7,7 +7,7 @@ their indentation says how far that goes.
 import re
 from collections.abc import Iterator
 
-from hive_lsp.syntax.captures import Declared, split_name
+from hive_lsp.syntax.captures import Declared, name_parts
 from hive_lsp.syntax.source import NAME, Ranges, Source
 
 _MODIFIERS = (
@@ -123,19 +123,31 @@ def _trim(source: Source, found: Declared, ends: list[int]) -> Declared:
         # An error above can be swallowed as this definition's return type or modifiers.
         start = found.start if line - source.line_index(found.start) < 2 else source.line_starts[line]
         return found._replace(start=start, end=max(ends[line], found.name_end))
-    leads_its_line = found.start - source.line_starts[line] < 80 and not (
-        source.data[source.line_starts[line] : found.start].strip()
-    )
-    if found.kind in _BLOCK_KINDS and leads_its_line and ends[line] > source.line_end(source.line_index(found.end)):
+    last = source.line_index(ends[line])
+    if found.kind not in _BLOCK_KINDS or last == line:
+        return found
+    # A missing brace makes a definition swallow its neighbours, and a stray one cuts it short.
+    indent, before = _line(source, line)[0], source.data[source.line_starts[line] : found.start]
+    last_indent, code = _line(source, last)
+    is_closed = last_indent == indent and _CLOSES.match(code)
+    is_cut_short = source.line_index(found.end) < last and source.grammar == "python"
+    if (is_cut_short or (is_closed and source.line_index(found.end) != last)) and not before.strip():
         return found._replace(end=ends[line])
     return found
+
+
+def _line(source: Source, index: int) -> tuple[int, bytes]:
+    """The indentation of a line, and what follows it."""
+    line = source.data[source.line_starts[index] : source.line_end(index)]
+    code = line.lstrip()
+    return len(line) - len(code), code
 
 
 def _heads(source: Source, ends: list[int]) -> Iterator[Declared]:
     for kind, pattern in _HEADS[source.grammar]:
         head = rb"(?m)^[ \t]*+(?P<head>" + _MODIFIERS + pattern.replace(b"NAME", NAME) + b")"
         for match in re.finditer(head, source.data):
-            parts = split_name(source.text(*match.span("name")))
+            parts = name_parts(source.grammar, source.text(*match.span("name")))
             if not parts or parts[-1] in _STATEMENT_WORDS:
                 continue
             name_end = match.end("name")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
 MEMO_SIZE = 24
 _MAX_PARSED_BYTES = 4 * 1024 * 1024
+_STRIDE = 512
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+# A query takes quadratic time over a run of signs that the parser could not group, such as unclosed brackets.
+_SIGN_RUN = r"(?:[(\[{<,!~&*+-]\s*+){500,}"
 
 
 class Source(NamedTuple):
@@ -24,6 +29,8 @@ class Source(NamedTuple):
     """Empty when no grammar reads the text."""
     data: bytes
     line_starts: list[int]
+    characters: list[int]
+    """How many code points precede each `_STRIDE` bytes, so that a column costs little even in a minified file."""
     root: Node | None
 
     def text(self, start: int, end: int) -> str:
@@ -48,7 +55,10 @@ class Source(NamedTuple):
 
     def position(self, offset: int) -> tuple[int, int]:
         index = self.line_index(offset)
-        return index + 1, len(self.text(self.line_starts[index], offset)) + 1
+        return index + 1, self._characters_before(offset) - self._characters_before(self.line_starts[index]) + 1
+
+    def _characters_before(self, offset: int) -> int:
+        return self.characters[offset // _STRIDE] + _count(self.data[offset - offset % _STRIDE : offset])
 
     def span(self, start: int, end: int) -> Span:
         return Span(*self.position(start), *self.position(end))
@@ -61,9 +71,17 @@ class Source(NamedTuple):
 def source_of(text: str, grammar: str | None) -> Source:
     data = text.encode("utf-8", "replace")
     starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n")[:-1])]
+    characters = [0, *accumulate(_count(data[start : start + _STRIDE]) for start in range(0, len(data), _STRIDE))]
     if grammar is None or len(data) > _MAX_PARSED_BYTES:
-        return Source("", data, starts, None)
-    return Source(grammar, data, starts, parse(text, grammar).root_node)
+        return Source("", data, starts, characters, None)
+    root = parse(text, grammar).root_node
+    if root.has_error and (tamed := re.sub(_SIGN_RUN, lambda run: re.sub(r"[!-~]", " ", run[0]), text)) != text:
+        root = parse(tamed, grammar).root_node
+    return Source(grammar, data, starts, characters, root)
+
+
+def _count(data: bytes) -> int:
+    return len(data.translate(None, _CONTINUATION_BYTES))
 
 
 class Ranges:

@@ -7,11 +7,12 @@ import re
 from typing import NamedTuple
 
 from hive_lsp.memory.span import Span
-from hive_lsp.syntax.definitions import WORD, Definition
+from hive_lsp.syntax.definitions import WORD, Definition, symbol_name
 from hive_lsp.syntax.expressions import Chain, Step, chain_ending
+from hive_lsp.syntax.imports import DEFAULT_EXPORTS
 from hive_lsp.syntax.lookup import Known, Lookup, Meaning
 from hive_lsp.syntax.modules import File, same_family
-from hive_lsp.syntax.outline import ECMASCRIPT, Binding, Outline, outline_of
+from hive_lsp.syntax.outline import Binding, Outline, outline_of
 
 _NAME_NODES = ("identifier", "identifier_pattern", "name", "constant", "word", "implicit_parameter", "preproc_arg")
 
@@ -31,28 +32,18 @@ def identifier_at(path: str, text: str, line: int, column: int) -> Identifier | 
     """
     outline = outline_of(path, text)
     source = outline.source
-    offset = source.offset(line, column)
-    letters = {"bash": r"[\w:.-]", **dict.fromkeys(ECMASCRIPT, r"[\w$#]")}.get(source.grammar, r"\w")
-    node = source.node_at(offset, offset + 1)
-    if node is not None and node.type != "word" and source.grammar == "bash":
-        letters = r"\w"
-    after = re.match(f"{letters}*", source.text(offset, offset + 400))
-    before = re.match(f"{letters}*", source.text(max(offset - 400, 0), offset)[::-1])
-    if not after or not after[0] or not before:
+    extent = _extent(outline, source.offset(line, column))
+    if extent is None:
         return None
-    start, end = offset - len(before[0].encode()), offset + len(after[0].encode())
-    if node is not None:
-        end = node.end_byte if source.grammar == "ruby" and node.type == "identifier" else end
-        defined = any(found.name_start == start for found in outline.definitions)
-        if not defined and (offset in outline.prose or not (node.type.endswith(_NAME_NODES) or node.is_error)):
-            return None
+    start, end = extent
     name = source.text(start, end)
     originals = {
         binding.imported.names[-1]
         for binding in outline.bindings.get(name, [])
         if binding.imported and binding.imported.names
     }
-    return Identifier(name, source.span(start, end), frozenset({name, *originals}), "default" in originals)
+    names = frozenset({name, symbol_name(name), *originals})
+    return Identifier(name, source.span(start, end), names, not originals.isdisjoint(DEFAULT_EXPORTS))
 
 
 def may_refer_to(identifier: Identifier, name: str) -> bool:
@@ -96,15 +87,34 @@ def refers_to(path: str, text: str, identifier: Identifier, home_path: str, home
     return _is_target(lookup, found, target)
 
 
+def _extent(outline: Outline, offset: int) -> tuple[int, int] | None:
+    source = outline.source
+    if defined := next((found for found in outline.definitions if found.name_start <= offset < found.name_end), None):
+        return defined.name_start, defined.name_end
+    node = source.node_at(offset, offset + 1)
+    if node is not None and (offset in outline.prose or not (node.type.endswith(_NAME_NODES) or node.is_error)):
+        return None
+    if node is not None and node.child_count == 0 and node.type != "preproc_arg" and not node.is_error:
+        return node.byte_range if node.start_byte <= offset < node.end_byte else None
+    if node is not None and node.type == "preproc_arg":
+        # The grammar leaves a macro's body unparsed.
+        code = re.sub(r'"(?:\\.|[^"\\])*"', "", source.text(node.start_byte, offset))
+        if '"' in code or "//" in code:
+            return None
+    after = re.match(r"\w+", source.text(offset, offset + 400))
+    before = re.match(r"\w*", source.text(max(offset - 400, 0), offset)[::-1])
+    return (offset - len(before[0].encode()), offset + len(after[0].encode())) if after and before else None
+
+
 def _chain(outline: Outline, name: str, start: int, end: int) -> Chain:
     source = outline.source
     node = source.node_at(start, end)
     if source.grammar == "bash":
         return (Step(name, called=node is not None and node.type == "word"),)
     chain = chain_ending(outline, end)
-    if source.grammar == "php" and len(chain) > 1:
-        chain = (*chain[:-1], Step(name))
-    return (*chain[:-1], chain[-1]._replace(called=source.data.startswith(b"(", end)))
+    # PHP writes a static property as `Class::$name`.
+    last = name if source.grammar == "php" and len(chain) > 1 else chain[-1].name
+    return (*chain[:-1], Step(last, called=source.data.startswith(b"(", end)))
 
 
 def _is_target(lookup: Lookup, found: Meaning, target: Definition) -> bool:
@@ -156,7 +166,9 @@ def _class_is_in_use(user: File, home: File, target: Definition, offset: int) ->
             return False
     if user is home:
         return True
-    chains = [(Step(name),) for name, bindings in user.outline.bindings.items() if _may_import(bindings, owner[-1])]
+    chains: list[Chain] = [
+        (Step(name),) for name, bindings in user.outline.bindings.items() if _may_import(bindings, owner[-1])
+    ]
     mentions = re.finditer(rb"\b%s\b" % re.escape(owner[-1].encode()), user.outline.source.data)
     ends = [match.end() for match in mentions if match.start() not in user.outline.prose]
     chains += [chain_ending(user.outline, end) for end in ends[:8]]
@@ -165,4 +177,4 @@ def _class_is_in_use(user: File, home: File, target: Definition, offset: int) ->
 
 
 def _may_import(bindings: list[Binding], name: str) -> bool:
-    return any(binding.imported and binding.imported.names[-1:] in ((name,), ("default",)) for binding in bindings)
+    return any(binding.imported and {name, *DEFAULT_EXPORTS} & set(binding.imported.names[-1:]) for binding in bindings)
