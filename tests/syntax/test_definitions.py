@@ -235,3 +235,11 @@ def test_every_grammar_has_an_outline_above():
 def test_a_long_line_with_many_definitions():
     text = 'x = "😀";' * 500 + "function f() {}"
     assert resolve("a.js", text, "f")[0].name_span == Span(1, 4010, 1, 4011)
+
+
+def test_an_export_macro_does_not_hide_a_cpp_class():
+    text = "class LIB_EXPORT Client : public Base {\n public:\n  static int open();\n};\n"
+    assert [(found.kind, found.qualified_name) for found in definitions("a.h", text)] == [
+        ("class", "Client"),
+        ("method", "Client.open"),
+    ]

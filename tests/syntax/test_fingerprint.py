@@ -27,6 +27,7 @@ def digest(path, text):
             "export const f = x => ({a: 'b', c: [1]})",
             'export const f = (x) => ({\n  a: "b", /* c */\n  c: [1,],\n});',
         ),
+        ("a.py", "def f() -> List[Tuple[a, b]]: ...", "def f() -> (\n    List[Tuple[a, b]]\n): ..."),
         ("a.ts", "type f = 'a' | 'b'", 'type f =\n  | "a"\n  | "b";'),
         (
             "a.tsx",

@@ -60,11 +60,18 @@ def _tokens(source: Source, nodes: list[Node], start: int, end: int) -> Iterator
             yield literal
         elif node.child_count == 0:
             yield from _leaf(source, node)
-        elif node.type in _TRANSPARENT or (node.type == "union_type" and node.children[0].type == "|"):
+        elif _is_transparent(source, node):
             pending += reversed(_content(source, node))
         else:
             yield f"<{_SAME.get(node.type, node.type)}"
             pending += ["/>", *reversed(_content(source, node))]
+
+
+def _is_transparent(source: Source, node: Node) -> bool:
+    # The Python grammar reads an annotation as a type, but as an expression once it is wrapped in parentheses.
+    if source.grammar == "python" and node.type in ("type", "generic_type", "type_parameter", "subscript"):
+        return True
+    return node.type in _TRANSPARENT or (node.type == "union_type" and node.children[0].type == "|")
 
 
 def _is_layout(source: Source, node: Node) -> bool:

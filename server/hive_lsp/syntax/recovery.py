@@ -12,12 +12,15 @@ from hive_lsp.syntax.source import NAME, Ranges, Source
 
 _MODIFIERS = (
     rb"(?:(?:export|default|declare|public|private|protected|internal|static|final|abstract|sealed|open|override"
-    rb"|partial|data|inline|suspend|async|unsafe|readonly|enum|const|annotation|value|pub(?:\([\w ]+\))?) +){0,6}"
+    rb"|actual|expect|inner|partial|data"
+    rb"|inline|suspend|async|unsafe|readonly|enum|const|annotation|value|pub(?:\([\w ]+\))?) +){0,6}"
 )
-_TYPES = rb"(?:class|struct|interface|enum|trait|record|object|union) +(?P<name>NAME)(?= *(?:$|[:<({]|extends|impl))"
+_TYPES = (
+    rb"(?:class|struct|interface|enum|trait|record|object|union) +(?P<name>NAME)(?= *(?:$|:(?!:)|[<({]|extends|impl))"
+)
 _TYPED_FUNCTION = (
     rb"(?!(?:return|new|else|throw|await|case|delete|yield|using|goto|typedef)\b)"
-    rb"(?:[\w:<>,.\[\]?]{1,80}[ *&]+){1,6}(?P<name>(?:NAME::){0,4}~?NAME) *\((?!.*; *$)"
+    rb"(?:[\w:<>,.\[\]?]{1,80}[ *&]+){1,6}(?P<name>(?:NAME::){0,4}~?NAME) *\((?!\*|.*; *$)"
 )
 _ECMASCRIPT = (
     ("function", rb"function[ *]+(?P<name>NAME)"),
@@ -76,7 +79,7 @@ _HEADS = {
 _STATEMENT_WORDS = {"if", "for", "while", "switch", "catch", "return", "function", "super", "foreach", "sizeof"}
 _BLOCK_KINDS = {"function", "method", "class", "type", "extension"}
 _NOT_CODE = re.compile(rb"$|#|//|/\*|(?!else|try|finally|except)\w+:\s*$")
-_CONTINUES = re.compile(rb"[)\]{>:]|(?:where|rescue|ensure)\b|\}.*[{(]\s*$")
+_CONTINUES = re.compile(rb"[)\]{>:]|(?:where|rescue|ensure)\b|(?:internal|actual) [a-z ]*constructor\b|\}.*[{(]\s*$")
 _CLOSES = re.compile(rb"\}|end\b")
 
 

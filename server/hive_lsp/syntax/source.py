@@ -23,6 +23,9 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # A query takes quadratic time over a run of signs that the parser could not group, such as unclosed brackets.
 _SIGN_RUN = r"(?:[(\[{<,!~&*+-]\s*+){500,}"
 
+# The grammar reads `class LIB_EXPORT Client {` as a function.
+_EXPORT_MACRO = r"\b((?:class|struct) +)([A-Z][A-Z\d_]+)(?= +(?!final\b)\w+(?: +final)?\s*(?:\{|:(?!:)))"
+
 
 class Source(NamedTuple):
     grammar: str
@@ -74,6 +77,8 @@ def source_of(text: str, grammar: str | None) -> Source:
     characters = [0, *accumulate(_count(data[start : start + _STRIDE]) for start in range(0, len(data), _STRIDE))]
     if grammar is None or len(data) > _MAX_PARSED_BYTES:
         return Source("", data, starts, characters, None)
+    if grammar == "cpp":
+        text = re.sub(_EXPORT_MACRO, lambda macro: macro[1] + " " * len(macro[2]), text)
     root = parse(text, grammar).root_node
     if root.has_error and (tamed := re.sub(_SIGN_RUN, lambda run: re.sub(r"[!-~]", " ", run[0]), text)) != text:
         root = parse(tamed, grammar).root_node
