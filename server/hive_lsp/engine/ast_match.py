@@ -10,7 +10,7 @@ from regress import RegressError
 
 from hive_lsp.engine.ast_fix import METAVARIABLE, expand_fix
 from hive_lsp.engine.ast_rules import config_of
-from hive_lsp.engine.hit import MAX_HITS, TOO_MANY_HITS, Hit, Probe, Result
+from hive_lsp.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Probe, Result
 from hive_lsp.engine.needs import Haystack
 from hive_lsp.engine.regex_match import compile_regex
 from hive_lsp.memory.model import Sensor
@@ -18,7 +18,6 @@ from hive_lsp.memory.span import Span
 
 # ast-grep compiles the rule on every call, so past this many nodes one walk of the file is cheaper.
 _FEW_NODES = 12
-SHARED_WORK = -1
 
 
 def match_ast(

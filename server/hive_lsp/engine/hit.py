@@ -7,6 +7,8 @@ from hive_lsp.memory.model import Sensor
 from hive_lsp.memory.span import Span
 
 MAX_HITS = 10_000
+# Stands for a probe's index while the file is parsed, or walked for several probes at once.
+SHARED_WORK = -1
 
 
 class Hit(NamedTuple):

@@ -7,6 +7,12 @@ from hive_lsp.memory.model import Problem
 from hive_lsp.memory.span import Span
 
 
+class Policy(NamedTuple):
+    strict: bool = False  # any problem refuses
+    allow_weakening: bool = False
+    agent: bool = False  # no approval counts, and a weakening or a new waiver of a block finding refuses
+
+
 class Waiver(NamedTuple):
     reason: str
     line: int

@@ -13,6 +13,7 @@ class Fault(NamedTuple):
 
     key: str
     message: str
+    lasting: bool = True  # a worker's death may be the machine's fault, and is not cached
 
 
 class Rule(NamedTuple):
@@ -37,6 +38,7 @@ class Rule(NamedTuple):
     gate: Gate = Gate()
     excluded: tuple[str, ...] = ()
     earlier_scopes: tuple[Scope, ...] = ()
+    superseded: bool = False  # the change weakened this version, and it is applied all the same
 
     @property
     def slug(self) -> str:

@@ -1,6 +1,6 @@
 """The one function that judges a change, for the editor, the hooks, CI and agents alike."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from hive_lsp.engine import waivers
@@ -13,6 +13,7 @@ from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scanner import Scanner, probe_for
 from hive_lsp.engine.scope import is_scanned
 from hive_lsp.memory.model import Problem
+from hive_lsp.memory.span import Span
 
 _TOO_LARGE = f"the file is larger than {MAX_SOURCE_SIZE >> 20} MiB; if it is generated, add it to `exclude`"
 
@@ -86,18 +87,18 @@ def _idle_waivers(comments: Mapping[str, list[waivers.Comment]], findings: list[
                     yield Notice(path, comment.line, f"unused waiver: `{name}` finds nothing here; remove the comment")
 
 
-def merge(reports: Iterable[Report]) -> Report:
+def merge(reports: Sequence[Report]) -> Report:
     """One report from those of several versions of the rules. Of two findings in one place, the graver stays."""
-    first, *others = reports = list(reports)
-    gravest: dict[tuple[str, object, str], Finding] = {}
-    for finding in (finding for report in reports for finding in report.findings):
-        key = (finding.path, finding.span, finding.memory)
-        gravest[key] = max(gravest.get(key, finding), finding, key=_gravity)
-    shown = [
-        finding for _, finding in sorted(gravest.items()) if finding.severity != "review" or finding.state != "existing"
-    ]
+    first, *others = reports
+    findings = [finding for report in reports for finding in report.findings if _is_worth_showing(finding)]
+    refused = {(f.path, f.line, f.memory) for f in findings if f.refuses and not f.rule.superseded}
+    gravest: dict[tuple[str, Span, str], Finding] = {}
+    for finding in findings:
+        if not (finding.rule.superseded and (finding.path, finding.line, finding.memory) in refused):
+            key = (finding.path, finding.span, finding.memory)
+            gravest[key] = max(gravest.get(key, finding), finding, key=_gravity)
     return first._replace(
-        findings=tuple(shown),
+        findings=tuple(gravest[key] for key in sorted(gravest)),
         problems=tuple(dict.fromkeys(problem for report in reports for problem in report.problems)),
         notices=tuple(notice for notice in first.notices if all(notice in other.notices for other in others)),
     )
@@ -105,3 +106,7 @@ def merge(reports: Iterable[Report]) -> Report:
 
 def _gravity(finding: Finding) -> tuple[bool, bool]:
     return finding.state == "introduced", finding.severity == "block"
+
+
+def _is_worth_showing(finding: Finding) -> bool:
+    return finding.state != "existing" or not (finding.severity == "review" or finding.rule.superseded)

@@ -10,7 +10,7 @@ from hive_lsp.memory.model import Sensor
 _MATCHER_KEYS = ("kind", "pattern", "rule", "flags", "absent", "language", "constraints", "utils", "command")
 
 
-class Tree(NamedTuple):
+class Files(NamedTuple):
     """What is known of the after side's files."""
 
     files: Callable[[], Sequence[str]]  # listing them is slow, and seldom needed
@@ -45,27 +45,27 @@ class Successors:
         return next(iter(same_id), None) or in_place or next(twins, None)
 
 
-def weakened(before: Rulebook, after: Rulebook, tree: Tree) -> Iterator[Weakened]:
+def weakened(before: Rulebook, after: Rulebook, after_files: Files) -> Iterator[Weakened]:
     successors = Successors(after)
     for old in before.rules:
-        if not (old.blocks and old.is_active(tree.now)):
+        if not (old.blocks and old.is_active(after_files.now)):
             continue
         new = successors.of(old)
-        followed = _followed(old, new, tree)
-        earlier = old._replace(scope=old.scope._replace(include=old.scope.include + tuple(followed)))
+        followed = _followed(old, new, after_files)
+        earlier = old._replace(scope=Scope(old.scope.include + tuple(followed), old.scope.exclude), superseded=True)
         if new is None or new.sensor is None or new.sensor.severity == "review":
             corrupt = (new or old).path in successors.unreadable
             yield Weakened(earlier, "corrupted" if corrupt else "sensor removed" if new else "deleted")
-        elif change := _sensor_change(old, new, tree):
+        elif change := _sensor_change(old, new, after_files):
             yield Weakened(earlier, change)
         elif followed:
             path = followed[0]
-            yield Weakened(earlier, f"{tree.renames[path]} was renamed to {path}, out of the sensor's scope")
-        elif change := _config_change(old, new, tree):
+            yield Weakened(earlier, f"{after_files.renames[path]} was renamed to {path}, out of the sensor's scope")
+        elif change := _config_change(old, new, after_files):
             yield Weakened(earlier, change, by_config=True)
 
 
-def _sensor_change(old: Rule, new: Rule, tree: Tree) -> str | None:
+def _sensor_change(old: Rule, new: Rule, after_files: Files) -> str | None:
     assert old.sensor and new.sensor
     if new.retired_by:
         return f"retired by {new.retired_by}"
@@ -79,12 +79,12 @@ def _sensor_change(old: Rule, new: Rule, tree: Tree) -> str | None:
             return f"`{key}` altered"
     if old.sensor.is_command and (new.sensor.timeout_ms or 120_000) < (old.sensor.timeout_ms or 120_000):
         return "`timeout_ms` shortened"
-    lost = lost_entry(old.scope, new.scope, tree)
+    lost = lost_entry(old.scope, new.scope, after_files)
     return None if lost is None else f"scope narrowed: {lost or 'everything'} is no longer covered in full"
 
 
-def _config_change(old: Rule, new: Rule, tree: Tree) -> str | None:
-    if old.excluded != new.excluded and (lost := lost_entry(old.reach, new.reach, tree)) is not None:
+def _config_change(old: Rule, new: Rule, after_files: Files) -> str | None:
+    if old.excluded != new.excluded and (lost := lost_entry(old.reach, new.reach, after_files)) is not None:
         return f"{lost} is now excluded"
     if old.sensor and old.sensor.is_command and old.gate.run_commands and not new.gate.run_commands:
         return "command sensors turned off"
@@ -94,11 +94,11 @@ def _config_change(old: Rule, new: Rule, tree: Tree) -> str | None:
     return None
 
 
-def lost_entry(old: Scope, new: Scope, tree: Tree) -> str | None:
+def lost_entry(old: Scope, new: Scope, after_files: Files) -> str | None:
     """An entry that shows where `new` covers less than `old`. Dropping one that names no file is a repair."""
     if old == new:
         return None
-    files = tree.files()
+    files = after_files.files()
     for entry in (*(e for e in new.exclude if e not in old.exclude), *(e for e in old.include if e not in new.include)):
         real = [path for path in files if matches(entry, path)]
         imagined = witnesses(entry) if entry not in real and (real or entry in new.exclude) else []
@@ -107,17 +107,17 @@ def lost_entry(old: Scope, new: Scope, tree: Tree) -> str | None:
     return None
 
 
-def _followed(old: Rule, new: Rule | None, tree: Tree) -> list[str]:
+def _followed(old: Rule, new: Rule | None, after_files: Files) -> list[str]:
     """Files renamed out from under an entry that named them: the file itself, or a folder that is now gone."""
     followed = []
-    for path, old_path in tree.renames.items():
+    for path, old_path in after_files.renames.items():
         if old.reach.covers(old_path) and not (new or old).scope.covers(path) and not old.scope.covers(path):
             naming = [entry for entry in old.scope.include if entry and matches(entry, old_path)]
-            if old_path in naming or (naming and _all_gone(naming, tree)):
+            if old_path in naming or (naming and _all_gone(naming, after_files)):
                 followed.append(path)
     return followed
 
 
-def _all_gone(naming: list[str], tree: Tree) -> bool:
+def _all_gone(naming: list[str], after_files: Files) -> bool:
     folders = [entry.removesuffix("/**") for entry in naming]
-    return not any(map(is_glob, folders)) and not any(matches_any(folders, path) for path in tree.files())
+    return not any(map(is_glob, folders)) and not any(matches_any(folders, path) for path in after_files.files())

@@ -28,3 +28,7 @@ def is_config_file(path: str) -> bool:
 def roots_above(path: str) -> list[str]:
     """Every folder whose `.ai/` a file would answer to, outermost first."""
     return ["", *(path[: index + 1] for index, character in enumerate(path) if character == "/")]
+
+
+def is_knowledge_file(path: str) -> bool:
+    return is_memory_file(path) or is_config_file(path)

@@ -1,0 +1,1 @@
+"""Git, the memory store, the caches and child processes."""

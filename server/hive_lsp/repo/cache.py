@@ -1,0 +1,64 @@
+"""JSON caches under the state folder. A missing, damaged or unwritable cache only costs time."""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import Any
+
+from hive_lsp.repo.disk import write_atomically
+from hive_lsp.repo.git import Repo
+
+_SPARE_ENTRIES = 200
+
+
+class Cache:
+    def __init__(self, repo: Repo, name: str) -> None:
+        self._location = os.path.join(repo.state_dir, f"{name}.json") if repo.use_cache else None
+        self._stored = self._load()
+        self._used: dict[str, Any] = {}
+        self._grew = False
+
+    def _load(self) -> dict[str, Any]:
+        if self._location:
+            with suppress(OSError), open(self._location, "rb") as file:
+                seal, content = file.readline(), file.read()
+                if seal == _seal(content):
+                    return dict(json.loads(content))
+        return {}
+
+    def get(self, key: str) -> Any:
+        if (value := self._stored.get(key)) is not None:
+            self._used[key] = value
+        return value
+
+    def put(self, key: str, value: Any) -> None:
+        self._used[key] = value
+        self._grew = True
+
+    def save(self) -> None:
+        """Keeps what was used, and a few of the latest other entries for the other side of a change."""
+        if self._location and self._grew:
+            spare = [(key, value) for key, value in self._stored.items() if key not in self._used][-_SPARE_ENTRIES:]
+            content = json.dumps(dict(spare) | self._used, separators=(",", ":")).encode()
+            with suppress(OSError):
+                write_atomically(self._location, _seal(content) + content)
+
+
+def _seal(content: bytes) -> bytes:
+    return f"{_code_stamp()} {zlib.crc32(content)}\n".encode()
+
+
+@cache
+def _code_stamp() -> int:
+    """Differs when the code that fills the caches does, so that an upgrade never trusts an older answer."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    matchers = [PathFinder.find_spec(name) for name in ("ast_grep_py", "regress")]
+    files = [
+        *(entry.path for part in ("memory", "engine") for entry in os.scandir(f"{package}/{part}") if entry.is_file()),
+        *(f"{package}/{name}.py" for name in ("syntax/comments", "syntax/languages", "repo/records")),
+        *(spec.origin for spec in matchers if spec and spec.origin),
+    ]
+    return sum(os.stat(file).st_mtime_ns for file in files)

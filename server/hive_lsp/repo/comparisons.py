@@ -1,0 +1,132 @@
+"""What each trigger compares with what, and the texts of the files that differ."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from hive_lsp.engine.change import MAX_SOURCE_SIZE, Change, diff_of
+from hive_lsp.engine.scope import matches_any
+from hive_lsp.errors import UserError
+from hive_lsp.memory.layout import in_ai_folder
+from hive_lsp.memory.span import decode
+from hive_lsp.repo.git import Repo, commit_id, git_answer
+from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree
+
+# Git looks this far for a NUL to call a file binary.
+_BINARY_PROBE = 8000
+
+
+class Comparison(NamedTuple):
+    parents: tuple[Tree, ...]  # none when everything counts as new
+    after: Tree
+
+    @property
+    def repo(self) -> Repo:
+        return self.after.repo
+
+    @property
+    def is_full_scan(self) -> bool:
+        return not self.parents
+
+
+def everything(repo: Repo) -> Comparison:
+    return Comparison((), WorkTree(repo))
+
+
+def work_tree(repo: Repo) -> Comparison:
+    return Comparison(_heads(repo), WorkTree(repo)) if repo.git_dir else everything(repo)
+
+
+def staged(repo: Repo) -> Comparison:
+    _require_git(repo, "--staged")
+    return Comparison(_heads(repo), Index(repo))
+
+
+def since_base(repo: Repo, ref: str) -> Comparison:
+    _require_git(repo, "--base")
+    base, head = commit_id(repo, ref), commit_id(repo, "HEAD")
+    if not base:
+        raise UserError(f"`{ref}` names no commit here; check the spelling, or fetch it with `git fetch`")
+    merge_bases = git_answer(repo, "merge-base", "--all", base, head) if head else None
+    if not head or not merge_bases:
+        raise UserError(f"`{ref}` and HEAD share no history here; in a shallow clone, run `git fetch --unshallow`")
+    return commits(repo, merge_bases.split(), head)
+
+
+def commits(repo: Repo, parents: Sequence[str], tip: str) -> Comparison:
+    return Comparison(tuple(Commit(repo, parent) for parent in parents) or (Tree(repo),), Commit(repo, tip))
+
+
+def since_tree(repo: Repo, tree_id: str) -> Comparison:
+    return Comparison((Commit(repo, tree_id),), WorkTree(repo))
+
+
+def pending_write(repo: Repo, edits: Mapping[str, str | None]) -> Comparison:
+    on_disk = WorkTree(repo)
+    return Comparison((on_disk,), Overlay(on_disk, edits))
+
+
+def _require_git(repo: Repo, option: str) -> None:
+    if not repo.git_dir:
+        raise UserError(f"{option} needs a git repository, and {repo.root} is not in one; use --all")
+
+
+def _heads(repo: Repo) -> tuple[Tree, ...]:
+    assert repo.git_dir
+    head = commit_id(repo, "HEAD")
+    try:
+        with open(os.path.join(repo.git_dir, "MERGE_HEAD")) as file:
+            merged = file.read().split()
+    except FileNotFoundError:
+        merged = []
+    return tuple(Commit(repo, commit) for commit in [head, *merged]) if head else (Tree(repo),)
+
+
+class Loaded(NamedTuple):
+    change: Change
+    knowledge_changes: frozenset[str]  # the paths under `.ai/` that differ from any parent
+
+
+def load_change(comparison: Comparison, *, also: Collection[str] = (), within: Sequence[str] = ("",)) -> Loaded:
+    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan."""
+    after = comparison.after
+    parents = comparison.parents or (Tree(comparison.repo),)
+    suspects = [after.differences(parent) for parent in parents]
+    if comparison.is_full_scan:
+        suspects = [[path for path in suspects[0] if not in_ai_folder(path) and matches_any(within, path)]]
+    new = after.read(dict.fromkeys([*(path for paths in suspects for path in paths), *also]))
+    texts = source_texts(new)
+    diffs, differing = [], []
+    for parent, paths in zip(parents, suspects, strict=True):
+        old = parent.read(dict.fromkeys([*paths, *also]))
+        differing.append({path for path in paths if _differs(old.get(path), new.get(path))})
+        kept = differing[-1].union(also)
+        before = source_texts({path: data for path, data in old.items() if path in kept})
+        diffs.append(diff_of(before, {path: text for path, text in texts.items() if path in kept}))
+    changed = frozenset(set.intersection(*differing))
+    too_large = [path for path in sorted(changed.union(also)) if path in new and _is_too_large(new[path])]
+    knowledge = frozenset(path for paths in differing for path in paths if in_ai_folder(path))
+    return Loaded(Change(tuple(diffs), tuple(too_large), changed), knowledge)
+
+
+def source_texts(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {
+        path: decode(data)
+        for path, data in files.items()
+        if len(data) <= MAX_SOURCE_SIZE and not _is_binary(data) and not in_ai_folder(path)
+    }
+
+
+def _differs(old: bytes | None, new: bytes | None) -> bool:
+    if old is None or new is None:
+        return old is not new
+    # With `core.autocrlf` the same file has other line endings on disk than in git.
+    return len(new) > MAX_SOURCE_SIZE or (old != new and old.replace(b"\r\n", b"\n") != new.replace(b"\r\n", b"\n"))
+
+
+def _is_binary(data: bytes) -> bool:
+    return b"\0" in data[:_BINARY_PROBE]
+
+
+def _is_too_large(data: bytes) -> bool:
+    return len(data) > MAX_SOURCE_SIZE and not _is_binary(data)

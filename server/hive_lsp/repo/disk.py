@@ -1,0 +1,117 @@
+"""Reads and writes files below the repository's root, and never through a symbolic link."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from hive_lsp.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.errors import UserError
+from hive_lsp.memory import layout
+from hive_lsp.repo.git import Repo
+
+LINK = "link"
+_DEPENDENCY_FOLDERS = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".tox", ".mypy_cache", ".ruff_cache"}
+
+
+def read_file(repo: Repo, path: str) -> bytes | None:
+    """At most one byte more than the size limit. None if no regular file is there."""
+    location = repo.absolute(path)
+    try:
+        status = os.lstat(location)
+        if not stat.S_ISREG(status.st_mode) or not _is_inside(repo, location):
+            return None
+        with open(location, "rb") as file:
+            return file.read(MAX_SOURCE_SIZE + 1) if status.st_size > MAX_SOURCE_SIZE else file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _is_inside(repo: Repo, location: str) -> bool:
+    return os.path.join(os.path.realpath(os.path.dirname(location)), "").startswith(os.path.join(repo.root, ""))
+
+
+def walk(repo: Repo) -> Iterator[str]:
+    """Every file of a folder without git, where no ignore file tells dependencies from source."""
+    for folder, subfolders, names in os.walk(repo.root):
+        subfolders[:] = [] if "pyvenv.cfg" in names else sorted(set(subfolders) - _DEPENDENCY_FOLDERS)
+        prefix = folder[len(repo.root) :].replace(os.sep, "/").strip("/")
+        yield from (f"{prefix}/{name}".lstrip("/") for name in sorted(names))
+
+
+def knowledge_files(repo: Repo, root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """The memories and configuration of one `.ai/` folder, git-ignored or not, and the links that would hide some."""
+    folders = [f"{root}.ai"] if not os.path.islink(repo.absolute(f"{root}.ai")) else []
+    while folders:
+        folder = folders.pop()
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(repo.absolute(folder)) as entries:
+            for entry in entries:
+                path = f"{folder}/{entry.name}"
+                in_memories = f"{path}/".startswith(root + layout.MEMORIES)
+                if entry.is_dir(follow_symlinks=False):
+                    folders += [path] if in_memories else []
+                elif layout.is_knowledge_file(path) or (in_memories and entry.is_symlink() and entry.is_dir()):
+                    yield path, entry
+
+
+def stamp_of(entry: os.DirEntry[str]) -> str:
+    """Differs whenever the file has been written. It starts with the time of that."""
+    if entry.is_symlink():
+        return LINK
+    try:
+        status = entry.stat()
+    except FileNotFoundError:
+        return "0"
+    return f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
+
+
+def read_text(repo: Repo, path: str) -> str:
+    """The file as it was saved. `write_text` gives back every byte, even those that are not UTF-8."""
+    with open(writable_location(repo, path), "rb") as file:
+        return file.read().decode(errors="surrogateescape")
+
+
+def write_text(repo: Repo, path: str, text: str, *, new: bool = False) -> None:
+    """All or nothing. With `new`, raises FileExistsError rather than replace a file."""
+    write_atomically(writable_location(repo, path), text.encode(errors="surrogateescape"), new=new)
+
+
+def writable_location(repo: Repo, path: str) -> str:
+    location = os.path.realpath(repo.absolute(path))
+    if not _is_inside(repo, location):
+        raise UserError(f"{path} leads outside the repository, so it is left alone")
+    return location
+
+
+def write_atomically(location: str, data: bytes, *, new: bool = False) -> None:
+    folder = os.path.dirname(location)
+    os.makedirs(folder, exist_ok=True)
+    temporary = os.path.join(folder, f".hive-lsp-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            file.write(data)
+        if new:
+            os.link(temporary, location)
+        else:
+            with suppress(FileNotFoundError):
+                os.chmod(temporary, stat.S_IMODE(os.stat(location).st_mode))
+            os.replace(temporary, location)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, location) from None
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
+
+
+@contextmanager
+def write_lock(repo: Repo) -> Iterator[None]:
+    """Held from reading a memory to writing it, so that parallel writers lose nothing. It is re-entrant."""
+    import tempfile
+    from hashlib import sha256
+
+    from filelock import FileLock
+
+    # Not in the git directory, which may be read-only.
+    name = sha256(os.fsencode(os.path.expanduser("~") + repo.root)).hexdigest()[:16]
+    with FileLock(os.path.join(tempfile.gettempdir(), f"hive-lsp-{name}.lock"), is_singleton=True):
+        yield

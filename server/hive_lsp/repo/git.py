@@ -1,0 +1,148 @@
+"""Finds the repository and runs git in it, so that no setting changes an answer or starts a program."""
+
+import os
+import subprocess
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from hive_lsp.errors import UserError
+
+# A hook inherits these from the git that started it, and they would point every command at that repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+_OPTIONS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+
+
+class Repo(NamedTuple):
+    """A git work tree, or a plain folder."""
+
+    root: str
+    git_dir: str | None = None
+    common_dir: str | None = None  # shared by linked worktrees
+    index_file: str | None = None  # where `git commit -a` and `git commit PATH` stage their files
+    use_cache: bool = True
+
+    @property
+    def state_dir(self) -> str:
+        """For caches and counters. It may be deleted at any time."""
+        if self.common_dir:
+            return os.path.join(self.common_dir, "hive-lsp")
+        from hashlib import sha256
+
+        from platformdirs import user_cache_dir
+
+        return os.path.join(user_cache_dir("hive-lsp"), sha256(os.fsencode(self.root)).hexdigest()[:16])
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.root, *path.split("/"))
+
+    def relative(self, location: str) -> str | None:
+        """A location on disk as a path from the root, or None if it lies outside. A final link is not followed."""
+        folder, name = os.path.split(os.path.abspath(location))
+        real = os.path.realpath(location) if os.path.isdir(location) else os.path.join(os.path.realpath(folder), name)
+        inside = os.path.normcase(real + os.sep).startswith(os.path.normcase(os.path.join(self.root, "")))
+        return real[len(self.root) :].replace(os.sep, "/").strip("/") if inside else None
+
+
+class GitError(UserError):
+    pass
+
+
+def find_repo(start: str | os.PathLike[str] = ".") -> Repo:
+    folder = os.path.realpath(start)
+    if not os.path.isdir(folder):
+        raise UserError(f"{os.fspath(start)} is not a folder")
+    if not any(os.path.lexists(os.path.join(above, ".git")) for above in folders_above(folder)):
+        return Repo(_plain_root(folder))
+    try:
+        answer = git_text(Repo(folder), "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+    except GitError as error:
+        if "not a git repository" in str(error):
+            return Repo(_plain_root(folder))
+        raise
+    root, git_dir, common_dir = (os.path.realpath(os.path.join(folder, line)) for line in answer.split("\n"))
+    return Repo(root, git_dir, common_dir, _hook_index(root, git_dir))
+
+
+def folders_above(folder: str) -> list[str]:
+    """The folder itself, then each parent."""
+    parent = os.path.dirname(folder)
+    return [folder] if parent == folder else [folder, *folders_above(parent)]
+
+
+def _plain_root(folder: str) -> str:
+    """Without git, the outermost folder with memories. One in the home folder does not take over a project's own."""
+    holders = [above for above in folders_above(folder) if os.path.isdir(os.path.join(above, ".ai", "memories"))]
+    projects = [holder for holder in holders if holder != os.path.realpath(os.path.expanduser("~"))]
+    return (projects or holders or [folder])[-1]
+
+
+def _hook_index(root: str, git_dir: str) -> str | None:
+    named = os.environ.get("GIT_INDEX_FILE")
+    index = os.path.realpath(os.path.join(root, named)) if named else None
+    of_another = index and os.path.dirname(index) != git_dir and ".git" in index.split(os.sep)
+    return None if of_another else index
+
+
+def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
+    inherited = {k: v for k, v in os.environ.items() if k not in _INHERITED and not k.endswith("_PATHSPECS")}
+    index = {"GIT_INDEX_FILE": repo.index_file} if repo.index_file else {}
+    try:
+        return subprocess.Popen(
+            ["git", *_OPTIONS, *arguments],
+            cwd=repo.root,
+            env={**inherited, "LC_ALL": "C", **index, **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except FileNotFoundError as error:
+        missing = "git is not on PATH; install it" if error.filename != repo.root else f"{repo.root} is gone"
+        raise UserError(missing) from None
+
+
+def git(repo: Repo, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
+    with start_git(repo, *arguments, env=env) as process:
+        output, errors = process.communicate(stdin)
+    if process.returncode:
+        raise GitError(f"git {arguments[0]} failed: {errors.decode(errors='replace').strip()}")
+    return output
+
+
+def git_text(repo: Repo, *arguments: str) -> str:
+    return os.fsdecode(git(repo, *arguments)).removesuffix("\n")
+
+
+def git_names(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> list[str]:
+    """The fields of a command that is given `-z`."""
+    return os.fsdecode(git(repo, *arguments, env=env)).split("\0")[:-1]
+
+
+def git_answer(repo: Repo, *arguments: str) -> str | None:
+    """None where git says no, or there is no git."""
+    try:
+        return git_text(repo, *arguments) if repo.git_dir else None
+    except GitError:
+        return None
+
+
+def commit_id(repo: Repo, ref: str) -> str | None:
+    return git_answer(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def without_filters(repo: Repo) -> dict[str, str]:
+    """An environment in which git runs no clean or smudge filter, as it otherwise does to compare a file on disk."""
+    keys = (git_answer(repo, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")[:-1]
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first + len(keys))}
+    for number, key in enumerate(keys, start=first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+    return env
+
+
+def ignored_among(repo: Repo, paths: Collection[str]) -> list[str]:
+    """The untracked paths that git ignores."""
+    if not paths or not repo.git_dir:
+        return []
+    with start_git(repo, "check-ignore", "-z", "--stdin") as process:
+        output, _ = process.communicate(b"".join(os.fsencode(f"./{path}\0") for path in paths))
+    return [path.removeprefix("./") for path in os.fsdecode(output).split("\0")[:-1]]

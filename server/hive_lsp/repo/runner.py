@@ -1,0 +1,119 @@
+"""Runs sensors in workers. One that hangs or crashes becomes a failure, and the others still answer."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from hive_lsp.engine.hit import SHARED_WORK, Failure, Job, Probe, Result
+from hive_lsp.engine.rule import Fault
+from hive_lsp.memory.model import Sensor
+from hive_lsp.repo import worker
+from hive_lsp.repo.cache import Cache
+from hive_lsp.repo.records import result_from, result_record, to_record
+
+DEADLINE = 3.0
+_SECONDS_PER_MIB = 1.5
+# A sensor that has hung once gets little time, so that it does not stall every file and every keystroke.
+_DEADLINE_AFTER_HANG = 0.3
+_MOST_FAILURES = 12
+_MANY_JOBS = 16
+_have_hung: set[str] = set()
+
+Progress = Callable[[int, int], None]
+
+
+def run_jobs(
+    jobs: Sequence[Job], *, cache: Cache | None = None, progress: Progress | None = None
+) -> list[list[Result]]:
+    """`progress` is told how many jobs are done, of how many, and may raise to cancel."""
+    failures: Counter[str] = Counter()
+    keys = [_cache_key(job) if cache else "" for job in jobs]
+    stored = [cache.get(key) if cache else None for key in keys]
+    pending = [job for job, known in zip(jobs, stored, strict=True) if known is None]
+    fresh = iter(_in_parallel(lambda job: _run(job, failures), pending, progress))
+    answers = [next(fresh) if known is None else list(map(result_from, known)) for known in stored]
+    if cache:
+        for key, known, results in zip(keys, stored, answers, strict=True):
+            if known is None and not any(isinstance(result, Failure) for result in results):
+                cache.put(key, list(map(result_record, results)))
+        cache.save()
+    return answers
+
+
+def _cache_key(job: Job) -> str:
+    from hashlib import blake2b
+
+    return blake2b(repr((job.path, job.probes)).encode() + job.text.encode(), digest_size=16).hexdigest()
+
+
+def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: Progress | None) -> list[list[Result]]:
+    if len(jobs) < _MANY_JOBS:
+        return list(map(run, jobs))
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, len(jobs) // _MANY_JOBS + 1, 8))
+    answers = []
+    try:
+        for results in pool.map(run, jobs):
+            answers.append(results)
+            if progress:
+                progress(len(answers), len(jobs))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return answers
+
+
+def _run(job: Job, failures: Counter[str]) -> list[Result]:
+    results: dict[int, Result] = {
+        index: Failure(f"it was given up after failing on {_MOST_FAILURES} other files")
+        for index, probe in enumerate(job.probes if failures else ())
+        if failures[repr(probe.sensor)] >= _MOST_FAILURES
+    }
+    crashed: set[tuple[int, ...]] = set()
+    combine = not any(map(_has_hung, job.probes))
+    while left := [index for index in range(len(job.probes)) if index not in results]:
+        probes = [job.probes[index] for index in left]
+        full = DEADLINE + _SECONDS_PER_MIB * (len(job.text) >> 20)
+        deadlines = [*(_DEADLINE_AFTER_HANG if _has_hung(probe) else full for probe in probes), full]
+        records = [(to_record(probe.sensor), probe.language, probe.need) for probe in probes]
+        answered, death = worker.ask("match", job.path, job.text, records, deadlines, combine)
+        results |= {left[position]: result_from(record) for position, record in answered.items()}
+        if not death:
+            break
+        shared = death.during in (None, SHARED_WORK)
+        blamed = tuple(index for index in left if index not in results) if shared else (left[death.during or 0],)
+        if death.during == SHARED_WORK and combine:
+            combine = False
+        elif not death.timed_out_after and blamed not in crashed:
+            crashed.add(blamed)
+        else:
+            results |= dict.fromkeys(blamed, Failure(_cause(death)))
+            culprits = [] if shared else [repr(job.probes[blamed[0]].sensor)]
+            failures.update(culprits)
+            _have_hung.update(culprits if death.timed_out_after else ())
+    return [results[index] for index in range(len(job.probes))]
+
+
+def _has_hung(probe: Probe) -> bool:
+    return bool(_have_hung) and repr(probe.sensor) in _have_hung
+
+
+def _cause(death: worker.Death) -> str:
+    if death.timed_out_after:
+        return "it timed out; simplify the pattern, or exclude the file"
+    return "it crashed the matcher, as a util that calls itself without end does"
+
+
+def find_faults(sensors: Sequence[Sensor]) -> list[Fault | None]:
+    """Why each sensor cannot run as written, if it cannot."""
+    faults: list[Fault | None] = []
+    retried = -1
+    while len(faults) < len(sensors):
+        records = [to_record(sensor) for sensor in sensors[len(faults) :]]
+        answered, death = worker.ask("validate", records, DEADLINE * 2)
+        faults += [Fault(*fault) if fault else None for fault in answered.values()]
+        if death and retried == len(faults):
+            faults.append(Fault("pattern", f"the sensor could not be compiled: {_cause(death)}", lasting=False))
+        elif death:
+            retried = len(faults)
+    return faults

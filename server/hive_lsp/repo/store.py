@@ -1,0 +1,141 @@
+"""Loads the memories of a tree, through a cache of what was parsed before."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+from hive_lsp.engine.rule import Rule, Rulebook
+from hive_lsp.engine.rulebook import assemble
+from hive_lsp.memory import layout
+from hive_lsp.memory.config import Config, read_config
+from hive_lsp.memory.model import Memory, Problem
+from hive_lsp.memory.span import decode
+from hive_lsp.repo import disk
+from hive_lsp.repo.cache import Cache
+from hive_lsp.repo.git import Repo
+from hive_lsp.repo.records import memory_from, rule_from, to_record
+from hive_lsp.repo.runner import find_faults
+from hive_lsp.repo.trees import Commit, Index, Tree, WorkTree, knowledge_on_disk
+
+# For each path: its record, and whether that may be cached.
+_Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
+
+
+def load_rulebook(tree: Tree, near: Collection[str] = ()) -> Rulebook:
+    """The rules that the tree itself holds."""
+    stamps = tree.knowledge(near)
+    rules, problems = load_rules(tree, stamps)
+    configs, config_problems = load_configs(tree, stamps)
+    return assemble(rules, configs, [*problems, *config_problems])
+
+
+def with_untracked(rulebook: Rulebook, tree: Tree, near: Collection[str]) -> Rulebook:
+    """Adds the memories that are only on disk, such as personal ones. `near` are the paths that the change touches."""
+    if not isinstance(tree, Index | Commit):
+        return rulebook
+    tracked = (tree if isinstance(tree, Index) else Index(tree.repo)).knowledge()
+    roots = {rule.root for rule in rulebook.rules}
+    stamps = knowledge_on_disk(tree.repo, roots, near, skip={*tracked, *tree.knowledge(), *near})
+    if not stamps:
+        return rulebook
+    on_disk = WorkTree(tree.repo)
+    rules, problems = load_rules(on_disk, stamps)
+    # An untracked copy of a memory, left by a move that is not staged yet, is no duplicate.
+    known = {(rule.root, rule.id) for rule in rulebook.rules}
+    extra = assemble([rule for rule in rules if (rule.root, rule.id) not in known], rulebook.configs, problems)
+    return Rulebook(rulebook.rules + extra.rules, rulebook.configs, rulebook.problems + extra.problems)
+
+
+def load_rules(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Rule], list[Problem]]:
+    records, problems = _load(tree, stamps, "rules", _parse_rules)
+    return list(map(rule_from, records)), problems
+
+
+def load_memories(repo: Repo) -> list[Memory]:
+    """Every readable memory on disk, in the order of their paths. Their problems come with `load_rulebook`."""
+    tree = WorkTree(repo)
+    return list(map(memory_from, _load(tree, tree.knowledge(), "memories", _parse_memories)[0]))
+
+
+def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], list[Problem]]:
+    paths = [
+        path
+        for path in stamps
+        if not path.endswith(".md") and layout.is_config_file(path)
+        if path.endswith(".toml") or layout.root_of(path) + layout.CONFIG not in stamps
+    ]
+    loaded = [read_config(path, decode(data)) for path, data in sorted(tree.read(paths).items())]
+    return [config for config, _ in loaded], [problem for _, problems in loaded for problem in problems]
+
+
+def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tuple[list[Any], list[Problem]]:
+    links = [path for path, stamp in stamps.items() if stamp == disk.LINK]
+    problems = [Problem(path, 1, "a symbolic link is not followed, so nothing in it is enforced") for path in links]
+    paths = sorted(path for path, stamp in stamps.items() if stamp != disk.LINK and path[-3:].lower() == ".md")
+    if not paths:
+        return [], problems
+    from_git = isinstance(tree, Index | Commit)
+    cache = Cache(tree.repo, f"{name}-{'git' if from_git else 'disk'}")
+    entries = {path: cache.get(f"{stamps[path]} {path}") for path in paths}
+    if missing := [path for path in paths if entries[path] is None]:
+        started = time.time_ns()
+        for path, (entry, lasting) in parse(_read(tree, missing, one_by_one=not from_git)).items():
+            entries[path] = entry
+            if lasting and (from_git or _has_settled(stamps[path], started)):
+                cache.put(f"{stamps[path]} {path}", entry)
+        cache.save()
+    found = [entry for entry in entries.values() if entry]
+    problems += [Problem(*problem) for _, listed in found for problem in listed]
+    return [record for record, _ in found if record], problems
+
+
+def _has_settled(stamp: str, now: int) -> bool:
+    """A file written within one tick of the file system's clock could be written again under the same stamp."""
+    if not stamp:
+        return False
+    written = int(stamp.partition(":")[0])
+    return now - written > (20_000_000 if written % 1_000_000_000 else 2_000_000_000)
+
+
+def _read(tree: Tree, paths: Iterable[str], *, one_by_one: bool) -> Mapping[str, bytes | OSError]:
+    if not one_by_one:
+        return tree.read(list(paths))
+    files: dict[str, bytes | OSError] = {}
+    for path in paths:
+        try:
+            files |= tree.read([path])
+        except OSError as error:
+            files[path] = error
+    return files
+
+
+def _read_memory(path: str, data: bytes | OSError) -> tuple[Memory | None, list[Problem]]:
+    from hive_lsp.memory.reader import read_memory
+
+    if isinstance(data, OSError):
+        return None, [Problem(path, 1, f"the file cannot be opened: {data.strerror}", unreadable=True)]
+    return read_memory(path, decode(data))
+
+
+def _parse_memories(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any, bool]]:
+    memories = {path: _read_memory(path, data)[0] for path, data in files.items()}
+    return {path: ([memory and to_record(memory), []], memory is not None) for path, memory in memories.items()}
+
+
+def _parse_rules(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any, bool]]:
+    from hive_lsp.engine.compile import compile_rule
+
+    read = {path: _read_memory(path, data) for path, data in files.items()}
+    sensors = {
+        path: memory.sensor
+        for path, (memory, problems) in read.items()
+        if memory and memory.sensor and not any(problem.disables for problem in problems)
+    }
+    faults = dict(zip(sensors, find_faults(list(sensors.values())), strict=True))
+    entries = {}
+    for path, (memory, problems) in read.items():
+        fault = faults.get(path)
+        rule, problems = compile_rule(memory, problems, fault) if memory else (None, problems)
+        lasting = isinstance(files[path], bytes) and (not fault or fault.lasting)
+        entries[path] = ([rule and to_record(rule), problems], lasting)
+    return entries

@@ -1,0 +1,239 @@
+"""The places that a side of a change comes from: a commit, the index, the work tree, or edits laid over one."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from hive_lsp.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.errors import UserError
+from hive_lsp.memory import layout
+from hive_lsp.repo import disk
+from hive_lsp.repo.git import GitError, Repo, git_names, start_git, without_filters
+
+_AI_FILES = ":(glob)**/.ai/**"
+_FEW_PATHS = 50
+_LINK_MODE = "120000"
+
+
+class Tree:
+    """This base is the empty tree. A tree remembers what git told it, so make a new one to see later changes."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+
+    def files(self) -> list[str]:
+        return []
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        """The regular files among `paths`, cut one byte past the size limit."""
+        return {}
+
+    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+        """Each memory and configuration file, with a stamp that differs when its content does.
+
+        `near` are paths above which to look for `.ai/` folders that git ignores.
+        """
+        return {}
+
+    def differences(self, parent: "Tree") -> list[str]:
+        """The paths that may differ from `parent`."""
+        return list(dict.fromkeys([*self.files(), *parent.files()]))
+
+
+class _GitTree(Tree):
+    def __init__(self, repo: Repo) -> None:
+        super().__init__(repo)
+        self.blobs: dict[str, str | None] = {}  # None: known to be absent, or no regular file
+
+    def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
+        """Each file's path, mode and object id."""
+        raise NotImplementedError
+
+    def _note(self, path: str, mode: str, blob: str) -> None:
+        self.blobs[path] = blob if mode.startswith("100") else None
+
+    def _list(self, *pathspecs: str) -> dict[str, str]:
+        stamps = {}
+        for path, mode, blob in self._entries(*pathspecs):
+            self._note(path, mode, blob)
+            stamps[path] = disk.LINK if mode == _LINK_MODE else blob
+        return stamps
+
+    @cached_property
+    def _listing(self) -> dict[str, str]:
+        return self._list()
+
+    def files(self) -> list[str]:
+        return list(self._listing)
+
+    def stamps(self, paths: Collection[str]) -> dict[str, str]:
+        unknown = [path for path in paths if path not in self.blobs]
+        if unknown and "_listing" not in vars(self):
+            self._list(*(f":(literal){path}" for path in unknown)) if len(unknown) <= _FEW_PATHS else self.files()
+        return {path: blob for path in paths if (blob := self.blobs.setdefault(path, None))}
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        blobs = self.stamps(paths)
+        return dict(zip(blobs, _read_blobs(self.repo, list(blobs.values())), strict=True))
+
+    def _differences_by(self, parent: "Commit", *command: str) -> list[str]:
+        paths = []
+        for path, (old_mode, mode, old_blob, blob, status) in _raw_diff(self.repo, *command):
+            if status == "U":
+                raise UserError(f"{path} has a merge conflict; resolve it and stage it, or check the work tree")
+            parent._note(path, old_mode, old_blob)
+            self._note(path, mode, blob)
+            paths.append(path)
+        return paths
+
+
+class Commit(_GitTree):
+    """A commit, or any tree object."""
+
+    def __init__(self, repo: Repo, object_id: str) -> None:
+        super().__init__(repo)
+        self.id = object_id
+
+    def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
+        for record in git_names(self.repo, "ls-tree", "-r", "-z", self.id, "--", *pathspecs):
+            mode, _, rest = record.split(" ", 2)
+            blob, _, path = rest.partition("\t")
+            yield path, mode, blob
+
+    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+        return {path: stamp for path, stamp in self._listing.items() if layout.is_knowledge_file(path)}
+
+    def differences(self, parent: Tree) -> list[str]:
+        if isinstance(parent, Commit):
+            return self._differences_by(parent, "diff-tree", "-r", parent.id, self.id)
+        return super().differences(parent)
+
+
+class Index(_GitTree):
+    def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
+        for record in git_names(self.repo, "ls-files", "--stage", "-z", "--", *pathspecs):
+            mode, blob, rest = record.split(" ", 2)
+            yield rest[2:], mode, blob
+
+    @cached_property
+    def _knowledge(self) -> dict[str, str]:
+        return {path: stamp for path, stamp in self._list(_AI_FILES).items() if layout.is_knowledge_file(path)}
+
+    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+        return self._knowledge
+
+    def differences(self, parent: Tree) -> list[str]:
+        if isinstance(parent, Commit):
+            return self._differences_by(parent, "diff-index", "--cached", parent.id)
+        return super().differences(parent)
+
+
+class WorkTree(Tree):
+    """The files on disk: tracked and untracked, and the ignored ones under `.ai/memories/` too."""
+
+    def _listed(self, *arguments: str) -> list[str]:
+        names = git_names(self.repo, "ls-files", "-z", "--others", "--exclude-standard", *arguments)
+        return list(dict.fromkeys(names))
+
+    @cached_property
+    def _files(self) -> list[str]:
+        if not self.repo.git_dir:
+            return list(disk.walk(self.repo))
+        return [path for path in self._listed("--cached") if os.path.lexists(self.repo.absolute(path))]
+
+    def files(self) -> list[str]:
+        return self._files
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        return {path: data for path in paths if (data := disk.read_file(self.repo, path)) is not None}
+
+    @cached_property
+    def _roots(self) -> set[str]:
+        listed = self._listed("--cached", "--", _AI_FILES) if self.repo.git_dir else self.files()
+        return {layout.root_of(path) for path in listed if layout.in_ai_folder(path)}
+
+    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+        return knowledge_on_disk(self.repo, self._roots, near)
+
+    def differences(self, parent: Tree) -> list[str]:
+        if not isinstance(parent, Commit):
+            return super().differences(parent)
+        paths = []
+        for path, (old_mode, _, old_blob, *_) in _raw_diff(self.repo, "diff-index", parent.id, on_disk=True):
+            parent._note(path, old_mode, old_blob)
+            paths.append(path)
+        untracked = self._listed()
+        for path in untracked:
+            parent.blobs.setdefault(path, None)
+        return list(dict.fromkeys([*paths, *untracked]))
+
+
+class Overlay(Tree):
+    """Edits laid over another tree. None deletes a file."""
+
+    def __init__(self, base: Tree, edits: Mapping[str, str | None]) -> None:
+        super().__init__(base.repo)
+        self.base = base
+        self.edits = {path: None if text is None else text.encode(errors="replace") for path, text in edits.items()}
+
+    def files(self) -> list[str]:
+        return [
+            path for path in dict.fromkeys([*self.base.files(), *self.edits]) if self.edits.get(path, b"") is not None
+        ]
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        edited = {path: data for path in paths if (data := self.edits.get(path)) is not None}
+        return self.base.read([path for path in paths if path not in self.edits]) | edited
+
+    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+        kept = {path: stamp for path, stamp in self.base.knowledge(near).items() if path not in self.edits}
+        # An empty stamp is never cached.
+        return kept | {
+            path: "" for path, data in self.edits.items() if data is not None and layout.is_knowledge_file(path)
+        }
+
+    def differences(self, parent: Tree) -> list[str]:
+        return list(dict.fromkeys([*(() if parent is self.base else self.base.differences(parent)), *self.edits]))
+
+
+def knowledge_on_disk(
+    repo: Repo, roots: Iterable[str], near: Iterable[str], skip: Collection[str] = ()
+) -> dict[str, str]:
+    folders = {path[: path.rfind("/") + 1] for path in near}
+    candidates = {"", *roots, *(root for folder in folders for root in layout.roots_above(folder))}
+    stamps = {}
+    for root in candidates:
+        if os.path.islink(repo.absolute(f"{root}.ai")):
+            stamps[f"{root}.ai"] = disk.LINK
+        elif not layout.in_ai_folder(root):
+            stamps |= {
+                path: disk.stamp_of(entry) for path, entry in disk.knowledge_files(repo, root) if path not in skip
+            }
+    return stamps
+
+
+def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) -> Iterator[tuple[str, list[str]]]:
+    options = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules")
+    fields = git_names(repo, command, *options, *arguments, "--", env=without_filters(repo) if on_disk else {})
+    return ((path, record[1:].split()) for record, path in zip(fields[::2], fields[1::2], strict=True))
+
+
+def _read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
+    if not blobs:
+        return
+    with start_git(repo, "cat-file", "--batch") as process:
+        assert process.stdin and process.stdout
+        for blob in blobs:
+            with suppress(BrokenPipeError):
+                process.stdin.write(f"{blob}\n".encode())
+                process.stdin.flush()
+            header = process.stdout.readline().split()
+            if len(header) != 3:
+                raise GitError(f"git has no object {blob}; run `git fsck`, or fetch the whole repository")
+            left = int(header[2]) + 1
+            data = process.stdout.read(min(left - 1, MAX_SOURCE_SIZE + 1))
+            left -= len(data)
+            while left and (skipped := process.stdout.read(min(left, 1 << 20))):
+                left -= len(skipped)
+            yield data
