@@ -1,0 +1,3 @@
+from hive_lsp.cli.main import main
+
+raise SystemExit(main())

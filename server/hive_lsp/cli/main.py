@@ -1,0 +1,76 @@
+"""Parses the arguments, runs one command, and turns whatever goes wrong into a message and an exit code."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from hive_lsp import __version__
+from hive_lsp.cli import commands
+from hive_lsp.cli.options import add_command, add_root
+from hive_lsp.cli.output import remark
+from hive_lsp.errors import Refusal, UserError
+
+_DESCRIPTION = "A team's lessons, shown where the code is written and enforced at the commit."
+_EPILOG = "Start with `hive-lsp init`. Exit codes: 0 done or passed, 1 refused, 2 could not do the job."
+_INTERRUPTED = 130
+
+
+def command_names() -> list[str]:
+    files = os.listdir(commands.__path__[0])
+    return sorted(name[:-3].rstrip("_") for name in files if name.endswith(".py") and not name.startswith("_"))
+
+
+def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="hive-lsp", description=_DESCRIPTION, epilog=_EPILOG)
+    parser.add_argument("--version", action="version", version=f"hive-lsp {__version__}")
+    add_root(parser)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in names:
+        # `import` is a keyword, so its module ends in an underscore.
+        module = import_module(f"{commands.__name__}.{name}{'_' * (name == 'import')}")
+        command = add_command(subparsers, name, module.__doc__ or "")
+        command.set_defaults(run=getattr(module, "run", None), usage_of=command)
+        module.add_arguments(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        remark(f"hive-lsp: {error}")
+        return 1 if isinstance(error, Refusal) else 2
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except OSError as error:
+        remark(f"hive-lsp: {error.filename}: {error.strerror}" if error.filename else f"hive-lsp: {error}")
+        return 2
+    except Exception as error:
+        if os.environ.get("HIVE_LSP_DEBUG"):
+            raise
+        remark(f"hive-lsp: internal error: {error!r}. Run it again with HIVE_LSP_DEBUG=1, and report what that prints.")
+        return 2
+    return code
+
+
+def _run(arguments: list[str]) -> int:
+    names = command_names()
+    parser = build_parser(arguments[:1] if arguments and arguments[0] in names else names)
+    args = parser.parse_args(arguments)
+    if not getattr(args, "run", None):
+        getattr(args, "usage_of", parser).print_help(sys.stderr)
+        return 2
+    if "root" in args:
+        os.chdir(args.root)
+    return int(args.run(args))

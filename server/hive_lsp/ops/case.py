@@ -1,0 +1,75 @@
+"""Gathers what a verdict needs: the texts of a change, and the rules that apply to it."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from hive_lsp.engine.change import Change
+from hive_lsp.engine.report import Policy, Weakening
+from hive_lsp.engine.rule import Rule, Rulebook
+from hive_lsp.engine.scanner import Runner, Scanner
+from hive_lsp.memory.layout import in_ai_folder, roots_above
+from hive_lsp.repo import clock
+from hive_lsp.repo.cache import Cache
+from hive_lsp.repo.comparisons import Comparison, load_change
+from hive_lsp.repo.runner import Progress, run_jobs
+from hive_lsp.repo.store import load_rulebook, with_untracked
+
+
+class Trial(NamedTuple):
+    change: Change
+    scanner: Scanner
+
+
+class Case(NamedTuple):
+    comparison: Comparison
+    policy: Policy
+    rulebook: Rulebook  # of the after side, with the untracked memories
+    rules: tuple[Rule, ...]  # the sensors in force, with the earlier version of each weakened one
+    weakenings: tuple[Weakening, ...]
+    trials: tuple[Trial, ...]  # the whole change first; in a range, one more for each commit that armed a sensor
+
+    @property
+    def change(self) -> Change:
+        return self.trials[0].change
+
+    def has_memories_folder(self, start: str = "") -> bool:
+        if self.rulebook.rules or self.rulebook.problems or any(map(in_ai_folder, self.change.paths)):
+            return True
+        return any(os.path.isdir(self.comparison.repo.absolute(f"{root}.ai")) for root in roots_above(f"{start}/"))
+
+
+def open_case(
+    comparison: Comparison,
+    policy: Policy = Policy(),
+    *,
+    also: Collection[str] = (),
+    within: Sequence[str] = ("",),
+    progress: Progress | None = None,
+) -> Case:
+    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan."""
+    change, knowledge_changes = load_change(comparison, also=also, within=within)
+    near = change.paths.union(also)
+    now = clock.now()
+    tracked = load_rulebook(comparison.after, near)
+    rulebook = with_untracked(tracked, comparison.after, near)
+    rules = [rule for rule in rulebook.rules if rule.sensor and rule.is_active(now)]
+    cache = Cache(comparison.repo, "hits") if comparison.is_full_scan and comparison.repo.use_cache else None
+    run = partial(run_jobs, cache=cache, progress=progress)
+    if not knowledge_changes and not any(diff.renames for diff in change.diffs):
+        return Case(comparison, policy, rulebook, tuple(rules), (), (Trial(change, Scanner(rules, run)),))
+
+    from hive_lsp.ops.rule_changes import RuleChanges
+
+    changes = RuleChanges(comparison, change, knowledge_changes, tracked, now)
+    weakenings, earlier = changes.weakenings(policy)
+    rules = [*map(changes.with_earlier_scopes, rules), *earlier]
+    usual, armed_later = changes.by_baseline(rules)
+    trials = (Trial(change, Scanner(usual, run)), *_later_trials(armed_later, change, run))
+    return Case(comparison, policy, rulebook, tuple(rules), tuple(weakenings), trials)
+
+
+def _later_trials(armed_later: Iterable[tuple[Comparison, list[Rule]]], whole: Change, run: Runner) -> list[Trial]:
+    also = [*whole.files, *whole.too_large]
+    return [Trial(load_change(since, also=also).change, Scanner(rules, run)) for since, rules in armed_later]

@@ -1,0 +1,98 @@
+"""`check`: judges the work tree, the index, a range of commits, or everything."""
+
+import os
+from collections.abc import Sequence
+
+from hive_lsp.engine.report import Policy, Report
+from hive_lsp.errors import UserError
+from hive_lsp.ops.case import Case, open_case
+from hive_lsp.ops.judge import judge
+from hive_lsp.repo import comparisons, worker
+from hive_lsp.repo.comparisons import Comparison
+from hive_lsp.repo.git import Repo, find_repo, ignored_among
+from hive_lsp.repo.runner import Progress
+
+Location = str | os.PathLike[str]
+
+
+def check(
+    root: Location = ".",
+    paths: Sequence[Location] = (),
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    all_files: bool = False,
+    fix: bool = False,
+    strict: bool = False,
+    allow_weakening: bool = False,
+    use_cache: bool = True,
+    progress: Progress | None = None,
+) -> Report:
+    """Does what `hive-lsp check` does when started in `root`. Raises an exception where that exits 2."""
+    if staged + all_files + (base is not None) > 1:
+        raise UserError("choose one of --staged, --base and --all")
+    worker.warm_up()
+    locations = [os.path.join(root, path) for path in paths]
+    repo = _repo_of(root, locations)._replace(use_cache=use_cache)
+    selected = [_selected(repo, location) for location in locations]
+    policy = Policy(strict=strict, allow_weakening=allow_weakening)
+
+    def run() -> Report:
+        return check_comparison(_comparison(repo, staged, base, all_files), policy, selected, progress)
+
+    if fix:
+        from hive_lsp.ops.fix import fix_until_stable
+
+        return fix_until_stable(repo, run)
+    return run()
+
+
+def check_comparison(
+    comparison: Comparison, policy: Policy = Policy(), paths: Sequence[str] = (), progress: Progress | None = None
+) -> Report:
+    """The whole gate. `paths` are files and folders, from the repository's root, that limit what is reported."""
+    repo = comparison.repo
+    files = [path for path in paths if os.path.isfile(repo.absolute(path))]
+    ignored = ignored_among(repo, [path for path in paths if path])
+    if ignored and len(ignored) == len(paths):
+        raise UserError(f"{ignored[0]} is ignored by git, so it is not checked")
+    also = [path for path in files if path not in ignored]
+    case = open_case(comparison, policy, also=also, within=paths or ("",), progress=progress)
+    if not case.has_memories_folder():
+        raise UserError(f"no .ai/ folder in {repo.root}; run `hive-lsp init` to create one")
+    return judge(case, _focus(case, paths))
+
+
+def _focus(case: Case, paths: Sequence[str]) -> set[str] | None:
+    if not paths or "" in paths:
+        return None
+    folders = tuple(f"{path}/" for path in paths)
+    return {path for path in case.change.paths if path.startswith(folders)}.union(paths)
+
+
+def _comparison(repo: Repo, staged: bool, base: str | None, all_files: bool) -> Comparison:
+    if base is not None:
+        return comparisons.since_base(repo, base)
+    if staged:
+        return comparisons.staged(repo)
+    return comparisons.everything(repo) if all_files else comparisons.work_tree(repo)
+
+
+def _repo_of(root: Location, locations: Sequence[str]) -> Repo:
+    """The repository around `root`, unless the paths lie in another."""
+    repo = find_repo(root)
+    if not locations or not os.path.exists(first := locations[0]):
+        return repo
+    if not repo.git_dir and repo.relative(first) is not None and os.path.isdir(repo.absolute(".ai")):
+        return repo
+    other = find_repo(first if os.path.isdir(first) else os.path.dirname(first))
+    return other if other.git_dir or repo.relative(first) is None else repo
+
+
+def _selected(repo: Repo, location: str) -> str:
+    path = repo.relative(location)
+    if path is None:
+        raise UserError(f"{os.path.normpath(location)} is outside {repo.root}; check one repository at a time")
+    if not os.path.lexists(location):
+        raise UserError(f"{os.path.normpath(location)} does not exist")
+    return path

@@ -1,0 +1,46 @@
+"""The verdict on a gathered case."""
+
+from collections.abc import Collection, Iterator
+
+from hive_lsp.engine.report import Finding, Report, Weakening
+from hive_lsp.engine.rule import Rule
+from hive_lsp.engine.scope import is_scanned
+from hive_lsp.engine.verdict import compare, merge
+from hive_lsp.memory.model import Problem
+from hive_lsp.ops.case import Case
+
+
+def findings_in(case: Case, focus: Collection[str] | None = None) -> Report:
+    """The findings in the files of `focus`, or in all. This is the whole of a keystroke's work."""
+    focus = case.change.files.keys() | case.change.too_large if focus is None else focus
+    return merge([compare(trial.change, trial.scanner, focus) for trial in case.trials])
+
+
+def judge(case: Case, focus: Collection[str] | None = None) -> Report:
+    """The findings, with all else that decides whether the change is refused."""
+    report = findings_in(case, focus)
+    waivers = _new_block_waivers(report.findings) if case.policy.agent else ()
+    problems = sorted({*_loading_problems(case), *report.problems}, key=lambda problem: problem[:3])
+    return report._replace(
+        weakenings=(*case.weakenings, *waivers),
+        problems=tuple(problem._replace(refuses=True) if case.policy.strict else problem for problem in problems),
+        skipped_commands=tuple(command_rules(case, focus)),
+    )
+
+
+def command_rules(case: Case, focus: Collection[str] | None = None) -> list[Rule]:
+    """The command sensors whose scope the change touches."""
+    paths = case.change.paths if focus is None else focus
+    commands = (rule for rule in case.rules if rule.sensor and rule.sensor.is_command)
+    return [rule for rule in commands if any(rule.reach.covers(path) and is_scanned(path) for path in paths)]
+
+
+def _loading_problems(case: Case) -> Iterator[Problem]:
+    for problem in case.rulebook.problems:
+        yield problem._replace(refuses=problem.unreadable and problem.path in case.change.paths)
+
+
+def _new_block_waivers(findings: Collection[Finding]) -> Iterator[Weakening]:
+    for finding in findings:
+        if finding.severity == "block" and finding.waiver and finding.waiver.new:
+            yield Weakening(finding.memory, finding.path, f"waived on line {finding.waiver.line}", refuses=True)
