@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.project import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated_user(tmp_path_factory, monkeypatch):
+    """No test sees the developer's git settings, hooks' variables, CI's variables or own configuration."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text("[user]\n\tname = Test\n\temail = test@example.test\n")
+    for name in list(os.environ):
+        if name == "CI" or name.startswith(("GIT_", "GITHUB_", "GITLAB_", "CI_", "XDG_", "HIVE", "PRE_COMMIT")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
