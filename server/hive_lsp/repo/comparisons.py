@@ -13,7 +13,7 @@ from hive_lsp.repo.git import Repo, commit_id, git_answer
 from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree
 
 # Git looks this far for a NUL to call a file binary.
-_BINARY_PROBE = 8000
+BINARY_PROBE = 8000
 
 
 class Comparison(NamedTuple):
@@ -125,7 +125,7 @@ def _differs(old: bytes | None, new: bytes | None) -> bool:
 
 
 def _is_binary(data: bytes) -> bool:
-    return b"\0" in data[:_BINARY_PROBE]
+    return b"\0" in data[:BINARY_PROBE]
 
 
 def _is_too_large(data: bytes) -> bool:

@@ -1,0 +1,24 @@
+"""Puts the server together, and runs it on stdio."""
+
+import logging
+import os
+from typing import NoReturn
+
+from hive_lsp.lsp import hover, sync
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo import worker
+
+_FEATURES = (sync, hover)
+
+
+def serve() -> NoReturn:
+    logging.basicConfig(level=logging.WARNING, format="hive-lsp: %(message)s")
+    server = HiveServer()
+    for feature in _FEATURES:
+        feature.register(server)
+    try:
+        server.start_io()
+    finally:
+        worker.stop_all()
+    # A thread may still be waiting on git or on stdin, and the server must not outlive its editor.
+    os._exit(0)

@@ -1,0 +1,91 @@
+"""Findings as diagnostics, pushed or pulled."""
+
+from lsprotocol import types as lsp
+
+from hive_lsp.engine.report import Finding, Report
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.project import OpenFile, Project
+from hive_lsp.lsp.server import HiveServer
+
+SOURCE = "hive-lsp"
+_Severity = lsp.DiagnosticSeverity
+_BY_SEVERITY = {"block": _Severity.Error, "warn": _Severity.Warning, "review": _Severity.Information}
+
+
+def pulls(server: HiveServer) -> bool:
+    """A client that cannot be told to pull again would miss a commit or a new memory, so it is pushed to."""
+    return server.client_can("text_document.diagnostic") is not None and bool(
+        server.client_can("workspace.diagnostics.refresh_support")
+    )
+
+
+def offer_pull(server: HiveServer) -> None:
+    options = lsp.DiagnosticOptions(identifier=SOURCE, inter_file_dependencies=True, workspace_diagnostics=False)
+
+    @server.feature(lsp.TEXT_DOCUMENT_DIAGNOSTIC, options)
+    async def pull(params: lsp.DocumentDiagnosticParams) -> lsp.RelatedFullDocumentDiagnosticReport:
+        file = server.files.get(params.text_document.uri)
+        return lsp.RelatedFullDocumentDiagnosticReport(items=(await diagnose(server, file))[1] if file else [])
+
+
+async def publish(server: HiveServer, file: OpenFile) -> None:
+    """Publishes for the file's present version, unless another supersedes it first."""
+    asked_for = file.document
+    document, diagnostics = await diagnose(server, file)
+    if asked_for is document is file.document and server.files.get(document.uri) is file:
+        params = lsp.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+        server.text_document_publish_diagnostics(params)
+
+
+async def update(server: HiveServer, files: list[OpenFile]) -> None:
+    """For when the verdict may have changed without an edit."""
+    if not pulls(server):
+        for file in files:
+            await publish(server, file)
+    elif files:
+        server.workspace_diagnostic_refresh(None)
+
+
+async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[lsp.Diagnostic]]:
+    document, report = await server.verdict(file)
+    if not file.project:
+        return document, []
+    shown = [diagnostic_of(server, file.project, document, finding) for finding in report.findings]
+    return document, [*filter(None, shown), *_remarks(document, report)]
+
+
+def severity_of(server: HiveServer, finding: Finding) -> lsp.DiagnosticSeverity | None:
+    """None for a finding that is not shown."""
+    setting = str(server.settings.get("existing", "")).lower()
+    if finding.state == "waived":
+        return None
+    if finding.state == "introduced" or setting == "full":
+        return _BY_SEVERITY[finding.severity]
+    return {"hint": _Severity.Hint, "off": None}.get(setting, _Severity.Information)
+
+
+def diagnostic_of(server: HiveServer, project: Project, document: Document, finding: Finding) -> lsp.Diagnostic | None:
+    if not (severity := severity_of(server, finding)):
+        return None
+    note = " (weakened by an uncommitted change, so its earlier version applies)" if finding.rule.superseded else ""
+    return lsp.Diagnostic(
+        range=document.range(finding.span),
+        message=finding.message + note,
+        severity=severity,
+        code=finding.rule.slug,
+        code_description=lsp.CodeDescription(project.uri(finding.rule.path)),
+        source=SOURCE,
+        data={"memory": finding.memory, "state": finding.state},
+    )
+
+
+def _remarks(document: Document, report: Report) -> list[lsp.Diagnostic]:
+    """Sensors that could not judge the file, and waivers that waive nothing."""
+    remarks = [
+        *((p.line, p.message, _Severity.Error if p.refuses else _Severity.Warning, "problem") for p in report.problems),
+        *((notice.line, notice.message, _Severity.Hint, "idle-waiver") for notice in report.notices),
+    ]
+    return [
+        lsp.Diagnostic(document.line_range(line), message, severity, code=code, source=SOURCE)
+        for line, message, severity, code in remarks
+    ]

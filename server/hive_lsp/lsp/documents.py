@@ -1,0 +1,73 @@
+"""A text as the client holds it, and positions in the encoding that the client chose."""
+
+import re
+from functools import cached_property
+
+from lsprotocol import types as lsp
+
+from hive_lsp.memory.span import Lines, Span, normalise
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Document:
+    """One version of a text. pygls's own class also ends lines at form feeds and U+2028, which LSP does not."""
+
+    def __init__(self, uri: str, raw: str, encoding: str, version: int | None = None) -> None:
+        self.uri = uri
+        self.raw = raw
+        self.encoding = encoding
+        self.version = version
+
+    @cached_property
+    def text(self) -> str:
+        """As the engine sees it. Half of a surrogate pair, which no matcher takes, becomes one `?`."""
+        return normalise(self.raw if self.raw.isascii() else self.raw.encode(errors="replace").decode())
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @property
+    def newline(self) -> str:
+        ending = _LINE_END.search(self.raw)
+        return ending[0] if ending else "\n"
+
+    def range(self, span: Span) -> lsp.Range:
+        return lsp.Range(self.position(span.line, span.column), self.position(span.end_line, span.end_column))
+
+    def line_range(self, line: int) -> lsp.Range:
+        text = self._line(line)
+        return self.range(Span(line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1))
+
+    def position(self, line: int, column: int) -> lsp.Position:
+        codec, unit = _CODECS[self.encoding]
+        return lsp.Position(line - 1, len((self._mark(line) + self._line(line)[: column - 1]).encode(codec)) // unit)
+
+    def place(self, position: lsp.Position) -> tuple[int, int]:
+        """The engine's line and column."""
+        codec, unit = _CODECS[self.encoding]
+        line = position.line + 1
+        before = (self._mark(line) + self._line(line)).encode(codec)[: position.character * unit]
+        return line, max(len(before.decode(codec, errors="ignore")) - len(self._mark(line)), 0) + 1
+
+    def span(self, selection: lsp.Range) -> Span:
+        return Span(*self.place(selection.start), *self.place(selection.end))
+
+    def changed(self, change: lsp.TextDocumentContentChangeEvent, version: int) -> "Document":
+        if not isinstance(change, lsp.TextDocumentContentChangePartial):
+            return Document(self.uri, change.text, self.encoding, version)
+        starts = [len(self._mark(1)), *(ending.end() for ending in _LINE_END.finditer(self.raw))]
+        places = (self.place(change.range.start), self.place(change.range.end))
+        start, end = (
+            starts[line - 1] + column - 1 if line <= len(starts) else len(self.raw) for line, column in places
+        )
+        return Document(self.uri, self.raw[:start] + change.text + self.raw[end:], self.encoding, version)
+
+    def _line(self, line: int) -> str:
+        return self.lines.lines[line - 1] if line <= len(self.lines.lines) else ""
+
+    def _mark(self, line: int) -> str:
+        """The byte order mark, which the client counts and the engine does not."""
+        return "\ufeff" if line == 1 and self.raw.startswith("\ufeff") else ""

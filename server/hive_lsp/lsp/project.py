@@ -1,0 +1,47 @@
+"""One repository that the editor has files open in."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from pygls.uris import from_fs_path
+
+from hive_lsp.engine.report import Report
+from hive_lsp.engine.rule import Rulebook
+from hive_lsp.lsp.documents import Document
+from hive_lsp.memory.model import Problem
+from hive_lsp.ops.live import LiveCheck
+from hive_lsp.repo.git import Repo
+
+T = TypeVar("T")
+
+
+class Project:
+    def __init__(self, repo: Repo, shown_root: str) -> None:
+        self.repo = repo
+        self.live = LiveCheck(repo)
+        self.announced: set[Problem | str] = set()
+        self._shown_root = shown_root  # differs from the real one in a workspace opened through a link
+        self._thread = ThreadPoolExecutor(1)
+
+    @property
+    def rulebook(self) -> Rulebook:
+        return self.live.case.rulebook if self.live.case else Rulebook()
+
+    def uri(self, path: str) -> str:
+        return from_fs_path(os.path.join(self._shown_root, *path.split("/"))) or ""
+
+    async def in_turn(self, work: Callable[[], T]) -> T:
+        """Runs work on `live`, one piece at a time, while the server goes on answering."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+
+class OpenFile:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.project: Project | None = None
+        self.path = ""  # from the project's root
+        self.located = False
+        self.judged: tuple[Document, int, Report] | None = None  # with the project's generation at the time

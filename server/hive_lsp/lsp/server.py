@@ -1,0 +1,133 @@
+"""The server's state: the open files, their repositories, and the verdict on each."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from hive_lsp import __version__
+from hive_lsp.engine.report import Report
+from hive_lsp.errors import UserError
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.project import OpenFile, Project
+from hive_lsp.repo.git import Repo, find_repo
+
+_log = logging.getLogger(__name__)
+
+
+class HiveServer(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("hive-lsp", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
+        self.files: dict[str, OpenFile] = {}
+        self.projects: dict[str, Project] = {}
+        self.settings: dict[str, Any] = {}
+        # Awaited after a project's memories, HEAD or saved files have been read again.
+        self.on_refresh: list[Callable[[Project], Awaitable[None]]] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def encoding(self) -> str:
+        chosen = self.workspace.position_encoding or "utf-16"
+        return str(getattr(chosen, "value", chosen))
+
+    def client_can(self, dotted: str) -> Any:
+        """A capability by its snake-case path, or None."""
+        found: Any = self.client_capabilities
+        for name in dotted.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: "asyncio.Task[None]") -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            _log.error("%r", error)
+
+    def warn(self, message: str) -> None:
+        self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"hive-lsp: {message}"))
+
+    def files_in(self, project: Project) -> list[OpenFile]:
+        return [file for file in self.files.values() if file.project is project]
+
+    async def project_at(self, uri: str) -> tuple[Project, str] | None:
+        """The repository, or folder with `.ai/`, around a file or folder, and its path there."""
+        location = to_fs_path(uri) if uri.startswith("file:") else None
+        repo = await asyncio.to_thread(_repo_around, location) if location else None
+        path = repo.relative(os.path.realpath(location)) if repo and location else None
+        if not location or not repo or path is None:
+            return None
+        known = self.projects.get(repo.root)
+        if known is None or known.repo != repo:
+            tail = os.path.join("", *path.split("/"))
+            shown = location.removesuffix(tail) if location.endswith(tail) else repo.root
+            self.projects[repo.root] = known = Project(
+                repo, shown if os.path.realpath(shown) == repo.root else repo.root
+            )
+        return known, path
+
+    async def located(self, uri: str) -> OpenFile | None:
+        """The open file, once it is known which project it lies in, if any."""
+        file = self.files.get(uri)
+        if file and not file.located:
+            file.project, file.path = await self.project_at(uri) or (None, "")
+            file.located = True
+        return file
+
+    async def verdict(self, file: OpenFile) -> tuple[Document, Report]:
+        """The findings in the file's latest version, and that version."""
+        await self.located(file.document.uri)
+        project = file.project
+        if project is None:
+            return file.document, Report()
+        if file.judged and file.judged[:2] == (file.document, project.live.generation):
+            return file.judged[0], file.judged[2]
+        others = [other for other in self.files_in(project) if other is not file]
+
+        def judge() -> tuple[Document, int, Report]:
+            # Read when its turn comes, so that the versions typed in the meantime are never scanned.
+            document = file.document
+            buffers = {other.path: other.document.text for other in others} | {file.path: document.text}
+            report = project.live.findings(file.path, buffers)
+            return document, project.live.generation, report
+
+        try:
+            file.judged = await project.in_turn(judge)
+        except (UserError, OSError) as error:
+            self._cannot_check(project, error)
+            return file.document, Report()
+        return file.judged[0], file.judged[2]
+
+    async def refresh(self, project: Project) -> None:
+        paths = [file.path for file in self.files_in(project)]
+        try:
+            await project.in_turn(lambda: project.live.refresh(paths))
+        except (UserError, OSError) as error:
+            self._cannot_check(project, error)
+        for listener in self.on_refresh:
+            await listener(project)
+
+    def _cannot_check(self, project: Project, error: Exception) -> None:
+        if str(error) not in project.announced:
+            project.announced.add(str(error))
+            self.warn(f"{project.repo.root} is not being checked: {error}")
+
+
+def _repo_around(location: str) -> Repo | None:
+    folder = os.path.realpath(location)
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    try:
+        repo = find_repo(folder)
+    except UserError as error:
+        _log.warning("%s", error)
+        return None
+    return repo._replace(index_file=None) if repo.git_dir or os.path.isdir(repo.absolute(".ai")) else None
