@@ -56,7 +56,8 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[Any, dict[str, int]]:
         mark = error.context_mark if unclosed else error.problem_mark
         hint = "; write a pattern in single quotes" if "escape" in (error.problem or "") else ""
         cause = " ".join(filter(None, (error.problem, error.context)))
-        raise FormatError(f"invalid YAML: {cause}{hint}", first_line + (mark.line if mark else 0)) from None
+        line = min(mark.line if mark else 0, text.rstrip().count("\n"))
+        raise FormatError(f"invalid YAML: {cause}{hint}", first_line + line) from None
     except yaml.YAMLError as error:
         raise FormatError(f"invalid YAML: {str(error).splitlines()[0]}", first_line) from None
 
