@@ -9,7 +9,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import LiteralScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 from hive_lsp.memory import front_matter, prose
 from hive_lsp.memory.model import Memory, Sensor
@@ -110,8 +110,10 @@ def _storable(value: Any) -> Any:
         return [_storable(item) for item in value]
     if not isinstance(value, str):
         return value
+    if value.isprintable():
+        return str(value)
     fits_a_block = "\n" in value and value == value.strip() and re.sub("[\n\t]", "", value).isprintable()
-    return LiteralScalarString(value) if fits_a_block else str(value)
+    return LiteralScalarString(value) if fits_a_block else DoubleQuotedScalarString(value)
 
 
 def _yaml(*, indent_lists: bool = True) -> YAML:
