@@ -30,7 +30,7 @@ def review_sensor(memory: Memory) -> Sensor | None:
     ]
     if not mistakes:
         return None
-    pattern = "|".join(map(_as_regex, sorted(mistakes, key=len, reverse=True)))
+    pattern = "|".join(map(code_as_regex, sorted(mistakes, key=len, reverse=True)))
     return Sensor(severity="review", message=memory.title, pattern=pattern)
 
 
@@ -58,7 +58,8 @@ def _is_file(code: str, memory: Memory) -> bool:
     return language_of(code) not in (None, "javascript") and code.count(".") == 1 and "(" not in code
 
 
-def _as_regex(code: str) -> str:
-    tokens = re.findall(r"[\w$]+|\S", code[:-1] if code.endswith("()") else code)
+def code_as_regex(code: str, *, exact: bool = False) -> str:
+    """Matches the code however it is spaced. Unless `exact`, `f()` stands for any call of `f`."""
+    tokens = re.findall(r"[\w$]+|\S", code[:-1] if code.endswith("()") and not exact else code)
     body = r"\s*".join(re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", token) for token in tokens)
     return r"(?<![\w$])" + body + (r"(?![\w$])" if re.match(r"[\w$]", tokens[-1]) else "")

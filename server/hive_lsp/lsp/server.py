@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -105,6 +105,21 @@ class HiveServer(LanguageServer):
             self._cannot_check(project, error)
             return file.document, Report()
         return file.judged[0], file.judged[2]
+
+    async def shown_verdict(self, file: OpenFile) -> tuple[Document, Report]:
+        """The verdict behind the diagnostics that the user sees. It waits for an edit's scan, but for no refresh."""
+        if file.judged and file.judged[0] is file.document:
+            return file.document, file.judged[2]
+        return await self.verdict(file)
+
+    def edit_of(self, edits: Mapping[Document, Sequence[lsp.TextEdit]]) -> lsp.WorkspaceEdit:
+        """Tied to each document's version, where the client can check that."""
+        if not self.client_can("workspace.workspace_edit.document_changes"):
+            return lsp.WorkspaceEdit(changes={document.uri: changes for document, changes in edits.items()})
+        versioned = lsp.OptionalVersionedTextDocumentIdentifier
+        return lsp.WorkspaceEdit(
+            document_changes=[lsp.TextDocumentEdit(versioned(d.uri, d.version), e) for d, e in edits.items()]
+        )
 
     async def refresh(self, project: Project) -> None:
         paths = [file.path for file in self.files_in(project)]

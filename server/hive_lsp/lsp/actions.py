@@ -1,0 +1,114 @@
+"""Code actions: fix, waive and open on a finding, and capture on any selection or symbol."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+
+from lsprotocol import types as lsp
+
+from hive_lsp.engine.fixes import compatible
+from hive_lsp.engine.report import Finding
+from hive_lsp.engine.waiver_edit import Insertion, waiver_insertion
+from hive_lsp.lsp import verbs
+from hive_lsp.lsp.diagnostics import diagnostic_of, severity_of
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.project import OpenFile, Project
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.memory.layout import in_ai_folder
+from hive_lsp.memory.prose import shorten
+from hive_lsp.memory.span import Span
+from hive_lsp.ops.capture import KINDS
+from hive_lsp.render.terminal import one_line
+
+QUICK_FIX = lsp.CodeActionKind.QuickFix
+FIX_ALL = "source.fixAll.hive-lsp"
+CAPTURE = "refactor.hive-lsp.capture"
+_MOST_FINDINGS = 8
+
+
+def register(server: HiveServer) -> None:
+    options = lsp.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL, CAPTURE])
+
+    @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, options)
+    async def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
+        file = await server.located(params.text_document.uri)
+        if not file:
+            return []
+        actions = []
+        if file.project and (_is_asked_for(QUICK_FIX, params) or _is_asked_for(FIX_ALL, params)):
+            actions += await _on_findings(server, file, file.project, params)
+        if not in_ai_folder(file.path) and (file.project or verbs.workspace_folder_of(server, file.document.uri)):
+            actions += _captures(params)
+        asked_for = [action for action in actions if _is_asked_for(action.kind or "", params)]
+        if server.client_can("text_document.code_action") and not server.client_can(
+            "text_document.code_action.code_action_literal_support"
+        ):
+            return [action.command for action in asked_for if action.command]
+        return list(asked_for)
+
+
+def _is_asked_for(kind: str, params: lsp.CodeActionParams) -> bool:
+    only = [getattr(name, "value", name) for name in params.context.only or ()]
+    kind = getattr(kind, "value", kind)
+    return not only or any(not name or f"{kind}.".startswith(f"{name}.") for name in only)
+
+
+async def _on_findings(
+    server: HiveServer, file: OpenFile, project: Project, params: lsp.CodeActionParams
+) -> list[lsp.CodeAction]:
+    document, report = await server.shown_verdict(file)
+    span = document.span(params.range)
+    shown = [finding for finding in report.findings if severity_of(server, finding)]
+    on_lines = [f for f in shown if f.span.line <= span.end_line and span.line <= f.span.end_line]
+    here = [f for f in on_lines if f.span[:2] <= span[2:] and span[:2] <= f.span[2:]] or on_lines
+    here = here[:_MOST_FINDINGS] if _is_asked_for(QUICK_FIX, params) else []
+    # As `check --fix` does, and so that fixing on save leaves committed code alone.
+    fixable = compatible(finding for finding in report.findings if finding.state == "introduced")
+    fixes, waivers, lessons = [], {}, {}
+    for finding in here:
+        slug = one_line(finding.rule.slug)
+        about = list(filter(None, [diagnostic_of(server, project, document, finding)]))
+        if finding.fix is not None:
+            edit = _fixing(server, document, [finding])
+            fixes.append(lsp.CodeAction(_fix_title(finding), QUICK_FIX, about, is_preferred=True, edit=edit))
+        place = await asyncio.to_thread(waiver_insertion, file.path, document.lines, finding.line, finding.rule)
+        if place and place.before.strip() not in "".join(document.lines.lines[max(finding.line - 2, 0) : finding.line]):
+            title = f"Waive {slug} here, with a reason"
+            waivers[place] = lsp.CodeAction(title, QUICK_FIX, about, edit=_waiving(server, document, place))
+        opening = verbs.command(f"Open the lesson {slug}", "open", uri=project.uri(finding.rule.path))
+        lessons[slug] = lsp.CodeAction(opening.title, QUICK_FIX, about, command=opening)
+    everything = _fixing(server, document, fixable)
+    if fixes and len(fixable) > 1:
+        fixes.append(lsp.CodeAction(f"Fix all {len(fixable)} new findings in this file", QUICK_FIX, edit=everything))
+    source = [lsp.CodeAction("Fix all new hive-lsp findings", FIX_ALL, edit=everything)] if fixable else []
+    return [*fixes, *waivers.values(), *lessons.values(), *source]
+
+
+def _fix_title(finding: Finding) -> str:
+    change = f"replace with {shorten(one_line(finding.fix), 60)}" if finding.fix else "remove it"
+    return f"Fix {one_line(finding.rule.slug)}: {change}"
+
+
+def _fixing(server: HiveServer, document: Document, findings: Sequence[Finding]) -> lsp.WorkspaceEdit:
+    edits = [lsp.TextEdit(document.range(f.span), (f.fix or "").replace("\n", document.newline)) for f in findings]
+    return server.edit_of({document: edits})
+
+
+def _waiving(server: HiveServer, document: Document, place: Insertion) -> lsp.WorkspaceEdit:
+    where = document.range(Span(place.line, place.column, place.line, place.column))
+    before, after = place.before, place.after.replace("\n", document.newline)
+    if not server.client_can("workspace.workspace_edit.snippet_edit_support"):
+        return server.edit_of({document: [lsp.TextEdit(where, before + after)]})
+    snippet = "$0".join(re.sub(r"[$}\\]", r"\\\g<0>", part) for part in (before, after))
+    edit = lsp.SnippetTextEdit(where, lsp.StringValue(snippet))
+    identifier = lsp.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
+    return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(identifier, [edit])])
+
+
+def _captures(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+    # An editor asks on every move of the cursor, and would show its light bulb on every line.
+    if params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic and params.range.start == params.range.end:
+        return []
+    place = {"uri": params.text_document.uri, "range": verbs.range_json(params.range)}
+    commands = [verbs.command(f"Capture a lesson: {name}", "capture", type=k, **place) for k, name in KINDS.items()]
+    return [lsp.CodeAction(command.title, CAPTURE, command=command) for command in commands]

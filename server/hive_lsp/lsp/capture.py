@@ -1,0 +1,52 @@
+"""The commands that write a lesson from the code, and open one."""
+
+import asyncio
+import os
+from typing import Any
+
+from hive_lsp.errors import UserError
+from hive_lsp.lsp import verbs
+from hive_lsp.lsp.project import Project
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.memory.layout import MEMORIES
+from hive_lsp.memory.model import Memory
+from hive_lsp.memory.span import Span
+from hive_lsp.ops.capture import capture
+
+
+def register(server: HiveServer) -> None:
+    verbs.add_verb(server, "capture", _capture)
+    verbs.add_verb(server, "open", _open)
+
+
+async def _capture(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
+    uri, kind, title, why, instead = (verbs.text_in(arguments, k) for k in ("uri", "type", "title", "why", "instead"))
+    selection = verbs.range_in(arguments)
+    if not await server.project_at(uri) and (folder := verbs.workspace_folder_of(server, uri)):
+        # Without git, it is this folder that makes a project.
+        os.makedirs(os.path.join(folder, MEMORIES), exist_ok=True)
+    project, path = await verbs.place_of(server, uri)
+    file = server.files.get(uri)
+    document = file.document if file else await verbs.document_at(server, project, path)
+    span = document.span(selection) if selection else None
+    memory = await asyncio.to_thread(
+        capture, project.repo, path, document.text, span, kind or "gotcha", title, why, instead
+    )
+    return await _opened(server, project, memory)
+
+
+async def _opened(server: HiveServer, project: Project, memory: Memory) -> dict[str, Any]:
+    """Opens a new lesson with its title selected, and makes it live."""
+    document = await verbs.document_at(server, project, memory.path)
+    lines = document.lines.lines
+    line = next((number for number, text in enumerate(lines, 1) if text.startswith("# ")), 1)
+    await server.refresh(project)
+    verbs.show(server, document.uri, document.range(Span(line, 3, line, len(lines[line - 1]) + 1)))
+    return {"id": memory.id, "uri": document.uri}
+
+
+async def _open(server: HiveServer, arguments: verbs.Arguments) -> None:
+    project, path = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
+    if not os.path.isfile(project.repo.absolute(path)):
+        raise UserError(f"{path} is no longer there")
+    verbs.show(server, project.uri(path))

@@ -1,0 +1,83 @@
+"""What the commands behind lenses and code actions share. Each takes one JSON object."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+from pygls.uris import to_fs_path
+
+from hive_lsp.errors import UserError
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.project import Project
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo import disk
+
+Arguments = dict[str, Any]
+
+
+def add_verb(server: HiveServer, verb: str, work: Callable[[HiveServer, Arguments], Awaitable[Any]]) -> None:
+    @server.command(f"hive-lsp.{verb}")
+    async def run(*arguments: Any) -> Any:
+        try:
+            if len(arguments) != 1 or not isinstance(arguments[0], dict):
+                raise UserError(f"hive-lsp.{verb} takes one object, with a `uri`")
+            return await work(server, arguments[0])
+        except (UserError, OSError) as error:
+            raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed) from None
+
+
+def command(title: str, verb: str, **arguments: Any) -> lsp.Command:
+    return lsp.Command(title, f"hive-lsp.{verb}", arguments=[arguments])
+
+
+def text_in(arguments: Arguments, key: str) -> str:
+    if not isinstance(value := arguments.get(key) or "", str):
+        raise UserError(f"`{key}` must be text")
+    return value
+
+
+def range_in(arguments: Arguments) -> lsp.Range | None:
+    if not (given := arguments.get("range")):
+        return None
+    try:
+        return lsp.Range(*(lsp.Position(given[end]["line"], given[end]["character"]) for end in ("start", "end")))
+    except (KeyError, TypeError, ValueError):
+        raise UserError("`range` must be an LSP range") from None
+
+
+def range_json(selection: lsp.Range) -> dict[str, Any]:
+    ends = {"start": selection.start, "end": selection.end}
+    return {name: {"line": end.line, "character": end.character} for name, end in ends.items()}
+
+
+async def place_of(server: HiveServer, uri: str) -> tuple[Project, str]:
+    file = await server.located(uri)
+    found = (file.project, file.path) if file and file.project else await server.project_at(uri)
+    if not found:
+        raise UserError(f"{uri or 'the `uri`'} is not a file in a git repository or under a folder with .ai/")
+    return found
+
+
+async def document_at(server: HiveServer, project: Project, path: str) -> Document:
+    """The buffer, or else the file on disk."""
+    if file := next((file for file in server.files_in(project) if file.path == path), None):
+        return file.document
+    data = await asyncio.to_thread(disk.read_file, project.repo, path)
+    return Document(project.uri(path), (data or b"").decode(errors="replace"), server.encoding)
+
+
+def workspace_folder_of(server: HiveServer, uri: str) -> str | None:
+    location = (to_fs_path(uri) if uri.startswith("file:") else None) or ""
+    folders = [server.workspace.root_path, *(to_fs_path(folder.uri) for folder in server.workspace.folders.values())]
+    return max((f for f in folders if f and location.startswith(os.path.join(f, ""))), key=len, default=None)
+
+
+def show(server: HiveServer, uri: str, selection: lsp.Range | None = None) -> None:
+    """It does not wait, since some clients answer only after the command has."""
+    if server.client_can("window.show_document.support"):
+        server.window_show_document(lsp.ShowDocumentParams(uri, take_focus=True, selection=selection))
+    else:
+        server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"hive-lsp: see {to_fs_path(uri)}"))
