@@ -37,20 +37,31 @@ def check(
     selected = [_selected(repo, location) for location in locations]
     policy = Policy(strict=strict, allow_weakening=allow_weakening)
 
-    def run() -> Report:
-        return check_comparison(_comparison(repo, staged, base, all_files), policy, selected, progress)
+    def run(run_commands: bool = True) -> Report:
+        comparison = _comparison(repo, staged, base, all_files)
+        return check_comparison(comparison, policy, selected, progress, run_commands=run_commands)
 
     if fix:
         from hive_lsp.ops.fix import fix_until_stable
 
-        return fix_until_stable(repo, run)
+        fixed = fix_until_stable(repo, lambda: run(run_commands=False))
+        return run()._replace(fixed=fixed.fixed) if fixed.skipped_commands else fixed
     return run()
 
 
 def check_comparison(
-    comparison: Comparison, policy: Policy = Policy(), paths: Sequence[str] = (), progress: Progress | None = None
+    comparison: Comparison,
+    policy: Policy = Policy(),
+    paths: Sequence[str] = (),
+    progress: Progress | None = None,
+    *,
+    run_commands: bool = True,
+    agent_start: str | None = None,
 ) -> Report:
-    """The whole gate. `paths` are files and folders, from the repository's root, that limit what is reported."""
+    """The whole gate. `paths` are files and folders, from the repository's root, that limit what is reported.
+
+    For an agent, command sensors and the opt-in come from the commit `agent_start` alone; without it none runs.
+    """
     repo = comparison.repo
     files = [path for path in paths if os.path.isfile(repo.absolute(path))]
     ignored = ignored_among(repo, [path for path in paths if path])
@@ -60,7 +71,21 @@ def check_comparison(
     case = open_case(comparison, policy, also=also, within=paths or ("",), progress=progress)
     if not case.has_memories_folder():
         raise UserError(f"no .ai/ folder in {repo.root}; run `hive-lsp init` to create one")
-    return judge(case, _focus(case, paths))
+    focus = _focus(case, paths)
+    report = judge(case, focus)
+    if run_commands and (agent_start or any(rule.gate.run_commands for rule in report.skipped_commands)):
+        from hive_lsp.ops.command_sensors import with_commands
+
+        return with_commands(report, case, focus, agent_start)
+    return report
+
+
+def check_with_commands(repo: Repo, paths: Sequence[str] = ()) -> Report:
+    """For the editor's explicit action: judges the saved files, and runs the command sensors that cover `paths`.
+
+    Without paths, it runs those that the uncommitted change touches.
+    """
+    return check_comparison(comparisons.work_tree(repo), paths=paths)
 
 
 def _focus(case: Case, paths: Sequence[str]) -> set[str] | None:
@@ -83,10 +108,9 @@ def _repo_of(root: Location, locations: Sequence[str]) -> Repo:
     repo = find_repo(root)
     if not locations or not os.path.exists(first := locations[0]):
         return repo
-    if not repo.git_dir and repo.relative(first) is not None and os.path.isdir(repo.absolute(".ai")):
-        return repo
     other = find_repo(first if os.path.isdir(first) else os.path.dirname(first))
-    return other if other.git_dir or repo.relative(first) is None else repo
+    holds_all = all(other.relative(location) is not None for location in locations)
+    return other if holds_all or repo.relative(first) is None else repo
 
 
 def _selected(repo: Repo, location: str) -> str:
