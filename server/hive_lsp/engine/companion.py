@@ -1,7 +1,8 @@
 """Where a regex sensor looks for its `absent` companion."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from hive_lsp.memory.span import Lines
 
@@ -19,12 +20,15 @@ def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str]
     calls = [
         (start, _call_end(text, start, end, limit, lexer)) for (start, end), limit in zip(places, limits, strict=True)
     ]
+    near = deque(calls)
     for own, (start, end) in zip(calls, places, strict=True):
         span = source.span(start, end)
         low = source.offset(span.line - LINES_ABOVE)
         line_start, line_end = source.offset(span.line), source.offset(span.line + 1)
         high = max(source.offset(span.end_line + LINES_BELOW + 1), _closed_at(text, line_start, line_end, lexer) or 0)
-        yield _blanked(text, low, max(high, own[1]), own, calls)
+        while near[0][1] < low:
+            near.popleft()
+        yield _blanked(text, low, max(high, own[1]), own, near)
 
 
 def _closed_at(text: str, start: int, end: int, lexer: re.Pattern[str]) -> int | None:
@@ -53,7 +57,7 @@ def _call_end(text: str, start: int, end: int, next_match: int, lexer: re.Patter
     return closed
 
 
-def _blanked(text: str, low: int, high: int, own: tuple[int, int], calls: list[tuple[int, int]]) -> str:
+def _blanked(text: str, low: int, high: int, own: tuple[int, int], calls: Iterable[tuple[int, int]]) -> str:
     pieces, position = [], low
     for call in calls:
         if call[0] >= high:
