@@ -101,6 +101,10 @@ def lost_entry(old: Scope, new: Scope, after_files: Files) -> str | None:
     files = after_files.files()
     for entry in (*(e for e in new.exclude if e not in old.exclude), *(e for e in old.include if e not in new.include)):
         real = [path for path in files if matches(entry, path)]
+        # An exclusion that follows its files to their new name excludes nothing more.
+        sources = [after_files.renames.get(path, "") for path in real] if entry in new.exclude else []
+        if sources and all(source and matches_any(old.exclude, source) for source in sources):
+            continue
         imagined = witnesses(entry) if entry not in real and (real or entry in new.exclude) else []
         if any(old.covers(path) and not new.covers(path) for path in (*real, *imagined)):
             return entry

@@ -4,11 +4,11 @@ import logging
 import os
 from typing import NoReturn
 
-from hive_lsp.lsp import actions, capture, hover, sync
+from hive_lsp.lsp import actions, capture, hover, renames, sync
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo import worker
 
-_FEATURES = (sync, hover, actions, capture)
+_FEATURES = (sync, hover, actions, capture, renames)
 
 
 def serve() -> NoReturn:

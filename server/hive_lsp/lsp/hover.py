@@ -1,24 +1,68 @@
-"""Hovering a finding shows its lesson."""
+"""Hovering a finding or an anchored symbol shows its lessons."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
 
 from lsprotocol import types as lsp
 
+from hive_lsp.engine.report import Finding
 from hive_lsp.lsp.diagnostics import severity_of
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.render.cards import finding_card
+from hive_lsp.ops.shelf import Mark, Shelf
+from hive_lsp.render.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
+
+_GRAVITY = ("block", "warn", "review")
 
 
 def register(server: HiveServer) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     async def hover(params: lsp.HoverParams) -> lsp.Hover | None:
         file = await server.located(params.text_document.uri)
-        if not file or not file.project:
+        if not file or not (project := file.project):
             return None
-        document, report = await server.verdict(file)
+        document, report = await server.shown_verdict(file)
+        shelf, buffers = await project.lessons(), server.buffers_in(project)
+        if file.path not in buffers:
+            return None
+        buffers[file.path] = document.text
         place = document.place(params.position)
-        here = [f for f in report.findings if f.span.contains(*place) and severity_of(server, f)]
-        if not here:
-            return None
-        cards = [finding_card(finding, file.project.uri(finding.rule.path)) for finding in here]
-        return lsp.Hover(
-            lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n---\n\n".join(cards)), document.range(here[0].span)
-        )
+        findings = [f for f in report.findings if f.span.contains(*place) and severity_of(server, f)]
+
+        def look() -> lsp.Hover | None:
+            name, marks = shelf.marks_at(file.path, *place, buffers)
+            cards = _cards(shelf, findings, marks, buffers, project.uri)
+            span = name if marks and name else findings[0].span if findings else None
+            return span and lsp.Hover(_content(server, cards), document.range(span))
+
+        return await asyncio.to_thread(look)
+
+
+def _cards(
+    shelf: Shelf,
+    findings: Sequence[Finding],
+    marks: Sequence[Mark],
+    buffers: Mapping[str, str],
+    link: Callable[[str], str],
+) -> list[Card]:
+    """One for each lesson: the broken ones first."""
+    by_path = {mark.pin.memory.path: mark for mark in marks}
+    gravest = sorted(findings, key=lambda finding: (finding.state != "introduced", _GRAVITY.index(finding.severity)))
+    cards: dict[str, Card] = {}
+
+    def changed(path: str) -> bool | None:
+        return shelf.has_changed(by_path[path], buffers) if path in by_path and len(cards) < MOST_CARDS else None
+
+    for finding in gravest:
+        if (path := finding.rule.path) not in cards:
+            cards[path] = finding_card(finding, link(path), shelf.by_path.get(path), changed(path))
+    for path, mark in by_path.items():
+        if path not in cards:
+            memory = mark.pin.memory if len(cards) < MOST_CARDS else mark.pin.memory._replace(body="")
+            cards[path] = memory_card(memory, link(path), changed(path))
+    return list(cards.values())
+
+
+def _content(server: HiveServer, cards: Sequence[Card]) -> lsp.MarkupContent:
+    if lsp.MarkupKind.Markdown in (server.client_can("text_document.hover.content_format") or ()):
+        return lsp.MarkupContent(lsp.MarkupKind.Markdown, cards_markdown(cards))
+    return lsp.MarkupContent(lsp.MarkupKind.PlainText, cards_plain(cards))

@@ -13,6 +13,7 @@ from hive_lsp.engine.rule import Rulebook
 from hive_lsp.lsp.documents import Document
 from hive_lsp.memory.model import Problem
 from hive_lsp.ops.live import LiveCheck
+from hive_lsp.ops.shelf import Shelf, load_shelf
 from hive_lsp.repo.git import Repo
 
 T = TypeVar("T")
@@ -22,6 +23,8 @@ class Project:
     def __init__(self, repo: Repo, shown_root: str) -> None:
         self.repo = repo
         self.live = LiveCheck(repo)
+        self.shelf: Shelf | None = None
+        self._shelving: tuple[int, asyncio.Future[Shelf]] | None = None  # with the generation that it is for
         self.announced: set[Problem | str] = set()
         self._shown_root = shown_root  # differs from the real one in a workspace opened through a link
         self._thread = ThreadPoolExecutor(1)
@@ -36,6 +39,18 @@ class Project:
     async def in_turn(self, work: Callable[[], T]) -> T:
         """Runs work on `live`, one piece at a time, while the server goes on answering."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    async def lessons(self, *, latest: bool = False) -> Shelf:
+        """The memories, indexed. While they are being read again the last ones serve, unless `latest` is set."""
+        if self._shelving is None or self._shelving[0] != self.live.generation:
+            self._shelving = self.live.generation, asyncio.ensure_future(self._shelve(self._shelving))
+        return self.shelf if self.shelf and not latest else await asyncio.shield(self._shelving[1])
+
+    async def _shelve(self, earlier: "tuple[int, asyncio.Future[Shelf]] | None") -> Shelf:
+        if earlier:
+            await asyncio.wait([earlier[1]])
+        self.shelf = await asyncio.to_thread(load_shelf, self.repo, self.shelf)
+        return self.shelf
 
 
 class OpenFile:

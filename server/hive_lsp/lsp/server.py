@@ -15,6 +15,7 @@ from hive_lsp.engine.report import Report
 from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
+from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.repo.git import Repo, find_repo
 
 _log = logging.getLogger(__name__)
@@ -57,6 +58,9 @@ class HiveServer(LanguageServer):
 
     def files_in(self, project: Project) -> list[OpenFile]:
         return [file for file in self.files.values() if file.project is project]
+
+    def buffers_in(self, project: Project) -> dict[str, str]:
+        return {file.path: file.document.text for file in self.files_in(project) if not in_ai_folder(file.path)}
 
     async def project_at(self, uri: str) -> tuple[Project, str] | None:
         """The repository, or folder with `.ai/`, around a file or folder, and its path there."""
@@ -127,8 +131,7 @@ class HiveServer(LanguageServer):
             await project.in_turn(lambda: project.live.refresh(paths))
         except (UserError, OSError) as error:
             self._cannot_check(project, error)
-        for listener in self.on_refresh:
-            await listener(project)
+        await asyncio.gather(*(listener(project) for listener in self.on_refresh))
 
     def _cannot_check(self, project: Project, error: Exception) -> None:
         if str(error) not in project.announced:

@@ -8,6 +8,8 @@ from hive_lsp.engine.scope import is_scanned
 from hive_lsp.engine.verdict import compare, merge
 from hive_lsp.memory.model import Problem
 from hive_lsp.ops.case import Case
+from hive_lsp.ops.touched import touched
+from hive_lsp.repo import clock
 
 
 def findings_in(case: Case, focus: Collection[str] | None = None) -> Report:
@@ -21,8 +23,10 @@ def judge(case: Case, focus: Collection[str] | None = None) -> Report:
     report = findings_in(case, focus)
     waivers = _new_block_waivers(report.findings) if case.policy.agent else ()
     problems = sorted({*_loading_problems(case), *report.problems}, key=lambda problem: problem[:3])
+    edited = [] if case.comparison.is_full_scan else touched(case.change, case.rulebook.rules, clock.now(), focus)
     return report._replace(
         weakenings=(*case.weakenings, *waivers),
+        touched=tuple(edited),
         problems=tuple(problem._replace(refuses=True) if case.policy.strict else problem for problem in problems),
         skipped_commands=tuple(command_rules(case, focus)),
     )
