@@ -1,0 +1,92 @@
+"""Set this repository up: the .ai/ folder and the git hooks.
+
+It is safe to run again, and writes nothing outside the repository. Each clone needs it once, for the hooks.
+
+examples:
+  hive-lsp init
+  hive-lsp init --ci github --agents claude,cursor
+  hive-lsp init --uninstall --dry-run
+"""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from hive_lsp.cli.options import CommaList, add_format
+from hive_lsp.cli.output import print_json, remark, wants_colour
+from hive_lsp.errors import UserError
+from hive_lsp.render.terminal import one_line, paint, safe
+
+if TYPE_CHECKING:
+    from hive_lsp.ops.init_plan import Plan
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="answer yes to every question")
+    parser.add_argument("--dry-run", action="store_true", help="print what would be done, and do nothing")
+    parser.add_argument("--ci", choices=("github", "gitlab"), help="also write a CI job that runs the gate")
+    parser.add_argument("--agents", action=CommaList, default=[], metavar="A,B", help="also set these coding agents up")
+    parser.add_argument("--no-hooks", action="store_true", help="install no git hooks")
+    parser.add_argument("--no-seed", action="store_true", help="start with no lessons")
+    parser.add_argument("--uninstall", action="store_true", help="remove what init added, and keep the memories")
+    add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hive_lsp.ops.init import init
+    from hive_lsp.ops.init_plan import Options
+    from hive_lsp.repo.git import find_repo
+
+    if args.uninstall and (args.ci or args.agents or args.no_hooks):
+        raise UserError("--uninstall removes all that init added, so it takes no --ci, --agents or --no-hooks")
+    can_ask = sys.stdin.isatty() and sys.stdout.isatty() and args.format == "text" and not args.dry_run
+    options = Options(
+        ci=args.ci,
+        agents=tuple(args.agents),
+        hooks=not args.no_hooks,
+        seed=not args.no_seed,
+        yes=args.yes,
+        dry_run=args.dry_run,
+        uninstall=args.uninstall,
+        ask=_ask if can_ask else None,
+    )
+    plan = init(find_repo(), options)
+    if args.format == "json":
+        changes = [{"action": action.verb, "path": action.path, "why": action.why} for action in plan.actions]
+        print_json({"dry_run": args.dry_run, "changes": changes, "notes": plan.notes, "problems": plan.problems})
+    else:
+        print(_text(plan, wants_colour()), flush=True)
+    for problem in plan.problems:
+        remark(f"hive-lsp: {problem}")
+    return 2 if plan.problems else 0
+
+
+def _ask(question: str) -> bool:
+    try:
+        return input(f"{safe(question)} [Y/n] ").strip().lower() in ("", "y", "yes")
+    except EOFError:
+        return False
+
+
+def _text(plan: "Plan", colour: bool) -> str:
+    options = plan.options
+    lines = []
+    for action in plan.actions:
+        verb = f"would {action.verb:<6}" if options.dry_run else f"{action.verb + 'd':<7}"
+        lines.append(f"{paint(verb, 'green', colour)} {one_line(action.path)}  ({one_line(action.why)})")
+    if not lines and not plan.problems:
+        lines.append("Nothing to remove." if options.uninstall else "Already set up; nothing to change.")
+    return "\n\n".join(filter(None, ["\n".join(lines), safe("\n".join(plan.notes)), _ending(plan)]))
+
+
+def _ending(plan: "Plan") -> str:
+    if plan.options.dry_run:
+        return "This was a dry run: nothing was changed."
+    if plan.options.uninstall:
+        return "The memories under .ai/ are kept." if plan.actions else ""
+    shared = any(not action.path.startswith((".git/", "../")) for action in plan.actions) and plan.repo.git_dir
+    return (
+        f"Next: {'commit these files, then ' if shared else ''}write a lesson down.\n"
+        "  hive-lsp learn          from a fix that you have just made\n"
+        "  hive-lsp memory tried   from something that failed (see --help)"
+    )

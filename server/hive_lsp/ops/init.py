@@ -1,0 +1,24 @@
+"""`init`: sets a repository up, or takes the set-up out again."""
+
+from hive_lsp.ops import init_folder
+from hive_lsp.ops.init_plan import Options, Plan, Step
+from hive_lsp.repo.git import Repo
+
+STEPS = [
+    Step(init_folder.install, init_folder.uninstall),
+]
+
+
+def init(repo: Repo, options: Options) -> Plan:
+    """Nothing is written until every step has been planned."""
+    plan = Plan(repo, options)
+    if options.uninstall:
+        for step in reversed(STEPS):
+            if step.uninstall:
+                step.uninstall(plan)
+    else:
+        for step in STEPS:
+            step.install(plan)
+    if not options.dry_run:
+        plan.carry_out()
+    return plan
