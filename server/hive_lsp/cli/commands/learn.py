@@ -1,0 +1,48 @@
+"""Turn a fix into a lesson, with a sensor and an automatic fix.
+
+Reads the uncommitted change, or one commit. Each mistake that it fixed is saved
+as a proposed lesson whose sensor warns in every file of that language.
+
+examples:
+  hive-lsp learn --why "One hung carrier held every worker for an hour."
+  hive-lsp learn --dry-run src/carriers
+  hive-lsp learn --commit HEAD~2 --title "Carrier calls need a timeout"
+"""
+
+import argparse
+
+from hive_lsp.cli.options import add_format
+from hive_lsp.cli.output import print_json, remark, wants_colour
+from hive_lsp.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="learn only from these files and folders")
+    parser.add_argument("--commit", metavar="REF", help="learn from this commit, not from the uncommitted change")
+    parser.add_argument("--title", default="", help="the title of the first lesson")
+    parser.add_argument("--why", default="", help="what went wrong, for those who meet the lesson")
+    parser.add_argument("--dry-run", action="store_true", help="show the lessons, and save nothing")
+    add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hive_lsp.cli.learn_text import learned_text
+    from hive_lsp.ops.learn import NOTHING_TO_LEARN, learn
+    from hive_lsp.repo import worker
+    from hive_lsp.repo.git import find_repo
+
+    worker.warm_up()
+    repo = find_repo()
+    paths = []
+    for location in args.paths:
+        if (path := repo.relative(location)) is None:
+            raise UserError(f"{location} is outside {repo.root}")
+        paths.append(path)
+    learned = learn(repo, paths, commit=args.commit, title=args.title, why=args.why, dry_run=args.dry_run)
+    if args.format == "json":
+        print_json({"memories": [each.to_json() for each in learned]})
+    elif learned:
+        print(learned_text(learned, wants_colour()))
+    if not learned:
+        remark(NOTHING_TO_LEARN) if args.format == "json" else print(NOTHING_TO_LEARN)
+    return 0

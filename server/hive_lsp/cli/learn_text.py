@@ -1,0 +1,56 @@
+"""What `learn` prints for people."""
+
+from collections.abc import Iterator, Sequence
+
+from hive_lsp.learn.model import Lesson
+from hive_lsp.memory.prose import shorten
+from hive_lsp.ops.learn import Learned
+from hive_lsp.render.terminal import one_line, paint, plural, safe
+
+_MOST_PLACES = 10
+_HEADS = {"saved": "Learned", "planned": "Would learn", "known": "Already known"}
+
+
+def learned_text(learned: Sequence[Learned], colour: bool) -> str:
+    blocks = ["\n".join(_lesson(each, colour)) for each in learned]
+    if any(each.state == "planned" for each in learned):
+        blocks.append("Nothing was saved. Run it again without --dry-run to save.")
+    return "\n\n".join(blocks)
+
+
+def _lesson(learned: Learned, colour: bool) -> Iterator[str]:
+    memory, lesson, state = learned
+    sensor = lesson.sensor
+    yield f"{paint(_HEADS[state] + ':', 'green', colour)} {paint(one_line(memory.title), 'bold', colour)}"
+    for sign, style, examples in (("-", "red", sensor.examples_bad), ("+", "green", sensor.examples_good)):
+        yield from (paint(f"  {sign} {safe(line)}", style, colour) for code in examples for line in code.split("\n"))
+    first, *more = lesson.sites
+    rows = {
+        "from": f"{first.path}:{first.line}" + (f" and {plural(len(more), 'more place')}" if more else ""),
+        "pattern": sensor.pattern or f"an ast-grep rule for {lesson.mistake}",
+        "unless": sensor.absent,
+        "fix": "none that is right everywhere" if sensor.fix is None else sensor.fix or "remove it",
+        "scope": ", ".join(sensor.paths),
+        "file": memory.path if state != "planned" else None,
+    }
+    yield from (f"  {paint(f'{label:8}', 'dim', colour)}{one_line(text)}" for label, text in rows.items() if text)
+    yield from _others(lesson, can_fix=state != "planned" and not memory.retired_by)
+    if memory.retired_by:
+        yield f"  Its sensor is off ({one_line(memory.retired_by)})."
+    elif state != "planned" and memory.sensor and memory.sensor.severity == "warn":
+        yield f"  It warns. To make it block: hive-lsp sensors promote {safe(memory.id)}"
+
+
+def _others(lesson: Lesson, *, can_fix: bool) -> Iterator[str]:
+    others = lesson.others
+    if not others:
+        yield "  No other place has this mistake."
+        return
+    yield f"  The same mistake is in {plural(len(others), 'other place')}:"
+    for place in others[:_MOST_PLACES]:
+        yield f"    {safe(place.path)}:{place.line}:{place.column}  {shorten(one_line(place.text), 80)}"
+    if len(others) > _MOST_PLACES:
+        yield f"    and {len(others) - _MOST_PLACES:,} more, which --json lists"
+    if can_fix and any(place.fix is not None for place in others):
+        imports = f" (it does not import {safe(', '.join(lesson.requires))})" if lesson.requires else ""
+        yield f"  To fix them all: hive-lsp check --all --fix{imports}"

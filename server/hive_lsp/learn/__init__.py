@@ -1,0 +1,1 @@
+"""From a before and an after, to a sensor."""

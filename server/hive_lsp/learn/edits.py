@@ -1,0 +1,197 @@
+"""Compares two syntax trees and finds the separate edits between them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+from hive_lsp.learn.tree import Node, is_broken
+
+Pair = tuple[Node, Node]
+
+# Pairing is quadratic, and a run this long is a rewrite rather than a fix.
+_MAX_PAIRINGS = 2500
+_MAX_TOKENS = 600
+_DEFINITION = re.compile(r"definition|declaration|declarator|signature|_item$|^class$|^method$|_spec$")
+
+
+class Edit(NamedTuple):
+    old: Node
+    new: Node
+    """The smallest piece of code that holds the change and says what is wrong."""
+    changes: tuple[Pair, ...]
+
+
+class Comparison(NamedTuple):
+    edits: list[Edit]
+    removed: list[tuple[Node, int]]
+    """Each statement that went, with the offset in the new text where it stood."""
+    added: list[tuple[Node, Node, Node]]
+    """Each new statement, with the old and the new form of the statement that it follows."""
+
+
+def compare(old: Node, new: Node) -> Comparison:
+    found = Comparison([], [], [])
+    _compare_blocks(old, new, found)
+    return found
+
+
+def changed_part(old: Node, new: Node) -> tuple[int, int]:
+    """The offsets of the new node, less the parts at either end that are as they were."""
+    same = [a.key == b.key for a, b in zip(old.parts, new.parts, strict=False)]
+    same_from_end = [a.key == b.key for a, b in zip(old.parts[::-1], new.parts[::-1], strict=False)]
+    head, tail = [*same, False].index(False), [*same_from_end, False].index(False)
+    start, end = new.parts[head - 1].end if head else new.start, new.parts[-tail].start if tail else new.end
+    return min(start, end), max(start, end)
+
+
+def is_import(node: Node) -> bool:
+    return (
+        re.match(r"import_|future_import|use_declaration|using_directive|preproc_include|namespace_use", node.kind)
+        is not None
+    )
+
+
+def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
+    olds, news = ([part for part in block.parts if part.named] for block in (old, new))
+    pairs = _align(olds, news)
+    partner = {b: a for a, b in pairs}
+    kept, at = dict(pairs), new.start
+    for a in olds:
+        if a in kept:
+            at = kept[a].end + 1
+        else:
+            found.removed.append((a, at))
+    found.added.extend((b, partner[last], last) for last, b in pairwise(news) if b not in partner and last in partner)
+    for a, b in pairs:
+        if a.text == b.text or is_import(a):
+            continue
+        if a.key != b.key and not a.is_block:
+            found.edits.extend(edit for edit in _edits(a, b) if not is_broken(edit.old) and not is_broken(edit.new))
+        for inner_old, inner_new in _align_blocks(*([n for n in side.walk() if n.is_block] for side in (a, b))):
+            if inner_old.text != inner_new.text:
+                _compare_blocks(inner_old, inner_new, found)
+
+
+def _align_blocks(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+    return list(zip(olds, news, strict=True)) if len(olds) == len(news) == 1 else _align(olds, news)
+
+
+def _align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+    """Which old node became which new one. Code that only moved is paired with nothing."""
+    old_texts, new_texts = ([" ".join(node.text.split()) for node in side] for side in (olds, news))
+    moved = set(old_texts) & set(new_texts)
+    pairs: list[Pair] = []
+    for step, i, j, k, m in SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_opcodes():
+        if step == "equal" or (j - i == m - k == 1 and _may_pair(olds[i], news[k])):
+            pairs += zip(olds[i:j], news[k:m], strict=True)
+        elif (j - i) * (m - k) <= _MAX_PAIRINGS:
+            left = [olds[n] for n in range(i, j) if old_texts[n] not in moved]
+            pairs += _most_alike(left, list(news[k:m]))
+    return pairs
+
+
+def _may_pair(old: Node, new: Node) -> bool:
+    both_calls = old.core.arguments is not None and new.core.arguments is not None
+    return old.is_block or both_calls or _likeness(old, new) > 0.15
+
+
+def _likeness(old: Node, new: Node) -> float:
+    a, b = (set(re.findall(r"[^\W_]+", node.text.lower())) for node in (old, new))
+    return 2 * len(a & b) / (len(a) + len(b) or 1)
+
+
+def _most_alike(olds: list[Node], news: list[Node]) -> list[Pair]:
+    scored = [(-_likeness(a, b), abs(i - k), i, k) for i, a in enumerate(olds) for k, b in enumerate(news)]
+    chosen: dict[int, int] = {}
+    for score, _, i, k in sorted(scored):
+        if -score >= 0.35 and i not in chosen and k not in chosen.values():
+            chosen[i] = k
+    return [(olds[i], news[k]) for i, k in sorted(chosen.items())]
+
+
+def _edits(old: Node, new: Node) -> list[Edit]:
+    changes = [pair for pair in _differences(old, new) if not _renames_definition(*pair)]
+    foci = [_focus(*pair) for pair in changes]
+    outermost = [pair for pair in dict.fromkeys(foci) if not any(other[0] in pair[0].ancestors() for other in foci)]
+    return [
+        Edit(a.core, b.core, tuple(change for change in changes if a.holds(change[0])))
+        for a, b in outermost
+        if len(a.key) + len(b.key) <= _MAX_TOKENS and not a.core.is_block and not _is_definition(a)
+    ]
+
+
+def _differences(old: Node, new: Node) -> Iterator[Pair]:
+    """The smallest pairs of nodes that differ. Their parents are always a pair too."""
+    if old.key == new.key or _bare(old).key == _bare(new).key:
+        return
+    same_shape = old.kind == new.kind and len(old.parts) == len(new.parts) > 0
+    if not same_shape or (len(old.parts) > 1 and (_wraps(new, old) or _wraps(old, new))):
+        yield old, new
+        return
+    differing = [(a, b) for a, b in zip(old.parts, new.parts, strict=True) if a.key != b.key]
+    reshuffled = len(differing) > 1 and any(
+        x.key == y.key or _wraps(y, x) or _wraps(x, y) for x, _ in differing for other, y in differing if other is not x
+    )
+    if reshuffled or any(not a.named or not b.named for a, b in differing):
+        yield old, new
+    else:
+        for pair in differing:
+            yield from _differences(*pair)
+
+
+def _bare(node: Node) -> Node:
+    return _bare(node.parts[1]) if node.kind == "parenthesized_expression" and len(node.parts) == 3 else node
+
+
+def _wraps(outer: Node, inner: Node) -> bool:
+    return len(outer.key) > len(inner.key) and any(node.key == inner.key and not node.is_name for node in outer.walk())
+
+
+def _is_definition(node: Node) -> bool:
+    """A new name or signature is a decision about this code alone, not a mistake that others can repeat."""
+    return _DEFINITION.search(node.kind) is not None and any(part.is_block for part in node.parts)
+
+
+def _renames_definition(old: Node, new: Node) -> bool:
+    parent = old.parent
+    if parent is None:
+        return False
+    if "parameter" in old.kind and old.children and "default" not in old.kind:
+        return "function" not in parent.kind or _DEFINITION.search(parent.kind) is not None
+    declares = (
+        _DEFINITION.search(parent.kind) and (name := parent.raw.field("name")) and name.range().start.index == old.start
+    )
+    return bool(declares) and old.is_word and new.is_word
+
+
+def _focus(old: Node, new: Node) -> Pair:
+    """Climbs from a difference to the call, member or operation that it is part of."""
+    while old.parent and new.parent and not old.parent.is_block and _needs_parent(old):
+        old, new = old.parent, new.parent
+    return old, new
+
+
+def _needs_parent(old: Node) -> bool:
+    parent = old.parent
+    assert parent is not None
+    if parent.callee is old or (old.core is not old and old.core.is_word):
+        return True
+    if old.member and parent.parts[0] is old and "assignment" in parent.kind:
+        return True
+    if old.arguments is not None:
+        return False
+    if not old.children or old.is_string or old.is_list or old.label is not None or old.kind == "type_arguments":
+        return True
+    return _is_argument(old) and (old.core is not old or _is_plain_value(old))
+
+
+def _is_argument(node: Node) -> bool:
+    parent = node.parent
+    return parent is not None and (parent.is_list or parent.label is not None or parent.kind.endswith("argument"))
+
+
+def _is_plain_value(old: Node) -> bool:
+    """A value that is wrong only where it is passed: `self.path`, `Mode.READ`, `"..." % name`."""
+    return old.base is not None or old.parts[0].is_string

@@ -1,0 +1,84 @@
+"""Makes a piece of code stand alone, as a pattern or as an example."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from textwrap import dedent
+from typing import Any
+
+from hive_lsp.engine.ast_rules import config_of
+from hive_lsp.learn.tree import Node, is_broken, parse
+from hive_lsp.memory.model import Sensor
+
+# An argument, a clause or a type is valid only inside something. The grammar decides which of these fits.
+_SURROUNDINGS = (
+    "f(%s)",
+    "x = {%s}",
+    "def f(%s): pass",
+    "def f(a: %s): pass",
+    "%s\ndef f(): pass",
+    "try:\n    pass\n%s",
+    "try {} %s",
+    "let a: %s",
+    "%s class A {}",
+    "%s</{tag}>",
+    "<a %s />",
+    "func _() { _ = %s }",
+    "func _() { %s }",
+    "var _ %s",
+    "fn f() { %s; }",
+    "void f() { %s; }",
+    "void f() { %s }",
+    "class A { %s }",
+    "class A { void f() { %s; } }",
+    "class A { void f() { %s } }",
+    "<?php %s;",
+)
+_SHORT_EXAMPLE, _LONG_EXAMPLE = 4, 60
+
+
+def _surrounded(code: str, node: Node) -> list[str]:
+    tag = node.parts[1].text if node.is_element else "a"
+    return [surrounding.replace("{tag}", tag) % code for surrounding in _SURROUNDINGS]
+
+
+def pattern_for(code: str, node: Node, language: str) -> str | dict[str, str] | None:
+    """The code as a pattern that matches the node: alone if that parses as meant, else in a context."""
+    if matches(code, node, language):
+        return code
+    contexts = ({"context": context, "selector": node.kind} for context in _surrounded(code, node))
+    return next((pattern for pattern in contexts if matches(pattern, node, language)), None)
+
+
+def respelt(pattern: str | dict[str, str], code: str, other: str) -> str | dict[str, str]:
+    """Other code in the same context."""
+    return other if isinstance(pattern, str) else {**pattern, "context": pattern["context"].replace(code, other, 1)}
+
+
+def matches(pattern: Any, node: Node, language: str) -> bool:
+    config: Any = config_of(Sensor(kind="ast", rule={"pattern": pattern}), language)
+    with suppress(RuntimeError):
+        return any(match.text() == node.text for match in node.raw.find_all(config))
+    return False
+
+
+def examples(old: Node, new: Node, language: str) -> Iterator[tuple[str, str]]:
+    """The statement if it is short, else the least code that still parses, else more and more around it."""
+    around = ([n for n in (side, *side.ancestors()) if n.parent and n.parent.is_block] for side in (old, new))
+    whole = [(_dedented(a), _dedented(b)) for a, b in zip(*around, strict=False)]
+    least = _dedented(old), _dedented(new)
+    pairs = [pair for pair in whole[:1] if _height(pair) <= _SHORT_EXAMPLE]
+    pairs += [least, *zip(_surrounded(least[0], old), _surrounded(least[1], new), strict=True)]
+    pairs += [pair for pair in whole if _height(pair) <= _LONG_EXAMPLE]
+    yield from (pair for pair in pairs if not any(is_broken(parse(code + "\n", language)) for code in pair))
+    yield from pairs
+
+
+def _height(pair: tuple[str, str]) -> int:
+    return max(code.count("\n") + 1 for code in pair)
+
+
+def _dedented(node: Node) -> str:
+    root = node.root
+    line = root.text[: node.start - root.start].rpartition("\n")[2]
+    indent = line[: len(line) - len(line.lstrip())]
+    return dedent(indent + node.text)
