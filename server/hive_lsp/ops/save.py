@@ -7,8 +7,9 @@ from typing import Any
 
 from hive_lsp.errors import UserError
 from hive_lsp.memory import layout, prose
+from hive_lsp.memory.conformance import conforming_changes
 from hive_lsp.memory.front_matter import FormatError
-from hive_lsp.memory.model import Memory
+from hive_lsp.memory.model import Memory, slug_of
 from hive_lsp.memory.reader import read_memory
 from hive_lsp.memory.writer import memory_text, rewrite, slugify
 from hive_lsp.repo import clock, disk, store
@@ -25,7 +26,10 @@ def create_memory(repo: Repo, memory: Memory) -> Memory:
 
 
 def create_memories(repo: Repo, memories: Collection[Memory]) -> list[Memory]:
-    """Saves drafts under new ids, creating `.ai/` if need be. Nothing is written unless all of them are valid."""
+    """Saves drafts under new ids, creating `.ai/` if need be. Nothing is written unless all of them are valid.
+
+    The slug comes from the title, unless the draft's `id` names one.
+    """
     with disk.write_lock(repo):
         planned = plan_memories(repo, memories)
         for saved, text in planned:
@@ -50,7 +54,8 @@ def plan_memories(repo: Repo, memories: Collection[Memory]) -> list[tuple[Memory
 
 
 def _with_free_id(repo: Repo, memory: Memory, taken: Collection[str]) -> Memory:
-    stem = f"{(memory.created_at or '')[:10]}-{memory.type}-{slugify(prose.public(memory.title))}"
+    slug = slugify(prose.public(slug_of(memory.id) or memory.title))
+    stem = f"{(memory.created_at or '')[:10]}-{memory.type}-{slug}"
     folder = folder_of(memory)
     ids = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     free = next(i for i in ids if i.casefold() not in taken and not os.path.lexists(repo.absolute(f"{folder}{i}.md")))
@@ -66,13 +71,42 @@ def folder_of(memory: Memory) -> str:
 
 
 def edit_memory(repo: Repo, path: str, changes: Mapping[str, Any], body: str | None = None) -> Memory:
-    """Sets dotted front-matter keys, such as `sensor.severity`, and may replace the body. All else stays."""
+    """Sets dotted front-matter keys, such as `sensor.severity`, and may replace the body.
+
+    All else stays, but a hand-typed file gains what Hivelore needs to load it.
+    """
     with disk.write_lock(repo):
         text = disk.read_text(repo, path)
         edited = edited_text(path, text, changes, body)
         if edited != text:
-            disk.write_text(repo, path, edited)
+            disk.write_text(repo, path, edited := _conforming(path, edited))
     return _read_back(path, edited)
+
+
+def move_memory(repo: Repo, path: str, new_path: str, changes: Mapping[str, Any]) -> Memory:
+    """Edits the memory into a file that does not exist yet, and only then removes the old one."""
+    with disk.write_lock(repo):
+        edited = _conforming(new_path, edited_text(path, disk.read_text(repo, path), changes))
+        try:
+            disk.write_text(repo, new_path, edited, new=True)
+        except FileExistsError:
+            raise UserError(f"{new_path} exists already; rename or delete one of the two") from None
+        remove_memory(repo, path)
+    return _read_back(new_path, edited)
+
+
+def remove_memory(repo: Repo, path: str) -> None:
+    os.unlink(disk.writable_location(repo, path))
+
+
+def memory_after(repo: Repo, path: str, changes: Mapping[str, Any], body: str | None = None) -> Memory:
+    """What `edit_memory` would return, with nothing written."""
+    return _read_back(path, edited_text(path, disk.read_text(repo, path), changes, body))
+
+
+def _conforming(path: str, text: str) -> str:
+    readable = text.encode(errors="replace").decode()
+    return rewrite(text, conforming_changes(_read_back(path, text), readable, clock.now()))
 
 
 def edited_text(path: str, text: str, changes: Mapping[str, Any], body: str | None = None) -> str:

@@ -1,0 +1,22 @@
+"""Save, read and review the team's lessons.
+
+A memory is named by its id, or by its slug where that is unique.
+
+examples:
+  hive-lsp memory tried --what "importing moment.js" --why-failed "bundle size" --instead date-fns --paths src/
+  hive-lsp memory list --pending
+  hive-lsp memory lint
+"""
+
+import argparse
+
+from hive_lsp.cli import memory_read, memory_review, memory_save
+from hive_lsp.cli.memory_verify import add_verify
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    memory_save.add_commands(commands)
+    memory_read.add_commands(commands)
+    memory_review.add_commands(commands)
+    add_verify(commands)

@@ -1,0 +1,176 @@
+"""`hive-lsp memory save`, `tried` and `update`."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING, Any
+
+from hive_lsp.cli.lesson_options import add_list, add_verb, current_folder, open_repo, read_text_option, typed_paths
+from hive_lsp.cli.output import print_json, remark
+from hive_lsp.errors import UserError
+from hive_lsp.memory.model import SCOPES, STATUSES, TYPES, Activation
+
+if TYPE_CHECKING:
+    from hive_lsp.cli.lesson_options import Commands
+    from hive_lsp.ops.memories import Lesson, Saved
+    from hive_lsp.repo.git import Repo
+
+
+def add_commands(commands: "Commands") -> None:
+    parser = add_verb(commands, "save", save, alias="add")
+    _add_text(parser)
+    _add_details(parser)
+    _add_place(parser)
+    parser.add_argument("--slug", help="the last part of the id (default: from the title)")
+    add_list(parser, "--activation-keyword", help="for a skill: words in a task that bring it up")
+    add_list(parser, "--activation-glob", help="for a skill: files that bring it up")
+    parser.add_argument("--activation-always", action="store_true", help="for a skill: bring it up for every task")
+    # Hivelore infers tags unless given this. We never do.
+    parser.add_argument("--no-auto-tag", action="store_true", help=argparse.SUPPRESS)
+
+    parser = add_verb(commands, "tried", tried)
+    parser.add_argument("--what", required=True, metavar="TEXT", help="what was tried; it becomes the title")
+    parser.add_argument("--why-failed", required=True, metavar="TEXT", help="what went wrong")
+    parser.add_argument("--instead", metavar="TEXT", help="what to do instead")
+    _add_details(parser)
+    _add_place(parser)
+
+    parser = add_verb(commands, "update", update, named=True)
+    _add_text(parser)
+    _add_details(parser)
+    parser.add_argument("--status", type=str.lower, choices=STATUSES, help="`deprecated` retires it")
+    parser.add_argument("--edit", action="store_true", help="open its file in $VISUAL or $EDITOR")
+    parser.add_argument("-e", "--editor", metavar="COMMAND", help="open its file with this command")
+
+
+def _add_text(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--type", type=str.lower, choices=TYPES, help="the kind of lesson (a new one: gotcha)")
+    parser.add_argument("--title", metavar="TEXT", help="one line that states the lesson")
+    body = parser.add_mutually_exclusive_group()
+    body.add_argument("--body", "--content", metavar="TEXT", help="Markdown: why, and what to do instead")
+    body.add_argument("--body-file", metavar="FILE", help="read the body from a file, or from stdin for -")
+
+
+def _add_details(parser: argparse.ArgumentParser) -> None:
+    add_list(parser, "--paths", "--files", help="the files, folders or globs that it is about")
+    add_list(parser, "--symbols", help="the definitions that it is about, such as Client.send")
+    add_list(parser, "--tags", help="words to find it by")
+    parser.add_argument("--topic", metavar="KEY", help="saving the same topic again updates this memory")
+    parser.add_argument("--commit", metavar="REF", help="the commit at which the anchor holds (default: HEAD)")
+    parser.add_argument("--domain", metavar="NAME", help="the business area")
+    parser.add_argument("--author", metavar="NAME", help="who wrote it (a new one: git's user.name)")
+
+
+def _add_place(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scope", type=str.lower, choices=SCOPES, help="default: team; git ignores personal")
+    parser.add_argument("--module", metavar="NAME", help="the module, for the scope `module`")
+
+
+def save(args: argparse.Namespace) -> int:
+    """Save a lesson, and print its id.
+
+    It never overwrites another memory, except to update the one with the same --topic.
+
+    example:
+      hive-lsp memory save --type decision --title "Money is integer cents" --body "Floats lose cents." --paths billing/
+    """
+    from hive_lsp.ops import memories
+    from hive_lsp.repo.git import find_repo
+
+    repo = find_repo()
+    activation = Activation(*(tuple(v or ()) for v in (args.activation_keyword, args.activation_glob)))
+    activation = activation._replace(always=args.activation_always)
+    lesson = _lesson(repo, args)._replace(activation=activation if any(activation) else None)
+    if not any(text and text.strip() for text in (lesson.title, lesson.body, lesson.slug, lesson.topic)):
+        raise UserError("a memory needs a --title or a --body")
+    _announce(args, memories.save(repo, "human", lesson, current_folder(repo)))
+    return 0
+
+
+def tried(args: argparse.Namespace) -> int:
+    """Record an approach that failed, and print the lesson's id.
+
+    example:
+      hive-lsp memory tried --what "importing moment.js" --why-failed "bundle size" --instead date-fns --paths src/
+    """
+    from hive_lsp.ops import memories
+    from hive_lsp.repo.git import find_repo
+
+    repo = find_repo()
+    lesson = memories.attempt(args.what, args.why_failed, args.instead, _lesson(repo, args))
+    _announce(args, memories.save(repo, "human", lesson, current_folder(repo)))
+    return 0
+
+
+def update(args: argparse.Namespace) -> int:
+    """Change a memory. Its id, its comments and its private text stay.
+
+    Each option replaces what is stored; an empty value clears it.
+
+    example:
+      hive-lsp memory update money-is-integer-cents --paths billing/,invoices/ --tags money
+    """
+    from hive_lsp.ops import memories
+
+    repo = open_repo()
+    lesson = _lesson(repo, args)
+    if args.edit or args.editor:
+        if lesson != memories.Lesson():
+            raise UserError("give either --edit or the fields to change, not both")
+        return _edit(repo, memories.get(repo, args.name).path, args.editor)
+    report_change(args, "Updated", [memories.update(repo, "human", args.name, lesson)])
+    return 0
+
+
+def _lesson(repo: "Repo", args: argparse.Namespace) -> "Lesson":
+    from hive_lsp.ops.memories import Lesson
+
+    given = {key: value for key, value in vars(args).items() if key in Lesson._fields}
+    if getattr(args, "body_file", None):
+        given["body"] = read_text_option(args.body_file)
+    return Lesson(**given)._replace(paths=typed_paths(repo, args.paths))
+
+
+def _announce(args: argparse.Namespace, saved: "Saved", **also: Any) -> None:
+    from hive_lsp.ops.memories import memory_json
+
+    memory = saved.memory
+    if args.format == "json":
+        facts = {"created": saved.created, "similar": [other.id for other in saved.similar], "notes": saved.notes}
+        print_json(memory_json(memory) | facts | also)
+        return
+    print(memory.id, flush=True)
+    remark(f"Saved {memory.path}" if saved.created else f"Updated {memory.path} (revision {memory.revision_count})")
+    for note in saved.notes:
+        remark(note)
+
+
+def report_change(args: argparse.Namespace, verb: str, changed: "list[Saved]") -> None:
+    from hive_lsp.ops.memories import memory_json
+    from hive_lsp.render.terminal import one_line
+
+    notes = [note for saved in changed for note in saved.notes]
+    if args.format == "json":
+        print_json({"memories": [memory_json(saved.memory) for saved in changed], "notes": notes})
+        return
+    for saved in changed:
+        print(one_line(f"{verb} {saved.memory.path}"), flush=True)
+    for note in notes:
+        remark(note)
+
+
+def _edit(repo: "Repo", path: str, editor: str | None) -> int:
+    import shlex
+    import subprocess
+
+    from hive_lsp.ops.library import load_memories
+    from hive_lsp.repo.disk import writable_location
+
+    windows = os.name == "nt"
+    command = editor or os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
+    quote = subprocess.list2cmdline if windows else shlex.join
+    if code := subprocess.call(f"{command} {quote([writable_location(repo, path)])}", shell=True):
+        raise UserError(f"`{command}` exited with {code}; name another editor with --editor")
+    problems = [problem for problem in load_memories(repo.root)[1] if problem.path == path]
+    for problem in problems:
+        remark(f"{problem.path}:{problem.line}: {problem.message}")
+    return int(bool(problems))
