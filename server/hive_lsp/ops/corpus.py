@@ -1,0 +1,154 @@
+"""The memories of a repository, or the notes of a vault, kept loaded and indexed between the searches of a server."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+from hive_lsp.errors import UserError
+from hive_lsp.memory.model import Memory
+from hive_lsp.recall import index
+from hive_lsp.recall.lexical import Relevance, relevance
+from hive_lsp.recall.ranking import fuse
+from hive_lsp.repo import store
+from hive_lsp.repo.databases import with_database
+from hive_lsp.repo.git import Repo
+from hive_lsp.repo.trees import WorkTree
+
+if TYPE_CHECKING:
+    from hive_lsp.recall.semantic import MeaningIndex
+
+# Up to this many files, a search looks at each for a change. Above it that would be most of the search, so it looks
+# at their folders, which shows a file added, removed or replaced, and a thread looks for files written in place.
+_FEW_FILES = 1000
+_POLL_SECONDS = 2.0
+_POLL_FOR_SECONDS = 3600.0
+NO_SEMANTIC_EXTRA = "search by meaning needs the `semantic` extra; install hive-lsp again as `hive-lsp[semantic]`"
+
+
+class Corpus:
+    def __init__(self, home: Repo, *, is_vault: bool = False) -> None:
+        self.home, self._is_vault = home, is_vault
+        self.memories: list[Memory] = []
+        self._lock = threading.RLock()
+        self._stamps: Mapping[str, str] | None = None
+        self._folders: dict[str, int] = {}
+        self._texts: index.TextIndex | None = None
+        self._meanings: MeaningIndex | None = None
+        self._texts_for: list[Memory] | None = None
+        self._watcher: threading.Thread | None = None
+        self._used_at = 0.0
+
+    @contextmanager
+    def current(self) -> Iterator[list[Memory]]:
+        """The memories as they are on disk. Positions in this list hold until the block ends."""
+        with self._lock:
+            self._used_at = time.monotonic()
+            is_watched = self._watcher is not None and self._watcher.is_alive()
+            if not is_watched or self._folders != _times_of(self._folders):
+                self._refresh()
+            if not is_watched and len(self.memories) > _FEW_FILES:
+                self._watcher = threading.Thread(target=self._watch, daemon=True)
+                self._watcher.start()
+            yield self.memories
+
+    def _scan(self) -> dict[str, str]:
+        if self._is_vault:
+            from hive_lsp.repo.vaults import note_stamps
+
+            return note_stamps(self.home)
+        return WorkTree(self.home).knowledge()
+
+    def _refresh(self) -> None:
+        before = _times_of(self._folders)
+        stamps = self._scan()
+        if stamps != self._stamps:
+            if self._is_vault:
+                from hive_lsp.repo.vaults import load_notes
+
+                self.memories = load_notes(self.home, stamps)
+            else:
+                self.memories = store.load_memories(self.home)
+            self._stamps = stamps
+        holders = {path.rpartition("/")[0] for path in stamps}
+        folders = {*holders, *(folder.rpartition("/")[0] for folder in holders)}
+        # The times from before the scan, so that a change made during it is seen next time.
+        self._folders = {place: before.get(place, 0) for place in map(self.home.absolute, folders)}
+
+    def _watch(self) -> None:
+        with suppress(OSError, UserError):
+            while time.monotonic() - self._used_at < _POLL_FOR_SECONDS:
+                time.sleep(_POLL_SECONDS)
+                if self._scan() != self._stamps:
+                    with self._lock:
+                        self._refresh()
+
+    def relevance(self, query: str, admits: Callable[[int], bool], *, semantic: bool = False) -> dict[int, Relevance]:
+        """By position. Call it inside `current`."""
+        if not self.memories:
+            return {}
+        found = self._by_words(query, admits)
+        return fuse(found, self._by_meaning(query, admits)) if semantic else found
+
+    def _by_words(self, query: str, admits: Callable[[int], bool]) -> dict[int, Relevance]:
+        def look_up(texts: index.TextIndex) -> dict[int, Relevance]:
+            if self._texts_for is not self.memories or texts.was_changed_by_another_process:
+                texts.sync(self.memories)
+            self._texts, self._texts_for = texts, self.memories
+            return relevance(texts, query, admits)
+
+        if self._texts is not None:
+            with suppress(sqlite3.DatabaseError):
+                return look_up(self._texts)
+        return with_database(self.home, self._name(f"search-{index.VERSION}"), lambda db: look_up(index.TextIndex(db)))
+
+    def _by_meaning(self, query: str, admits: Callable[[int], bool]) -> dict[int, float]:
+        if not has_semantic_extra():
+            raise UserError(NO_SEMANTIC_EXTRA)
+        from hive_lsp.recall.semantic import MeaningIndex
+        from hive_lsp.repo.embedder import load_embedder
+
+        embedder = load_embedder()
+        if not self._meanings or self._meanings.memories is not self.memories or self._meanings.embedder != embedder:
+            name = self._name("meaning-1")
+            self._meanings = with_database(self.home, name, lambda db: MeaningIndex(db, embedder, self.memories))
+        return self._meanings.similar(query, admits)
+
+    def _name(self, stem: str) -> str:
+        """Linked worktrees share a state folder, and each has its own memories."""
+        is_linked = self.home.git_dir != self.home.common_dir
+        return f"{stem}-{blake2b(os.fsencode(self.home.root), digest_size=6).hexdigest()}" if is_linked else stem
+
+
+def _times_of(folders: Mapping[str, int]) -> dict[str, int]:
+    times = {}
+    for folder in folders:
+        with suppress(OSError):
+            times[folder] = os.stat(folder).st_mtime_ns
+    return times
+
+
+def has_semantic_extra() -> bool:
+    from importlib.util import find_spec
+
+    return find_spec("fastembed") is not None
+
+
+@lru_cache(maxsize=16)
+def corpus_of(home: Repo, *, is_vault: bool = False) -> Corpus:
+    return Corpus(home, is_vault=is_vault)
+
+
+def vault_corpora() -> tuple[list[Corpus], list[str]]:
+    """The user's vaults, and what is wrong with the configuration that names them."""
+    from hive_lsp.repo.user_config import load_user_config
+
+    config = load_user_config()
+    remarks = [f"{problem.path}:{problem.line}: {problem.message}" for problem in config.problems]
+    remarks += [f"{config.path}: the vault {v} is not a folder" for v in config.vaults if not os.path.isdir(v)]
+    return [corpus_of(Repo(vault), is_vault=True) for vault in config.vaults if os.path.isdir(vault)], remarks

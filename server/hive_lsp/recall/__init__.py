@@ -1,0 +1,1 @@
+"""The search index, ranking and briefings."""
