@@ -1,3 +1,4 @@
+import contextvars
 import os
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from hive_lsp.ops.check import check_comparison, check_with_commands
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.dependencies import lend_dependencies
 from hive_lsp.repo.git import find_repo
-from hive_lsp.repo.processes import run_process
+from hive_lsp.repo.processes import run_process, stop_signal
 from hive_lsp.repo.scratch import scratch_checkout
 from support.project import PROGRAM, places
 
@@ -222,4 +223,6 @@ def test_a_process_takes_stdin_and_stops_on_request(tmp_path):
     stop = threading.Event()
     stop.set()
     with pytest.raises(KeyboardInterrupt):
-        run_process("sleep 300", str(tmp_path), os.environ, stop=stop)
+        context = contextvars.copy_context()
+        context.run(stop_signal.set, stop)
+        context.run(run_process, "sleep 300", str(tmp_path), os.environ)

@@ -15,7 +15,14 @@ SCHEMA: dict[str, Any] = {
     "exclude": list,
     "gate": {"run_commands": bool, "unrunnable": _POLICY, "weakening": _POLICY},
     "agents": {"*": {"command": list}},
-    "run": {"max_repairs": int, "gates": {"*": str}},
+    "run": {
+        "agent": str,
+        "repair_agent": str,
+        "review_agent": str,
+        "max_repairs": int,
+        "timeout": int,
+        "gates": {"*": str},
+    },
 }
 _HIVELORE_KEYS = {
     "runCommandSensors": "run_commands",

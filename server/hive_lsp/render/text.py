@@ -7,7 +7,8 @@ from hive_lsp.memory.model import Problem
 from hive_lsp.render.terminal import one_line, paint, plural
 
 
-def report_text(report: Report, colour: bool = False) -> str:
+def report_text(report: Report, colour: bool = False, *, agent: bool = False) -> str:
+    """An agent is not told how to waive or to approve, since it may do neither."""
     introduced = [finding for finding in report.findings if finding.state == "introduced"]
     remarks = [
         *(_waived_line(finding, colour) for finding in report.findings if finding.waiver),
@@ -16,7 +17,7 @@ def report_text(report: Report, colour: bool = False) -> str:
         *(f"{paint('note', 'cyan', colour)}: {one_line(f'{n.path}:{n.line}: {n.message}')}" for n in report.notices),
     ]
     blocks = [*_frames(introduced, colour), "\n".join(remarks)]
-    ending = "\n".join([summary(report, colour), *_next_steps(report, introduced)])
+    ending = "\n".join([summary(report, colour), *(() if agent else _next_steps(report, introduced))])
     return "\n\n".join([*filter(None, blocks), ending])
 
 

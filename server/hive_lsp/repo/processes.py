@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import IO, NamedTuple
 
 _ALLOWED = re.compile(
@@ -25,6 +26,8 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07
 _KEPT_BYTES = 256 * 1024
 _GRACE_SECONDS = 2
 _NOT_EXECUTABLE, _NOT_FOUND = 126, 127
+# Ctrl-C reaches only the main thread. Another thread puts an event here, and is interrupted alike once that is set.
+stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)
 
 
 class Outcome(NamedTuple):
@@ -57,9 +60,8 @@ def run_process(
     *,
     stdin: str = "",
     timeout: float | None = None,
-    stop: threading.Event | None = None,
 ) -> Outcome:
-    """A string goes to the shell. Ctrl-C reaches only the main thread: setting `stop` interrupts the others alike."""
+    """A string goes to the shell."""
     started = time.monotonic()
     with tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
@@ -82,7 +84,7 @@ def run_process(
     reader = threading.Thread(target=_keep_end, args=(process.stdout, kept), daemon=True)
     with _group_ended_afterwards(process):
         reader.start()
-        exit_code = _wait(process, timeout, stop)
+        exit_code = _wait(process, timeout)
     # A daemon that left the group may hold the pipe for ever.
     reader.join(_GRACE_SECONDS)
     output = _TERMINAL_CODES.sub("", kept.decode(errors="replace")).replace("\r\n", "\n").replace("\r", "\n")
@@ -96,7 +98,8 @@ def _keep_end(pipe: IO[bytes], kept: bytearray) -> None:
             del kept[:-_KEPT_BYTES]
 
 
-def _wait(process: subprocess.Popen[bytes], timeout: float | None, stop: threading.Event | None) -> int | None:
+def _wait(process: subprocess.Popen[bytes], timeout: float | None) -> int | None:
+    stop = stop_signal.get()
     deadline = float("inf") if timeout is None else time.monotonic() + timeout
     while time.monotonic() < deadline:
         if stop and stop.is_set():
