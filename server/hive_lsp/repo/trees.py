@@ -75,7 +75,7 @@ class _GitTree(Tree):
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         blobs = self.stamps(paths)
-        return dict(zip(blobs, _read_blobs(self.repo, list(blobs.values())), strict=True))
+        return dict(zip(blobs, read_blobs(self.repo, list(blobs.values())), strict=True))
 
     def _differences_by(self, parent: "Commit", *command: str) -> list[str]:
         paths = []
@@ -219,7 +219,7 @@ def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) 
     return ((path, record[1:].split()) for record, path in zip(fields[::2], fields[1::2], strict=True))
 
 
-def _read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
+def read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
     if not blobs:
         return
     with start_git(repo, "cat-file", "--batch") as process:
