@@ -1,0 +1,64 @@
+"""Shows each task's stage while it runs, and its outcome afterwards."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from textwrap import indent
+
+from hive_lsp.ops.ledger import LEDGER
+from hive_lsp.ops.run.plan import Plan
+from hive_lsp.ops.run.record import TaskRecord, record_location
+from hive_lsp.render.terminal import one_line, paint, plural, safe
+
+_STYLES = {"passed": "green", "merged": "green", "escalated": "red", "interrupted": "yellow"}
+_EVIDENCE_LINES = 20
+
+
+@contextmanager
+def board(tasks: Sequence[str]) -> Iterator[Callable[[int, str], None]]:
+    """A live table on a terminal, and a line for each stage in a log."""
+    if not sys.stderr.isatty():
+        yield lambda index, stage: print(f"[{_label(tasks[index])}] {one_line(stage)}\n", end="", file=sys.stderr)
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    texts = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[stage]}"))
+    with Progress(SpinnerColumn(), *texts, TimeElapsedColumn(), console=Console(stderr=True), transient=True) as table:
+        rows = [table.add_task(_label(task), start=False, total=1, stage="queued") for task in tasks]
+
+        def announce(index: int, stage: str) -> None:
+            table.start_task(rows[index])
+            table.update(rows[index], stage=one_line(stage), completed=stage in _STYLES)
+
+        yield announce
+
+
+def _label(task: str, width: int = 50) -> str:
+    line = one_line(task)
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def outcome_text(plan: Plan, record: TaskRecord, colour: bool) -> str:
+    heading = paint(record.outcome.capitalize(), _STYLES[record.outcome], colour)
+    repairs = f" after {plural(record.repairs, 'repair')}" if record.repairs else ""
+    gates = record.rounds[-1].gates if record.rounds else ()
+    failed = record.failed if record.outcome == "escalated" else None
+    evidence = failed.output.strip().splitlines()[-_EVIDENCE_LINES:] if failed else []
+    details = {
+        "reason": record.reason,
+        "gates": ", ".join(f"{gate.name} {'failed' if gate.failure else 'passed'}" for gate in gates),
+        "branch": record.branch and record.branch + f" (take it with `git merge {record.branch}`)" * record.passed,
+        "merged": record.outcome == "merged" and f"into {plan.merge_into}",
+        "work": record.worktree and f"could not be committed, and is kept in {record.worktree}",
+        "ledger": record.outcome == "escalated" and LEDGER,
+        "record": record_location(plan.repo, record.id),
+    }
+    lines = [f"{name + ':':8}{one_line(text)}" for name, text in details.items() if text]
+    for lesson in record.lessons:
+        lines += [
+            f"lesson: {lesson} is proposed from the repair",
+            f"        make it block with `hive-lsp sensors promote {lesson}`, or `hive-lsp memory reject` it",
+        ]
+    lines += [f"| {safe(line[:300])}".rstrip() for line in evidence]
+    return f"{heading}{repairs}: {_label(record.task, 100)}\n" + indent("\n".join(lines), "  ")
