@@ -1,18 +1,22 @@
 """`check`: judges the work tree, the index, a range of commits, or everything."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hive_lsp.engine.report import Policy, Report
 from hive_lsp.errors import UserError
 from hive_lsp.ops.case import Case, open_case
 from hive_lsp.ops.judge import judge
-from hive_lsp.repo import comparisons, worker
+from hive_lsp.repo import ci, comparisons, worker
 from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import Repo, find_repo, ignored_among
 from hive_lsp.repo.runner import Progress
 
 Location = str | os.PathLike[str]
+
+
+class NoMemoriesFolder(UserError):
+    pass
 
 
 def check(
@@ -27,8 +31,12 @@ def check(
     allow_weakening: bool = False,
     use_cache: bool = True,
     progress: Progress | None = None,
+    announce: Callable[[str], None] | None = None,
 ) -> Report:
-    """Does what `hive-lsp check` does when started in `root`. Raises an exception where that exits 2."""
+    """Does what `hive-lsp check` does when started in `root`. Raises an exception where that exits 2.
+
+    In a CI job, `announce` is told which commits were chosen.
+    """
     if staged + all_files + (base is not None) > 1:
         raise UserError("choose one of --staged, --base and --all")
     worker.warm_up()
@@ -37,8 +45,14 @@ def check(
     selected = [_selected(repo, location) for location in locations]
     policy = Policy(strict=strict, allow_weakening=allow_weakening)
 
+    in_ci = None
+    if repo.git_dir and not (staged or all_files or base is not None) and ci.is_running():
+        in_ci, description = ci.change_under_test(repo)
+        if announce:
+            announce(f"Checking {description}.")
+
     def run(run_commands: bool = True) -> Report:
-        comparison = _comparison(repo, staged, base, all_files)
+        comparison = in_ci or _comparison(repo, staged, base, all_files)
         return check_comparison(comparison, policy, selected, progress, run_commands=run_commands)
 
     if fix:
@@ -70,7 +84,7 @@ def check_comparison(
     also = [path for path in files if path not in ignored]
     case = open_case(comparison, policy, also=also, within=paths or ("",), progress=progress)
     if not case.has_memories_folder():
-        raise UserError(f"no .ai/ folder in {repo.root}; run `hive-lsp init` to create one")
+        raise NoMemoriesFolder(f"no .ai/ folder in {repo.root}; run `hive-lsp init` to create one")
     focus = _focus(case, paths)
     report = judge(case, focus)
     if run_commands and (agent_start or any(rule.gate.run_commands for rule in report.skipped_commands)):

@@ -5,7 +5,7 @@ import os
 from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import MEMORIES
 from hive_lsp.ops.init_plan import Plan
-from hive_lsp.repo.git import git_answer
+from hive_lsp.repo.git import Repo, git_answer
 
 _IGNORE_FILE = ".ai/.gitignore"
 _IGNORE_LINES = "# hive-lsp: personal memories stay on this machine.\n/memories/personal/\n"
@@ -21,8 +21,12 @@ def install(plan: Plan) -> None:
     if not os.path.isdir(plan.repo.absolute(MEMORIES)):
         plan.write(_KEEP, "", "the team's lessons go here")
     ignore_personal(plan)
-    if git_answer(plan.repo, "check-ignore", "--no-index", f"{MEMORIES}team/any.md"):
+    if is_team_ignored(plan.repo):
         plan.notes.append("Git ignores .ai/memories/team/, so no lesson reaches the team or CI: edit your .gitignore.")
+
+
+def is_team_ignored(repo: Repo) -> bool:
+    return bool(git_answer(repo, "check-ignore", "--no-index", f"{MEMORIES}team/any.md"))
 
 
 def ignore_personal(plan: Plan) -> None:

@@ -7,7 +7,7 @@ from hive_lsp.memory.model import Problem
 from hive_lsp.render.terminal import one_line, paint, plural
 
 
-def report_text(report: Report, colour: bool = False, *, agent: bool = False) -> str:
+def report_text(report: Report, colour: bool = False, *, agent: bool = False, hook: str | None = None) -> str:
     """An agent is not told how to waive or to approve, since it may do neither."""
     introduced = [finding for finding in report.findings if finding.state == "introduced"]
     remarks = [
@@ -17,8 +17,18 @@ def report_text(report: Report, colour: bool = False, *, agent: bool = False) ->
         *(f"{paint('note', 'cyan', colour)}: {one_line(f'{n.path}:{n.line}: {n.message}')}" for n in report.notices),
     ]
     blocks = [*_frames(introduced, colour), "\n".join(remarks)]
-    ending = "\n".join([summary(report, colour), *(() if agent else _next_steps(report, introduced))])
+    ending = "\n".join([summary(report, colour), *(() if agent else _next_steps(report, introduced, hook))])
     return "\n\n".join([*filter(None, blocks), ending])
+
+
+def hook_text(report: Report, pushed_ref: str | None, colour: bool = False) -> str:
+    """Empty for a pass with nothing new in it. The hooks cannot be given flags, so the advice names none."""
+    is_news = (f.state == "introduced" or (f.waiver and f.waiver.new) for f in report.findings)
+    if not (any(is_news) or report.weakenings or report.problems or report.notices or report.skipped_commands):
+        return ""
+    text = report_text(report, colour, hook="push" if pushed_ref else "commit")
+    heading = f"hive-lsp: checking {f'the push to {one_line(pushed_ref)}' if pushed_ref else 'the commit'}"
+    return f"{paint(heading, 'bold', colour)}\n\n{text}"
 
 
 def _frames(findings: list[Finding], colour: bool) -> list[str]:
@@ -64,13 +74,15 @@ def summary(report: Report, colour: bool = False) -> str:
     return f"{paint(verdict, style, colour)}: {', '.join(parts)}."
 
 
-def _next_steps(report: Report, introduced: list[Finding]) -> list[str]:
+def _next_steps(report: Report, introduced: list[Finding], hook: str | None) -> list[str]:
     steps = []
     fixable = sum(finding.fix is not None for finding in introduced)
     if fixable and report.fixed:
         steps.append("The fixes are on disk only: stage or commit them, then check again.")
-    elif fixable:
-        steps.append(f"{plural(fixable, 'finding')} can be fixed with --fix.")
+    elif fixable and hook != "push":
+        steps.append(f"{plural(fixable, 'finding')} can be fixed with {'`hive-lsp check --fix`' if hook else '--fix'}.")
+    if hook == "push" and report.blocked:
+        steps.append("Mend this in a further commit, or amend, and push again.")
     if refused := next((f for f in introduced if f.refuses and f.source), None):
         steps.append(
             f"To keep a line on purpose, add the comment: hive-ignore[{one_line(refused.rule.slug)}]: <reason>"
@@ -78,5 +90,6 @@ def _next_steps(report: Report, introduced: list[Finding]) -> list[str]:
     superseded = {f.memory for f in introduced if f.rule.superseded}
     if names := {w.memory or "config" for w in report.weakenings if w.refuses or (superseded and not w.approved)}:
         approvals = one_line(f"HIVELORE_SENSOR_WEAKENING_APPROVALS={','.join(sorted(names))}")
-        steps.append(f"To approve a weakening, pass --allow-weakening, or commit with {approvals}")
+        how = hook or "pass --allow-weakening, or commit"
+        steps.append(f"To approve a weakening, {how} with {approvals}")
     return steps

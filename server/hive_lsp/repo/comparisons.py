@@ -9,7 +9,7 @@ from hive_lsp.engine.scope import matches_any
 from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.span import decode
-from hive_lsp.repo.git import Repo, commit_id, git_answer
+from hive_lsp.repo.git import Repo, commit_id, git_answer, git_text
 from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree
 
 # Git looks this far for a NUL to call a file binary.
@@ -42,9 +42,9 @@ def staged(repo: Repo) -> Comparison:
     return Comparison(_heads(repo), Index(repo))
 
 
-def since_base(repo: Repo, ref: str) -> Comparison:
+def since_base(repo: Repo, ref: str, tip: str = "HEAD") -> Comparison:
     _require_git(repo, "--base")
-    base, head = commit_id(repo, ref), commit_id(repo, "HEAD")
+    base, head = commit_id(repo, ref), commit_id(repo, tip)
     if not base:
         raise UserError(f"`{ref}` names no commit here; check the spelling, or fetch it with `git fetch`")
     merge_bases = git_answer(repo, "merge-base", "--all", base, head) if head else None
@@ -55,6 +55,13 @@ def since_base(repo: Repo, ref: str) -> Comparison:
 
 def commits(repo: Repo, parents: Sequence[str], tip: str) -> Comparison:
     return Comparison(tuple(Commit(repo, parent) for parent in parents) or (Tree(repo),), Commit(repo, tip))
+
+
+def beyond(repo: Repo, tip: str, known: Sequence[str], *, remotes: bool = False) -> Comparison | None:
+    """The commits that `tip` has and neither the known ones nor, if asked, any remote has. None if there are none."""
+    excluded = ["--not", *known, *["--remotes"] * remotes]
+    listed = git_text(repo, "rev-list", "--boundary", "--ignore-missing", tip, *excluded, "--").split()
+    return commits(repo, [line[1:] for line in listed if line.startswith("-")], tip) if listed else None
 
 
 def since_tree(repo: Repo, tree_id: str) -> Comparison:

@@ -1,6 +1,7 @@
 """Refuse a change that repeats a lesson.
 
 Without options, compares the work tree, untracked files included, with HEAD.
+In a CI job, checks the commits of the pull request or the push instead.
 Only findings that the change introduces can refuse it.
 
 examples:
@@ -11,9 +12,16 @@ examples:
 """
 
 import argparse
+import os
+import sys
+from typing import TYPE_CHECKING
 
 from hive_lsp.cli.options import add_format
-from hive_lsp.cli.output import print_json, progress_bar, wants_colour
+from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
+from hive_lsp.errors import UserError
+
+if TYPE_CHECKING:
+    from hive_lsp.engine.report import Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,17 +30,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--staged", action="store_true", help="check what `git commit` would commit")
     what.add_argument("--base", metavar="REF", help="check the commits that HEAD has and REF does not")
     what.add_argument("--all", action="store_true", help="check every file, as if all of it were new")
+    what.add_argument("--hook", choices=("pre-commit", "pre-push"), help="run as that git hook; `init` sets this up")
     parser.add_argument("--fix", action="store_true", help="apply the fixes of introduced findings to the files")
     parser.add_argument("--strict", action="store_true", help="refuse on any problem, such as an unreadable memory")
     parser.add_argument("--allow-weakening", action="store_true", help="approve changes that weaken block sensors")
     parser.add_argument("--exit-zero", action="store_true", help="exit 0 even when the change is refused")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the caches")
-    add_format(parser)
+    parser.add_argument("--summary", metavar="FILE", help="also append the Markdown report to FILE")
+    add_format(parser, ("text", "json", "sarif", "github", "gitlab", "markdown"))
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.hook:
+        return _run_hook(args)
     from hive_lsp.ops.check import check
-    from hive_lsp.render.text import report_text
 
     with progress_bar("Checking") as progress:
         report = check(
@@ -45,9 +56,57 @@ def run(args: argparse.Namespace) -> int:
             allow_weakening=args.allow_weakening,
             use_cache=not args.no_cache,
             progress=progress,
+            announce=remark,
         )
-    if args.format == "json":
-        print_json(report.to_json())
-    else:
-        print(report_text(report, wants_colour()))
+    _print(report, args.format)
+    if args.summary:
+        from hive_lsp.render.markdown import report_markdown
+
+        with open(args.summary, "a", encoding="utf-8", errors="replace") as file:
+            print(report_markdown(report), file=file)
     return int(report.blocked and not args.exit_zero)
+
+
+def _print(report: "Report", form: str) -> None:
+    from hive_lsp.render.text import report_text
+
+    if form == "text":
+        print(report_text(report, wants_colour()))
+    elif form == "json":
+        print_json(report.to_json())
+    elif form == "markdown":
+        from hive_lsp.render.markdown import report_markdown
+
+        print(report_markdown(report))
+    else:
+        from hive_lsp.render import ci_formats
+
+        if form == "github":
+            print(ci_formats.github(report))
+        else:
+            print_json(ci_formats.sarif(report) if form == "sarif" else ci_formats.gitlab(report))
+            # These go to a file, and the job's log should still say why it failed.
+            remark(report_text(report))
+
+
+def _run_hook(args: argparse.Namespace) -> int:
+    """A hook that has nothing to say prints nothing."""
+    from hive_lsp.engine.report import Policy
+    from hive_lsp.ops.git_hooks import run_hook
+    from hive_lsp.render.text import hook_text
+    from hive_lsp.repo.git import find_repo
+
+    if args.paths or args.fix or args.summary or args.format != "text":
+        raise UserError("--hook takes no PATH, --fix, --summary or --format; use --staged or --base for those")
+    if args.hook == "pre-push" and sys.stdin.isatty():
+        raise UserError("git gives this hook the pushed refs on stdin; by hand, use `hive-lsp check --base REF`")
+    stdin = os.fsdecode(sys.stdin.buffer.read()) if args.hook == "pre-push" else ""
+    repo = find_repo()._replace(use_cache=not args.no_cache)
+    with progress_bar("Checking") as progress:
+        verdicts = run_hook(repo, args.hook, stdin, Policy(args.strict, args.allow_weakening), progress)
+    for ref, report in verdicts:
+        if report is None:
+            remark(f"hive-lsp: {ref or 'this checkout'} has no .ai/ folder, so it was not checked.")
+        elif text := hook_text(report, ref, wants_colour()):
+            print(text)
+    return int(any(report and report.blocked for _, report in verdicts) and not args.exit_zero)

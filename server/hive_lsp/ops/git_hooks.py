@@ -1,0 +1,83 @@
+"""The gate as git's pre-commit and pre-push hooks run it."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hive_lsp.engine.report import Policy, Report
+from hive_lsp.errors import UserError
+from hive_lsp.ops.check import NoMemoriesFolder, check_comparison
+from hive_lsp.repo import comparisons, worker
+from hive_lsp.repo.comparisons import Comparison
+from hive_lsp.repo.git import Repo, commit_id, git_answer
+from hive_lsp.repo.runner import Progress
+
+_PUSHED = re.compile(r".* ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
+
+
+class Verdict(NamedTuple):
+    ref: str | None  # the remote's ref, in a push
+    report: Report | None  # None where there is no `.ai/`, as on a branch from before it
+
+
+def run_hook(
+    repo: Repo, hook: str, stdin: str = "", policy: Policy = Policy(), progress: Progress | None = None
+) -> list[Verdict]:
+    """One verdict for a commit, and one for each pushed commit that no remote has yet."""
+    worker.warm_up()
+    verdicts = []
+    for ref, comparison in _pushes(repo, stdin) if hook == "pre-push" else [(None, _commit(repo))]:
+        try:
+            verdicts.append(Verdict(ref, check_comparison(comparison, policy, progress=progress)))
+        except NoMemoriesFolder:
+            verdicts.append(Verdict(ref, None))
+    findings = [f for _, report in verdicts if report for f in report.findings if f.state == "introduced"]
+    # Git sets this for its hooks, so a run by hand is not counted.
+    if findings and "GIT_EXEC_PATH" in os.environ:
+        from hive_lsp.repo.tally import record
+
+        record(repo, hook, findings)
+    return verdicts
+
+
+def _commit(repo: Repo) -> Comparison:
+    """`pre-commit run` outside a commit has nothing staged, and would pass by checking nothing."""
+    if "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ:
+        from hive_lsp.repo import ci
+
+        base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+        if base and tip:
+            return comparisons.since_base(repo, base, tip)
+        if git_answer(repo, "diff-index", "--cached", "--quiet", "HEAD", "--") is not None:
+            return ci.change_under_test(repo).comparison if ci.is_running() else comparisons.work_tree(repo)
+    return comparisons.staged(repo)
+
+
+def _pushes(repo: Repo, stdin: str) -> Iterator[tuple[str, Comparison]]:
+    updates = _updates(stdin)
+    published = [old for _, _, old in updates if old.strip("0")]
+    seen = set()
+    for new, ref, _ in updates:
+        # A deletion names no commit, and neither does a tag of a blob.
+        tip = commit_id(repo, new) if new.strip("0") and not ref.startswith("refs/notes/") else None
+        if tip and tip not in seen:
+            seen.add(tip)
+            if comparison := comparisons.beyond(repo, tip, published, remotes=True):
+                yield ref, comparison
+
+
+def _updates(stdin: str) -> list[tuple[str, str, str]]:
+    """What is pushed, to which ref, and what the remote has there now."""
+    lines = [line.strip() for line in stdin.split("\n") if line.strip()]
+    env = os.environ
+    if not lines and "PRE_COMMIT" in env:
+        # The pre-commit framework has read git's lines, and passes on only the first ref with changes.
+        tip = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+        return [(tip, env.get("PRE_COMMIT_REMOTE_BRANCH") or tip, env.get("PRE_COMMIT_FROM_REF", ""))]
+    updates = []
+    for line in lines:
+        if not (found := _PUSHED.fullmatch(line)):
+            raise UserError(f"the pre-push hook needs git's list of refs on stdin, and got `{line[:80]}`")
+        updates.append((found[1], found[2], found[3]))
+    return updates
