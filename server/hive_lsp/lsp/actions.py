@@ -1,4 +1,4 @@
-"""Code actions: fix, waive and open on a finding, and capture on any selection or symbol."""
+"""Code actions: fix, waive and open on a finding, capture on any selection or symbol, learn on an edit."""
 
 import asyncio
 import re
@@ -12,22 +12,25 @@ from hive_lsp.engine.waiver_edit import Insertion, waiver_insertion
 from hive_lsp.lsp import verbs
 from hive_lsp.lsp.diagnostics import diagnostic_of, severity_of
 from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.memory_diagnostics import memory_actions
+from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.prose import shorten
 from hive_lsp.memory.span import Span
-from hive_lsp.ops.capture import KINDS
+from hive_lsp.ops.capture import KINDS, edits_lines
 from hive_lsp.render.terminal import one_line
 
 QUICK_FIX = lsp.CodeActionKind.QuickFix
 FIX_ALL = "source.fixAll.hive-lsp"
 CAPTURE = "refactor.hive-lsp.capture"
+LEARN = "refactor.hive-lsp.learn"
 _MOST_FINDINGS = 8
 
 
 def register(server: HiveServer) -> None:
-    options = lsp.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL, CAPTURE])
+    options = lsp.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL, CAPTURE, LEARN])
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, options)
     async def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
@@ -35,10 +38,12 @@ def register(server: HiveServer) -> None:
         if not file:
             return []
         actions = []
-        if file.project and (_is_asked_for(QUICK_FIX, params) or _is_asked_for(FIX_ALL, params)):
+        if memory := open_memory(server, file):
+            actions += await memory_actions(memory, params.range)
+        elif file.project and (_is_asked_for(QUICK_FIX, params) or _is_asked_for(FIX_ALL, params)):
             actions += await _on_findings(server, file, file.project, params)
         if not in_ai_folder(file.path) and (file.project or verbs.workspace_folder_of(server, file.document.uri)):
-            actions += _captures(params)
+            actions += _lessons(file, params)
         asked_for = [action for action in actions if _is_asked_for(action.kind or "", params)]
         if server.client_can("text_document.code_action") and not server.client_can(
             "text_document.code_action.code_action_literal_support"
@@ -105,10 +110,15 @@ def _waiving(server: HiveServer, document: Document, place: Insertion) -> lsp.Wo
     return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(identifier, [edit])])
 
 
-def _captures(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+def _lessons(file: OpenFile, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     # An editor asks on every move of the cursor, and would show its light bulb on every line.
     if params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic and params.range.start == params.range.end:
         return []
     place = {"uri": params.text_document.uri, "range": verbs.range_json(params.range)}
     commands = [verbs.command(f"Capture a lesson: {name}", "capture", type=k, **place) for k, name in KINDS.items()]
-    return [lsp.CodeAction(command.title, CAPTURE, command=command) for command in commands]
+    actions = [lsp.CodeAction(command.title, CAPTURE, command=command) for command in commands]
+    before = file.project.live.committed(file.path) if file.project else None
+    if before is not None and edits_lines(before, file.document.text, *verbs.lines_of(params.range)):
+        command = verbs.command("Learn a lesson from this fix", "learn", **place)
+        actions.insert(0, lsp.CodeAction(command.title, LEARN, command=command))
+    return actions

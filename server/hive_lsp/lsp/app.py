@@ -4,11 +4,11 @@ import logging
 import os
 from typing import NoReturn
 
-from hive_lsp.lsp import actions, capture, hover, renames, sync
+from hive_lsp.lsp import actions, briefing, capture, hover, lenses, memory_language, renames, sync
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo import worker
 
-_FEATURES = (sync, hover, actions, capture, renames)
+_FEATURES = (sync, hover, actions, capture, briefing, lenses, memory_language, renames)
 
 
 def serve() -> NoReturn:

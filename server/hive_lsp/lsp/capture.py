@@ -12,10 +12,12 @@ from hive_lsp.memory.layout import MEMORIES
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.span import Span
 from hive_lsp.ops.capture import capture
+from hive_lsp.render.terminal import one_line, plural
 
 
 def register(server: HiveServer) -> None:
     verbs.add_verb(server, "capture", _capture)
+    verbs.add_verb(server, "learn", _learn)
     verbs.add_verb(server, "open", _open)
 
 
@@ -33,6 +35,31 @@ async def _capture(server: HiveServer, arguments: verbs.Arguments) -> dict[str, 
         capture, project.repo, path, document.text, span, kind or "gotcha", title, why, instead
     )
     return await _opened(server, project, memory)
+
+
+async def _learn(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
+    # The learner is large, and most sessions never need it.
+    from hive_lsp.ops.learn import NOTHING_TO_LEARN, Learned, lessons_in_buffer, save_lessons
+
+    uri, title, why = (verbs.text_in(arguments, key) for key in ("uri", "title", "why"))
+    selection = verbs.range_in(arguments)
+    project, path = await verbs.place_of(server, uri)
+    document = await verbs.document_at(server, project, path)
+    lines = verbs.lines_of(selection) if selection else (1, len(document.lines.lines))
+
+    def work() -> list[Learned]:
+        lessons = lessons_in_buffer(project.repo, path, document.text, lines)
+        return save_lessons(project.repo, lessons, title=title, why=why)
+
+    if learned := await asyncio.to_thread(work):
+        await _opened(server, project, learned[0].memory)
+    news = [
+        f"{'already known' if one.state == 'known' else 'learned'}: {one_line(one.memory.title)}"
+        + (f" ({plural(len(one.lesson.others), 'other place')} to fix)" if one.lesson.others else "")
+        for one in learned
+    ]
+    verbs.tell(server, "; ".join(news) or NOTHING_TO_LEARN)
+    return {"memories": [{**one.to_json(), "uri": project.uri(one.memory.path)} for one in learned]}
 
 
 async def _opened(server: HiveServer, project: Project, memory: Memory) -> dict[str, Any]:

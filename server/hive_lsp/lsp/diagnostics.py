@@ -1,13 +1,18 @@
 """Findings as diagnostics, pushed or pulled."""
 
+from collections.abc import Awaitable
+
 from lsprotocol import types as lsp
 
 from hive_lsp.engine.report import Finding, Report
-from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.documents import SOURCE, Document
+from hive_lsp.lsp.memory_diagnostics import memory_diagnostics, problem_diagnostic
+from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.memory.config import read_config
+from hive_lsp.memory.layout import is_config_file
 
-SOURCE = "hive-lsp"
 _Severity = lsp.DiagnosticSeverity
 _BY_SEVERITY = {"block": _Severity.Error, "warn": _Severity.Warning, "review": _Severity.Information}
 
@@ -46,10 +51,22 @@ async def update(server: HiveServer, files: list[OpenFile]) -> None:
         server.workspace_diagnostic_refresh(None)
 
 
+async def update_if(server: HiveServer, file: OpenFile, is_news: Awaitable[bool]) -> None:
+    if await is_news:
+        await update(server, [file])
+
+
 async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[lsp.Diagnostic]]:
     document, report = await server.verdict(file)
     if not file.project:
         return document, []
+    if memory := open_memory(server, file):
+        if verifying := await memory.opened():
+            server.spawn(update_if(server, file, verifying))
+        study = await memory.study()
+        return study.document, memory_diagnostics(study)
+    if is_config_file(file.path):
+        return document, [problem_diagnostic(document, problem) for problem in read_config(file.path, document.text)[1]]
     shown = [diagnostic_of(server, file.project, document, finding) for finding in report.findings]
     return document, [*filter(None, shown), *_remarks(document, report)]
 

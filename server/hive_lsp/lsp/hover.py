@@ -7,14 +7,22 @@ from lsprotocol import types as lsp
 
 from hive_lsp.engine.report import Finding
 from hive_lsp.lsp.diagnostics import severity_of
+from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.ops.shelf import Mark, Shelf
 from hive_lsp.render.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
 
 _GRAVITY = ("block", "warn", "review")
+_MOST_PREPARED = 3
 
 
 def register(server: HiveServer) -> None:
+    async def prepare_all(project: Project) -> None:
+        for file in server.files_in(project)[-_MOST_PREPARED:]:
+            server.spawn(prepare(server, file))
+
+    server.on_refresh.append(prepare_all)
+
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     async def hover(params: lsp.HoverParams) -> lsp.Hover | None:
         file = await server.located(params.text_document.uri)
@@ -35,6 +43,15 @@ def register(server: HiveServer) -> None:
             return span and lsp.Hover(_content(server, cards), document.range(span))
 
         return await asyncio.to_thread(look)
+
+
+async def prepare(server: HiveServer, file: OpenFile) -> None:
+    """Once the file has its diagnostics, does the slow part of its first hover."""
+    await server.shown_verdict(file)
+    if project := file.project:
+        shelf, buffers = await project.lessons(latest=True), server.buffers_in(project)
+        if file.path in buffers:
+            await asyncio.to_thread(shelf.prepare, file.path, buffers)
 
 
 def _cards(

@@ -17,6 +17,7 @@ from hive_lsp.ops.shelf import Shelf, load_shelf
 from hive_lsp.repo.git import Repo
 
 T = TypeVar("T")
+_QUICK_RELOAD = 0.05
 
 
 class Project:
@@ -41,10 +42,13 @@ class Project:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     async def lessons(self, *, latest: bool = False) -> Shelf:
-        """The memories, indexed. While they are being read again the last ones serve, unless `latest` is set."""
+        """The memories, indexed. If reading them again is slow the last ones serve, unless `latest` is set."""
         if self._shelving is None or self._shelving[0] != self.live.generation:
             self._shelving = self.live.generation, asyncio.ensure_future(self._shelve(self._shelving))
-        return self.shelf if self.shelf and not latest else await asyncio.shield(self._shelving[1])
+        loading = self._shelving[1]
+        if not loading.done():
+            await asyncio.wait([loading], timeout=_QUICK_RELOAD if self.shelf and not latest else None)
+        return self.shelf if self.shelf and not loading.done() else loading.result()
 
     async def _shelve(self, earlier: "tuple[int, asyncio.Future[Shelf]] | None") -> Shelf:
         if earlier:

@@ -4,7 +4,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from hive_lsp.lsp import diagnostics
+from hive_lsp.lsp import diagnostics, hover
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile
 from hive_lsp.lsp.server import HiveServer
@@ -41,6 +41,7 @@ def _register_files(server: HiveServer) -> None:
         item = params.text_document
         server.files[item.uri] = file = OpenFile(Document(item.uri, item.text, server.encoding, item.version))
         _edited(server, file)
+        server.spawn(hover.prepare(server, file))
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:

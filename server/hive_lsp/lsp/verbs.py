@@ -7,7 +7,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
-from pygls.uris import to_fs_path
+from pygls.uris import from_fs_path, to_fs_path
 
 from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
@@ -53,6 +53,12 @@ def range_json(selection: lsp.Range) -> dict[str, Any]:
     return {name: {"line": end.line, "character": end.character} for name, end in ends.items()}
 
 
+def lines_of(selection: lsp.Range) -> tuple[int, int]:
+    """The first and the last, from 1. A selection of whole lines ends at the start of the next one."""
+    first = selection.start.line + 1
+    return first, max(first, selection.end.line + bool(selection.end.character))
+
+
 async def place_of(server: HiveServer, uri: str) -> tuple[Project, str]:
     file = await server.located(uri)
     found = (file.project, file.path) if file and file.project else await server.project_at(uri)
@@ -75,9 +81,20 @@ def workspace_folder_of(server: HiveServer, uri: str) -> str | None:
     return max((f for f in folders if f and location.startswith(os.path.join(f, ""))), key=len, default=None)
 
 
+async def write_page(project: Project, name: str, markdown: str) -> str:
+    """LSP can show only a file, so a page is kept among the caches. Returns its URI."""
+    location = os.path.join(project.repo.state_dir, f"{name}.md")
+    await asyncio.to_thread(disk.write_atomically, location, markdown.encode(errors="replace"))
+    return from_fs_path(location) or ""
+
+
+def tell(server: HiveServer, message: str) -> None:
+    server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"hive-lsp: {message}"))
+
+
 def show(server: HiveServer, uri: str, selection: lsp.Range | None = None) -> None:
     """It does not wait, since some clients answer only after the command has."""
     if server.client_can("window.show_document.support"):
         server.window_show_document(lsp.ShowDocumentParams(uri, take_focus=True, selection=selection))
     else:
-        server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"hive-lsp: see {to_fs_path(uri)}"))
+        tell(server, f"see {to_fs_path(uri)}")

@@ -113,7 +113,7 @@ class Verifier(NamedTuple):
             for index, (name, entry) in enumerate(zip(anchor.paths, scope, strict=False))
             if not self.code.matching(entry) and not (entry.isprintable() and os.path.lexists(repo.absolute(entry)))
         ]
-        if all(self.code.matching(entry) == [entry] for entry in scope):
+        if not parts and self.code.is_small(scope):
             parts += [
                 Part(f"anchor.symbols.{index}", symbol, "missing", note=_NO_DEFINITION)
                 for index, symbol in enumerate(anchor.symbols)

@@ -1,19 +1,24 @@
 """Rewrites anchors and sensor paths after the code has moved. A sensor never covers less for it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from posixpath import basename, dirname
 from typing import Any
 
 from hive_lsp.engine.anchoring import anchored_in, path_after
 from hive_lsp.engine.scope import entries, matches, matches_any
 from hive_lsp.errors import UserError
 from hive_lsp.memory.model import Memory
+from hive_lsp.memory.spelling import nearest
 from hive_lsp.ops.anchors import Part, Verified, anchor_scope
 from hive_lsp.ops.save import edit_memory
 from hive_lsp.repo import clock
 from hive_lsp.repo.code import Code
 from hive_lsp.repo.git import Repo, commit_id
+from hive_lsp.syntax.definitions import definitions, symbol_name
 
 Changes = dict[str, Any]  # by dotted key, as `edit_memory` takes them
+_MOST_OFFERS = 5
+_MOST_PARSED = 20
 
 
 def repair(repo: Repo, verified: Verified) -> Verified:
@@ -52,6 +57,40 @@ def repair_by_guess(verified: Verified, part: Part, path: str, symbol: str) -> C
         return {"anchor.symbols": [symbol if name == part.name else name for name in verified.memory.anchor.symbols]}
     chosen = part._replace(state="moved", places=(path,))
     return repair_of(verified._replace(parts=tuple(chosen if one is part else one for one in verified.parts)))
+
+
+def repairs_for(verified: Verified, part: Part, code: Code, confirming: Changes) -> list[tuple[str, Changes]]:
+    """What a person may choose to do about one part of an anchor, each with a title. It starts no process."""
+    memory = verified.memory
+    if part.state == "changed":
+        return [("Confirm that the lesson still holds", confirming)] if confirming else []
+    if part.state == "moved":
+        places = dict.fromkeys(place for one in verified.parts if one.state == "moved" for place in one.places)
+        return [(f"Repair the anchor: follow it to {', '.join(places)}", c) for c in [repair_of(verified)] if c]
+    offers = [
+        (f"Anchor to {path if symbol == part.name else symbol}", repair_by_guess(verified, part, path, symbol))
+        for path, symbol in part.guesses[:_MOST_OFFERS]
+    ]
+    key = part.key.rpartition(".")[0]
+    typed = memory.anchor.symbols if part.is_symbol else memory.anchor.paths
+    if not offers and (meant := nearest(part.name, _names_like(memory, part, code), cutoff=0.8)):
+        offers.append((f"Anchor to {meant}", {key: [meant if name == part.name else name for name in typed]}))
+    # Without its last path, a sensor would run on every file.
+    if part.is_symbol or len(set(typed)) > 1:
+        offers.append((f"Remove {part.name} from the anchor", {key: [name for name in typed if name != part.name]}))
+    return [(title, changes) for title, changes in offers if changes]
+
+
+def _names_like(memory: Memory, part: Part, code: Code) -> list[str]:
+    """What a mistyped symbol or path may stand for."""
+    if part.is_symbol:
+        files = [path for entry in anchor_scope(memory) for path in code.matching(entry)][:_MOST_PARSED]
+        found = [one for path in files for one in definitions(path, code.text(path))]
+        return [one.name if symbol_name(part.name) == part.name else one.qualified_name for one in found]
+    [entry] = entries(memory.root, [part.name])
+    paths = {*code.files, *(dirname(path) for path in code.files)}
+    near = [path for path in paths if dirname(path) == dirname(entry) or basename(path) == basename(entry)]
+    return sorted(path[len(memory.root) :] for path in near if path.startswith(memory.root))
 
 
 def confirmation(repo: Repo) -> Changes:

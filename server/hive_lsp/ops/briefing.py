@@ -83,6 +83,11 @@ def briefing(
     return result._replace(remarks=tuple(remarks))
 
 
+def module_contexts(repo: Repo, path: str) -> list[Part]:
+    """Those of one file, whole."""
+    return _parts(repo, _modules(repo, layout.roots_above(path), [path], ""))
+
+
 def rank(
     corpus: Corpus,
     memories: Sequence[Memory],

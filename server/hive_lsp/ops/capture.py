@@ -1,7 +1,9 @@
 """Turns a place in the code into a draft lesson."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from posixpath import basename, splitext
 from textwrap import dedent
 
@@ -52,6 +54,21 @@ def capture(
         author=author_of(repo),
     )
     return create_memory(repo, lesson)
+
+
+def edits_lines(before: str, after: str, first: int, last: int) -> bool:
+    """Whether one of these lines of `after` is new, or borders on a deletion. It is quicker than a diff."""
+    if before == after:
+        return False
+    old, new = (["", *filter(None, map(str.strip, text.split("\n"))), ""] for text in (before, after))
+    lines = after.split("\n")
+    start, end = (1 + sum(map(bool, map(str.strip, lines[:count]))) for count in (first - 1, last))
+    # A count, since a fixed line may be the same as one that was right all along.
+    gained, known = Counter(pairwise(new)) - Counter(pairwise(old)), set(old)
+    around = pairwise(new[start - 1 : end + 1])
+    return any(line not in known for line in new[start:end]) or any(
+        pair in gained and known.issuperset(pair) for pair in around
+    )
 
 
 def _trimmed(lines: Lines, span: Span) -> Span:

@@ -58,6 +58,12 @@ class LiveCheck:
         trial = Trial(change._replace(diffs=diffs, too_large=tuple(too_large)), scanner)
         return findings_in(self.case._replace(trials=(trial,)), {path})
 
+    def committed(self, path: str) -> str | None:
+        """An open file's text at HEAD, under its old name if it was renamed. Any thread may ask."""
+        diff = self.case.change.diffs[0] if self.case else None
+        old = diff.predecessor(path) if diff else None
+        return diff.before[old] if diff and old else None
+
     def _is_checked(self, path: str, text: str) -> bool:
         return path not in self._ignored and not in_ai_folder(path) and "\0" not in text[: comparisons.BINARY_PROBE]
 

@@ -102,16 +102,26 @@ def cards_markdown(cards: Sequence[Card]) -> str:
     return "\n\n---\n\n".join(shown)
 
 
+def card_section(card: Card) -> str:
+    """For a page, which has room for all of it."""
+    return "\n\n".join([f"### {inert_line(_title(card))}", inert_line(" · ".join(card.labels)), *_paragraphs(card)])
+
+
 def _markdown(card: Card) -> str:
-    instead = inert(_trimmed(card.instead))
+    heading = " · ".join([f"**{inert_line(_title(card))}**", *card.labels])
+    trimmed = card._replace(reason=_trimmed(card.reason), instead=_trimmed(card.instead))
+    return "\n\n".join([heading, *_paragraphs(trimmed)])
+
+
+def _paragraphs(card: Card) -> list[str]:
+    instead = inert(card.instead)
     gap = "\n\n" if re.match(r"```|[-*+] |\d+\. ", instead) else " "
     parts = [
-        " · ".join([f"**{inert_line(_title(card))}**", *card.labels]),
-        inert(_trimmed(card.reason)),
+        inert(card.reason),
         instead and f"**Instead:**{gap}{instead}",
         " · ".join([*map(inert_line, card.facts), f"[Open the lesson](<{card.link}>)"]),
     ]
-    return "\n\n".join(filter(None, parts))
+    return list(filter(None, parts))
 
 
 def cards_plain(cards: Sequence[Card]) -> str:

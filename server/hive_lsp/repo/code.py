@@ -51,6 +51,10 @@ class Code:
         )
         return [path for path in near if matches(entry, path)]
 
+    def is_small(self, scope: Collection[str]) -> bool:
+        """Whether `homes` can search these entries of the work tree without git."""
+        return sum(len(self.matching(entry)) for entry in scope) <= _FEW_FILES
+
     def has(self, entry: str) -> bool:
         """A path that git ignores, such as a build folder, is not expected in every checkout."""
         if self.matching(entry):

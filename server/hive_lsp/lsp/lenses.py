@@ -1,0 +1,98 @@
+"""Code lenses: a file's briefing, the lessons of each anchored definition, and a sensor's matches."""
+
+import asyncio
+from collections.abc import Sequence
+
+from lsprotocol import types as lsp
+
+from hive_lsp.lsp import verbs
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.open_memory import OpenMemory, open_memory
+from hive_lsp.lsp.project import Project
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.memory.layout import in_ai_folder
+from hive_lsp.memory.model import Memory
+from hive_lsp.memory.prose import shorten
+from hive_lsp.memory.span import Span
+from hive_lsp.ops.briefing import module_contexts
+from hive_lsp.ops.shelf import Mark, Shelf
+from hive_lsp.render.pages import matches_summary
+from hive_lsp.render.terminal import one_line, plural
+
+_TITLE_LENGTH = 80
+# A count that takes longer is left to `codeLens/resolve`.
+_QUICK_COUNT = 0.1
+
+
+def register(server: HiveServer) -> None:
+    async def refresh(project: Project) -> None:
+        await project.lessons(latest=True)
+        if server.client_can("workspace.code_lens.refresh_support"):
+            server.workspace_code_lens_refresh(None)
+
+    server.on_refresh.append(refresh)
+
+    @server.feature(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
+    async def code_lenses(params: lsp.CodeLensParams) -> list[lsp.CodeLens]:
+        file = await server.located(params.text_document.uri)
+        if memory := open_memory(server, file):
+            return await _on_sensor(memory)
+        if not file or not file.project or in_ai_folder(file.path):
+            return []
+        return await asyncio.to_thread(_on_code, file.project, await file.project.lessons(), file.path, file.document)
+
+    @server.feature(lsp.CODE_LENS_RESOLVE)
+    async def resolve(lens: lsp.CodeLens) -> lsp.CodeLens:
+        if not lens.command:
+            memory = open_memory(server, server.files.get(str(lens.data)))
+            lens.command = await _counted(memory) if memory else lsp.Command("", "")
+        return lens
+
+
+def _on_code(project: Project, shelf: Shelf, path: str, document: Document) -> list[lsp.CodeLens]:
+    lenses = []
+    lessons, modules = shelf.about(path, document.text), module_contexts(project.repo, path)
+    if lessons or modules:
+        contents = [
+            *[plural(len(lessons), "lesson")] * bool(lessons),
+            *(part.heading.replace("M", "m", 1) for part in modules),
+        ]
+        command = verbs.command(one_line(f"Briefing: {', '.join(contents)}"), "briefing", uri=document.uri)
+        lenses.append(lsp.CodeLens(document.range(Span(1, 1, 1, 1)), command))
+    by_place: dict[Span, list[Mark]] = {}
+    for mark in shelf.marks_in(path, document.text):
+        by_place.setdefault(mark.definition.name_span, []).append(mark)
+    for span, marks in sorted(by_place.items()):
+        memories = list({mark.pin.memory.path: mark.pin.memory for mark in marks}.values())
+        symbol = marks[0].definition.qualified_name
+        command = (
+            verbs.command(_title(memories), "briefing", uri=document.uri, symbol=symbol)
+            if memories[1:]
+            else verbs.command(_title(memories), "open", uri=project.uri(memories[0].path))
+        )
+        lenses.append(lsp.CodeLens(document.range(span), command))
+    return lenses
+
+
+def _title(memories: Sequence[Memory]) -> str:
+    best, *others = memories
+    title = shorten(one_line(best.title).replace("`", ""), _TITLE_LENGTH)
+    return f"{best.type.capitalize()}: {title}" + (f" (+{len(others)} more)" if others else "")
+
+
+async def _on_sensor(memory: OpenMemory) -> list[lsp.CodeLens]:
+    study = await memory.study()
+    if not (rule := study.examined.rule):
+        return []
+    counting = asyncio.ensure_future(_counted(memory))
+    await asyncio.wait([counting], timeout=_QUICK_COUNT)
+    command = None if counting.cancel() else counting.result()
+    return [lsp.CodeLens(study.document.line_range(rule.sensor_line), command, data=memory.uri)]
+
+
+async def _counted(memory: OpenMemory) -> lsp.Command:
+    found, rule = await memory.matches(), (await memory.study()).examined.rule
+    if not found or not rule:
+        return lsp.Command("The sensor cannot run", "")
+    off = f" (the sensor is off: {rule.retired_by})" if rule.retired_by else ""
+    return verbs.command(one_line(matches_summary(found.hits, found.unjudged) + off), "matches", uri=memory.uri)

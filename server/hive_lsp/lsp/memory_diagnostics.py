@@ -1,0 +1,84 @@
+"""What is wrong with an open memory or configuration file, and the quick fixes for it."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lsprotocol import types as lsp
+
+from hive_lsp.errors import UserError
+from hive_lsp.lsp.documents import SOURCE, Document
+from hive_lsp.lsp.open_memory import OpenMemory, Study
+from hive_lsp.lsp.renames import rewriting
+from hive_lsp.memory.cursor import scalars
+from hive_lsp.memory.model import Problem
+from hive_lsp.ops.anchors import Part
+from hive_lsp.ops.anchors_repair import repairs_for
+from hive_lsp.render.terminal import one_line
+
+_Severity = lsp.DiagnosticSeverity
+_MISSPELT = re.compile(r"unknown [a-z ]*key `([^`]+)`; did you mean `([^`]+)`")
+
+
+def problem_diagnostic(document: Document, problem: Problem) -> lsp.Diagnostic:
+    severity = _Severity.Error if problem.unreadable or problem.disables else _Severity.Warning
+    return lsp.Diagnostic(document.line_range(problem.line), problem.message, severity, code="problem", source=SOURCE)
+
+
+def memory_diagnostics(study: Study) -> list[lsp.Diagnostic]:
+    problems = [problem_diagnostic(study.document, problem) for problem in study.examined.problems]
+    return [*problems, *(diagnostic for _, diagnostic in _anchors(study))]
+
+
+def _anchors(study: Study) -> list[tuple[Part, lsp.Diagnostic]]:
+    if not study.anchors or not (parts := [part for part in study.anchors.parts if part.state != "fresh"]):
+        return []
+    document, memory = study.document, study.anchors.memory
+    spans = {(one.parent, one.text.strip()): one.span for one in scalars(document.text)}
+    found = []
+    for part in parts:
+        key = part.key.rpartition(".")[0]
+        span = spans.get((key, part.name))
+        where = document.range(span) if span else document.line_range(memory.lines.get(key, 1))
+        message = f"`{part.name}` {'is missing' if part.state == 'missing' else f'has {part.state}'}: {part.note}"
+        severity = _Severity.Warning if part.is_dead else _Severity.Information
+        found.append((part, lsp.Diagnostic(where, message, severity, code=f"anchor-{part.state}", source=SOURCE)))
+    return found
+
+
+async def memory_actions(memory: OpenMemory, selection: lsp.Range) -> list[lsp.CodeAction]:
+    study, shelf = await memory.study(), await memory.project.lessons()
+    document = study.document
+
+    def is_selected(diagnostic: lsp.Diagnostic) -> bool:
+        return diagnostic.range.start.line <= selection.end.line and selection.start.line <= diagnostic.range.end.line
+
+    def fixes() -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
+        yield from (fix for fix in _respellings(study) if is_selected(fix[1]))
+        for part, diagnostic in _anchors(study):
+            assert study.anchors
+            offered = (
+                repairs_for(study.anchors, part, shelf.code, memory.confirmation) if is_selected(diagnostic) else ()
+            )
+            for title, changes in offered:
+                with suppress(UserError):  # front matter that cannot be rewritten has its own diagnostic
+                    yield title, diagnostic, rewriting(document, memory.path, changes), part.state == "moved"
+
+    actions: dict[str, lsp.CodeAction] = {}
+    for title, diagnostic, edit, is_sure in await asyncio.to_thread(lambda: list(fixes())):
+        change = memory.server.edit_of({document: [edit]})
+        action = lsp.CodeAction(one_line(title), lsp.CodeActionKind.QuickFix, [], is_preferred=is_sure, edit=change)
+        known = actions.setdefault(title, action)
+        known.diagnostics = [*(known.diagnostics or ()), diagnostic]
+    return list(actions.values())
+
+
+def _respellings(study: Study) -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
+    document = study.document
+    for problem in study.examined.problems:
+        if misspelt := _MISSPELT.match(problem.message):
+            keys = (one for one in scalars(document.text) if one.is_key and one.text == misspelt[1])
+            if key := next((one for one in keys if one.span.line >= problem.line), None):
+                edit = lsp.TextEdit(document.range(key.span), misspelt[2])
+                yield f"Change {misspelt[1]} to {misspelt[2]}", problem_diagnostic(document, problem), edit, True

@@ -1,0 +1,113 @@
+"""Memory files as a language: completion, go to definition, and a sensor's matches as its references."""
+
+import asyncio
+import re
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from hive_lsp.errors import UserError
+from hive_lsp.lsp import diagnostics, verbs
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.open_memory import OpenMemory, open_memory
+from hive_lsp.lsp.project import Project
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.memory.cursor import Scalar, scalar_at, typed_at
+from hive_lsp.memory.span import Span
+from hive_lsp.ops.memory_file import Matches
+from hive_lsp.ops.memory_words import Suggestion, suggestions, targets
+from hive_lsp.render.pages import matches_page
+
+_Kind = lsp.CompletionItemKind
+_KINDS = {
+    "key": _Kind.Property,
+    "value": _Kind.EnumMember,
+    "file": _Kind.File,
+    "folder": _Kind.Folder,
+    "symbol": _Kind.Function,
+    "memory": _Kind.Reference,
+}
+_NEEDS_NO_QUOTES = re.compile(r"[\w.][\w./$@+ -]*")
+
+
+def register(server: HiveServer) -> None:
+    verbs.add_verb(server, "matches", _show_matches)
+
+    async def verify_again(project: Project) -> None:
+        for file in server.files_in(project):
+            if memory := open_memory(server, file):
+                server.spawn(diagnostics.update_if(server, file, memory.verify()))
+
+    server.on_refresh.append(verify_again)
+
+    @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["/"]))
+    async def completion(params: lsp.CompletionParams) -> lsp.CompletionList | None:
+        if not (memory := open_memory(server, await server.located(params.text_document.uri))):
+            return None
+        document, buffers = memory.document, server.buffers_in(memory.project)
+        if not (typed := typed_at(document.text, *document.place(params.position))):
+            return None
+        shelf = await memory.project.lessons()
+        found = await asyncio.to_thread(suggestions, memory.path, document.text, typed, shelf, buffers)
+        items = [_item(document, typed, one, rank) for rank, one in enumerate(found)]
+        # Paths, symbols and ids are chosen by what has been typed so far.
+        return lsp.CompletionList(is_incomplete=not typed.is_key, items=items)
+
+    @server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
+    async def definition(params: lsp.DefinitionParams) -> list[lsp.Location] | None:
+        if not (memory := open_memory(server, await server.located(params.text_document.uri))):
+            return None
+        document, project = memory.document, memory.project
+        if not (value := scalar_at(document.text, *document.place(params.position))):
+            return None
+        shelf, buffers = await project.lessons(), server.buffers_in(project)
+
+        def find() -> list[lsp.Location]:
+            places = targets(memory.path, document.text, value, shelf, buffers)
+            texts = {path: buffers.get(path) or shelf.code.text(path) for path, _ in places}
+            return [location for path, span in places for location in _locations(memory, path, texts[path], [span])]
+
+        return await asyncio.to_thread(find) or None
+
+    @server.feature(lsp.TEXT_DOCUMENT_REFERENCES)
+    async def references(params: lsp.ReferenceParams) -> list[lsp.Location] | None:
+        memory = open_memory(server, await server.located(params.text_document.uri))
+        found = memory and await memory.matches(anew=True)
+        return await asyncio.to_thread(_located, memory, found) if memory and found else None
+
+
+def _item(document: Document, typed: Scalar, one: Suggestion, rank: int) -> lsp.CompletionItem:
+    text = one.text
+    if typed.is_key:
+        text += "" if document.lines.lines[typed.span.line - 1][typed.span.end_column - 1 :].startswith(":") else ": "
+    elif not typed.is_quoted and not _NEEDS_NO_QUOTES.fullmatch(text):
+        text = "'" + text.replace("'", "''") + "'"
+    return lsp.CompletionItem(
+        one.text,
+        kind=_KINDS[one.kind],
+        detail=one.detail or None,
+        sort_text=f"{rank:04}",
+        filter_text=f"./{one.text}" if typed.text.startswith("./") else None,
+        text_edit=lsp.TextEdit(document.range(typed.span), text),
+    )
+
+
+def _locations(memory: OpenMemory, path: str, text: str, spans: list[Span]) -> list[lsp.Location]:
+    document = Document(memory.project.uri(path), text, memory.server.encoding)
+    return [lsp.Location(document.uri, document.range(span)) for span in spans]
+
+
+def _located(memory: OpenMemory, found: Matches) -> list[lsp.Location]:
+    files = (_locations(memory, path, found.texts[path], [h.span for h in hits]) for path, hits in found.hits.items())
+    return [location for locations in files for location in locations]
+
+
+async def _show_matches(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
+    memory = open_memory(server, await server.located(verbs.text_in(arguments, "uri")))
+    found = memory and await memory.matches(anew=True)
+    if not memory or not found:
+        raise UserError("`uri` must be an open memory whose sensor has a pattern that compiles")
+    if arguments.get("show", True):
+        page = matches_page(memory.path, found.hits, found.texts, found.unjudged, memory.project.uri)
+        verbs.show(server, await verbs.write_page(memory.project, "matches", page))
+    return {"locations": [{"uri": one.uri, "range": verbs.range_json(one.range)} for one in _located(memory, found)]}
