@@ -64,20 +64,23 @@ def list_(args: argparse.Namespace) -> int:
 
 
 def get(args: argparse.Namespace) -> int:
-    """Print one memory.
+    """Print one memory, or a note of your vaults. This counts as reading it.
 
     example:
       hive-lsp memory get carrier-calls-need-timeout
     """
-    from hive_lsp.ops import memories
+    from hive_lsp.ops.reading import file_text, read
     from hive_lsp.render.lessons import memory_page
+    from hive_lsp.repo.git import find_repo
 
-    repo = open_repo()
-    memory = memories.get(repo, args.name)
+    repo = find_repo()
+    reading = read(repo, args.name)
     if args.format == "json":
-        print_json(memories.memory_json(memory, full=True))
+        print_json(reading.to_json())
+    elif args.raw:
+        print(safe(file_text(repo, reading.memory)).rstrip("\n"))
     else:
-        print(
-            safe(memories.public_text(repo, memory)).rstrip("\n") if args.raw else memory_page(memory, wants_colour())
-        )
+        print(memory_page(reading.memory, wants_colour()), flush=True)
+        if reading.links and reading.links.backlinks:
+            remark(f"Linked from {', '.join(reading.links.backlinks)}")
     return 0

@@ -4,14 +4,24 @@ import argparse
 import os
 from typing import TYPE_CHECKING, Any
 
-from hive_lsp.cli.lesson_options import add_list, add_verb, current_folder, open_repo, read_text_option, typed_paths
-from hive_lsp.cli.output import print_json, remark
+from hive_lsp.cli import sensors_arm
+from hive_lsp.cli.lesson_options import (
+    add_list,
+    add_verb,
+    current_folder,
+    open_repo,
+    positive,
+    read_text_option,
+    typed_paths,
+)
+from hive_lsp.cli.output import print_json, progress_bar, remark
 from hive_lsp.errors import UserError
-from hive_lsp.memory.model import SCOPES, STATUSES, TYPES, Activation
+from hive_lsp.memory.model import SCOPES, SENSOR_KINDS, SEVERITIES, STATUSES, TYPES, Activation
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
     from hive_lsp.ops.memories import Lesson, Saved
+    from hive_lsp.ops.sensors import Proposal
     from hive_lsp.repo.git import Repo
 
 
@@ -21,6 +31,7 @@ def add_commands(commands: "Commands") -> None:
     _add_details(parser)
     _add_place(parser)
     parser.add_argument("--slug", help="the last part of the id (default: from the title)")
+    parser.add_argument("--vault", nargs="?", const="", metavar="NAME", help="save a note in your vault instead")
     add_list(parser, "--activation-keyword", help="for a skill: words in a task that bring it up")
     add_list(parser, "--activation-glob", help="for a skill: files that bring it up")
     parser.add_argument("--activation-always", action="store_true", help="for a skill: bring it up for every task")
@@ -33,6 +44,7 @@ def add_commands(commands: "Commands") -> None:
     parser.add_argument("--instead", metavar="TEXT", help="what to do instead")
     _add_details(parser)
     _add_place(parser)
+    _add_sensor(parser)
 
     parser = add_verb(commands, "update", update, named=True)
     _add_text(parser)
@@ -65,6 +77,21 @@ def _add_place(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--module", metavar="NAME", help="the module, for the scope `module`")
 
 
+def _add_sensor(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a sensor, proven as by `sensors propose`")
+    what = group.add_mutually_exclusive_group()
+    what.add_argument("--sensor-pattern", metavar="PATTERN", help="the mistake")
+    what.add_argument("--sensor-command", metavar="COMMAND", help="a test that fails when the mistake is back")
+    group.add_argument("--sensor-kind", type=str.lower, choices=SENSOR_KINDS, help="default: from the other options")
+    group.add_argument("--sensor-absent", metavar="PATTERN", help="what excuses a match")
+    group.add_argument("--sensor-message", metavar="TEXT", help="what to do about a finding")
+    group.add_argument("--sensor-timeout", dest="sensor_timeout_ms", type=positive, metavar="MS", help="for a command")
+    severity = "default: block, but warn for a command without --red-ref"
+    group.add_argument("--sensor-severity", type=str.lower, choices=SEVERITIES, help=severity)
+    sensors_arm.add_examples(group)
+    sensors_arm.add_proof(group)
+
+
 def save(args: argparse.Namespace) -> int:
     """Save a lesson, and print its id.
 
@@ -77,17 +104,24 @@ def save(args: argparse.Namespace) -> int:
     from hive_lsp.repo.git import find_repo
 
     repo = find_repo()
-    activation = Activation(*(tuple(v or ()) for v in (args.activation_keyword, args.activation_glob)))
-    activation = activation._replace(always=args.activation_always)
+    keywords, globs = tuple(args.activation_keyword or ()), tuple(args.activation_glob or ())
+    activation = Activation(keywords, globs, args.activation_always)
     lesson = _lesson(repo, args)._replace(activation=activation if any(activation) else None)
     if not any(text and text.strip() for text in (lesson.title, lesson.body, lesson.slug, lesson.topic)):
         raise UserError("a memory needs a --title or a --body")
-    _announce(args, memories.save(repo, "human", lesson, current_folder(repo)))
+    if args.vault is None:
+        _announce(args, memories.save(repo, "human", lesson, current_folder(repo)))
+    else:
+        from hive_lsp.ops.vault_notes import save_note
+
+        _announce(args, memories.Saved(save_note(repo, lesson, args.vault), created=True))
     return 0
 
 
 def tried(args: argparse.Namespace) -> int:
     """Record an approach that failed, and print the lesson's id.
+
+    If its sensor is refused, the lesson is saved without one and the exit code is 1.
 
     example:
       hive-lsp memory tried --what "importing moment.js" --why-failed "bundle size" --instead date-fns --paths src/
@@ -97,8 +131,43 @@ def tried(args: argparse.Namespace) -> int:
 
     repo = find_repo()
     lesson = memories.attempt(args.what, args.why_failed, args.instead, _lesson(repo, args))
-    _announce(args, memories.save(repo, "human", lesson, current_folder(repo)))
-    return 0
+    proposal = _proposal(repo, args)
+    saved = memories.save(repo, "human", lesson, current_folder(repo))
+    if not proposal:
+        _announce(args, saved)
+        return 0
+    from hive_lsp.ops import sensors
+
+    if args.format != "json":
+        _announce(args, saved)
+    with progress_bar("Proving") as progress:
+        arming = sensors.propose(repo, "human", saved.memory.path, proposal, progress)
+    if args.format == "json":
+        _announce(args, saved._replace(memory=arming.memory), arming=arming.to_json())
+    else:
+        remark(sensors_arm.evidence_text(arming, colour=False))
+        sensors_arm.remark_on(arming)
+        if not arming.accepted:
+            remark(f"The lesson has no new sensor; try again with `hive-lsp sensors propose {saved.memory.id}`.")
+    return int(not arming.accepted)
+
+
+def _proposal(repo: "Repo", args: argparse.Namespace) -> "Proposal | None":
+    """Checked before the lesson is saved, so that a slip in a pattern leaves nothing to clean up."""
+    given = {key.removeprefix("sensor_"): value for key, value in vars(args).items() if key.startswith("sensor_")}
+    given |= {key: getattr(args, key) for key in ("bad_examples", "good_examples", "red_ref", "accept_existing")}
+    if not any(given.values()):
+        return None
+    if not (args.sensor_pattern or args.sensor_command):
+        raise UserError("a sensor needs --sensor-pattern or --sensor-command")
+    from hive_lsp.ops.save import draft
+    from hive_lsp.ops.sensors import Proposal, sensor_for
+
+    proposal = Proposal(**given)
+    if proposal.command and not proposal.red_ref:
+        proposal = proposal._replace(severity=proposal.severity or "warn")
+    sensor_for(repo, draft(args.what), proposal)
+    return proposal
 
 
 def update(args: argparse.Namespace) -> int:

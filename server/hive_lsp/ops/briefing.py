@@ -20,6 +20,7 @@ from hive_lsp.repo.usage import reinforce
 
 MAX_TOKENS = 4000
 MAX_MEMORIES = 8
+BUDGETS = {"quick": (1500, 5), "balanced": (MAX_TOKENS, MAX_MEMORIES), "deep": (12_000, 16)}
 _FEWEST_TOKENS = 20
 _LONGEST_TASK = 20_000
 _MOST_NOTES = 3
@@ -60,13 +61,13 @@ def briefing(
 
     corpus = corpus_of(repo)
     with corpus.current() as memories:
-        hits = rank(corpus, memories, admits, task, files, symbols, semantic=semantic)
+        hits = _rank(corpus, memories, admits, task, files, symbols, semantic=semantic)
     live = [memory for memory in memories if admits(memory)]
     notes, remarks = vault_corpora() if vaults and asked else ([], [])
     for vault in notes:
         with vault.current() as found:
-            best = best_first(rank(vault, found, admits, task, (), symbols, semantic=semantic), _MOST_NOTES)
-        hits += as_notes(best)
+            noted = _rank(vault, found, admits, task, files, symbols, semantic=semantic)
+        hits += as_notes(best_first((hit for hit in noted if _applies_here(repo, hit)), _MOST_NOTES))
     ranked = best_first(hits, len(hits)) + ([] if asked else _standing(live))
     roots = list(dict.fromkeys(["", *(root for file in files for root in layout.roots_above(f"{file}/"))]))
     result = compose(
@@ -88,7 +89,7 @@ def module_contexts(repo: Repo, path: str) -> list[Part]:
     return _parts(repo, _modules(repo, layout.roots_above(path), [path], ""))
 
 
-def rank(
+def _rank(
     corpus: Corpus,
     memories: Sequence[Memory],
     admits: Callable[[Memory], bool],
@@ -102,6 +103,12 @@ def rank(
     query = " ".join((task, *symbols)).strip()
     by_task = corpus.relevance(query, live.__contains__, semantic=semantic) if query else {}
     return for_briefing(live, by_task, task, files, symbols)
+
+
+def _applies_here(repo: Repo, note: Hit) -> bool:
+    """The paths of a note that was captured in another project are not ours."""
+    project = os.path.basename(repo.root)
+    return note.reasons != ("file",) or note.memory.extra.get("project", project) == project
 
 
 def repo_paths(repo: Repo, files: Sequence[str]) -> list[str]:

@@ -9,12 +9,14 @@ from hive_lsp.memory import dates
 from hive_lsp.memory.model import SCOPES, STATUSES, TYPES, Memory, Sensor
 from hive_lsp.memory.spelling import did_you_mean
 from hive_lsp.ops.corpus import Corpus, corpus_of, vault_corpora
+from hive_lsp.ops.library import require_memories_folder
 from hive_lsp.recall.filters import ANY_STATUS, Filters
 from hive_lsp.recall.ranking import Hit, best_first, excerpt, weighed
 from hive_lsp.recall.usage import RANKINGS, Usage
 from hive_lsp.repo import clock
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.usage import load_usage, usage_key
+from hive_lsp.repo.user_config import load_user_config
 
 _LONGEST_QUERY = 20_000
 # Notes are not the team's word, so a lesson wins a close call.
@@ -52,8 +54,10 @@ def search(
     if regex and semantic:
         raise UserError("choose one of a regex search and a semantic one")
     rank_by, filters = _one_of("ranking", [rank_by], RANKINGS)[0], _checked(filters)
-    notes, remarks = vault_corpora() if vaults or "vault" in filters.scopes else ([], [])
+    notes, remarks = vault_corpora() if vaults else ([], [])
     hits = _hits(corpus_of(repo), query, filters, regex, semantic)
+    if not hits:
+        require_something_to_search(repo, vaults=vaults, only_vaults=filters.scopes == ("vault",))
     for corpus in notes:
         hits += as_notes(_hits(corpus, query, filters, regex, semantic))
     if rank_by == "relevance":
@@ -63,6 +67,15 @@ def search(
         used = [hit._replace(usage=usage.get(usage_key(hit.memory), Usage())) for hit in best_first(hits, len(hits))]
         ranked = sorted(used, key=lambda hit: -(hit.usage or Usage()).rank(rank_by, hit.score))[:limit]
     return Results(query, tuple(ranked), len(hits) > limit, tuple(remarks))
+
+
+def require_something_to_search(repo: Repo, *, vaults: bool, only_vaults: bool = False) -> None:
+    notes, remarks = vault_corpora() if vaults else ([], [])
+    if only_vaults and not notes:
+        advice = f'put `vaults = ["~/notes"]` in {load_user_config().path}'
+        raise UserError(f"there is no vault to read; {'; '.join(remarks) or advice}")
+    if not notes:
+        require_memories_folder(repo)
 
 
 def as_notes(notes: Sequence[Hit]) -> list[Hit]:

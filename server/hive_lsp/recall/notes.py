@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from hive_lsp.memory import dates, front_matter, prose
 from hive_lsp.memory.fields import Fields
@@ -36,11 +37,12 @@ def read_note(note_id: str, location: str, text: str) -> Memory:
         type=fields.choice("type", TYPES) or "note",
         scope=SCOPE,
         status=fields.choice("status", STATUSES) or STATUSES[0],
-        anchor=Anchor(symbols=anchor.words("symbols")),
+        anchor=Anchor(anchor.words("paths"), anchor.words("symbols")),
         activation=Activation(keywords=tuple(map(prose.public, aliases))) if aliases else None,
         tags=tuple(dict.fromkeys(filter(None, (*tags, *_TAG.findall(outside_code))))),
         related_ids=tuple(dict.fromkeys(link.strip() for link in links)),
         created_at=dates.parse_date(created) if created else None,
+        extra={"project": project} if (project := fields.word("project")) else {},
     )
 
 
@@ -59,8 +61,12 @@ def _texts_in(values: dict[str, Any]) -> Iterator[str]:
         yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
 
 
-def answers_to(note: Memory, name: str) -> bool:
-    """Whether a wikilink to `name` would lead to the note: by the end of its path, or by an alias."""
-    wanted = name.casefold().removesuffix(".md")
+def names_of(note: Memory) -> list[str]:
+    """The keys of the wikilinks that lead to the note: its aliases, and each ending of its path."""
+    parts = note.id.removeprefix(PREFIX).split("/")
     aliases = note.activation.keywords if note.activation else ()
-    return f"/{note.id.removeprefix(PREFIX)}".casefold().endswith(f"/{wanted}") or wanted in map(str.casefold, aliases)
+    return [wikilink_key(name) for name in (*aliases, *("/".join(parts[start:]) for start in range(len(parts))))]
+
+
+def wikilink_key(name: str) -> str:
+    return normalize("NFC", name.strip("[] ")).casefold().removesuffix(".md")

@@ -40,7 +40,7 @@ class Hit(NamedTuple):
             "score": round(self.score, 3),
             "requires_human_approval": memory.requires_human_approval,
             **({"reasons": self.reasons} if self.reasons else {}),
-            **(self.usage._replace(confidence=round(self.usage.confidence, 3))._asdict() if self.usage else {}),
+            **(self.usage.to_json() if self.usage else {}),
         }
 
 
@@ -80,7 +80,7 @@ def for_briefing(
         "task": {p: found.score / best for p, found in by_task.items()},
         "file": _by_files(memories, files),
         "symbol": _by_symbols(memories, symbols),
-        "skill": {p: _SKILL_WEIGHT for p, m in memories.items() if m.activation and _is_activated(m, task, files)},
+        "skill": {p: _SKILL_WEIGHT for p, m in memories.items() if _waits(m) and _is_activated(m, task, files)},
     }
     specific = {p for p, found in by_task.items() if _is_specific(found, best) and not _waits(memories[p])}
     hits = []
@@ -96,7 +96,9 @@ def _is_specific(found: Relevance, best: float) -> bool:
 
 def _waits(memory: Memory) -> bool:
     """A skill that names its triggers is not shown for other words."""
-    return memory.type == "skill" and memory.activation is not None and any(memory.activation)
+    return (
+        memory.type == "skill" and memory.scope != "vault" and memory.activation is not None and any(memory.activation)
+    )
 
 
 def _is_activated(memory: Memory, task: str, files: Sequence[str]) -> bool:

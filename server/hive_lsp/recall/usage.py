@@ -18,6 +18,9 @@ class Usage(NamedTuple):
     def reinforced(self) -> "Usage":
         return Usage(self.reinforcements + 1, self.confidence + (1 - self.confidence) * _GAIN)
 
+    def to_json(self) -> dict[str, float]:
+        return {"reinforcements": self.reinforcements, "confidence": round(self.confidence, 3)}
+
     def rank(self, ranking: str, relevance: float) -> float:
         if ranking == "hybrid":
             return relevance * (1 + 0.5 * self.confidence + 0.1 * log1p(self.reinforcements))

@@ -28,7 +28,7 @@ def note_stamps(vault: Repo) -> dict[str, str]:
 
 
 def load_notes(vault: Repo, stamps: Mapping[str, str]) -> list[Memory]:
-    cache = Cache(vault, "notes-1")
+    cache = Cache(vault, "notes-2")
     notes = []
     for path, stamp in sorted(stamps.items()):
         if record := cache.get(f"{stamp} {path}"):

@@ -11,6 +11,7 @@ examples:
 import argparse
 
 from hive_lsp.cli import memory_read, memory_review, memory_save
+from hive_lsp.cli.memory_search import add_search
 from hive_lsp.cli.memory_verify import add_verify
 
 
@@ -18,5 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     memory_save.add_commands(commands)
     memory_read.add_commands(commands)
+    add_search(commands)
     memory_review.add_commands(commands)
     add_verify(commands)
