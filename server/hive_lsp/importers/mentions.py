@@ -36,8 +36,12 @@ def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
 
 
+def is_foreign(path: str) -> bool:
+    return _FOREIGN.search(path) is not None
+
+
 def is_own_source(path: str) -> bool:
-    return language_of(path) not in _NOT_SOURCE and is_scanned(path) and not _FOREIGN.search(path)
+    return language_of(path) not in _NOT_SOURCE and is_scanned(path) and not is_foreign(path)
 
 
 def few_paths(paths: Iterable[str]) -> tuple[str, ...]:

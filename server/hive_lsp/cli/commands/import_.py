@@ -1,0 +1,104 @@
+"""Turn what the repository already knows into memories.
+
+A second run adds no duplicates and keeps your edits. What is guessed arrives as `proposed`, and never blocks.
+
+KIND         SOURCE (and what is read without one)
+  adr          a file or folder of decision records (every adr/ and decisions/ folder)
+  git          a range of commits (the last 5,000)
+  ast-grep     a rule file, a folder or a project (the nearest sgconfig.yml)
+  sarif, eslint, sonar, npm-audit
+               the tool's JSON report, or - for the standard input
+  github-pr    a number, OWNER/REPO, a URL or a saved answer (all review comments, through gh)
+  memrepo      a memrepo, one of its projects or a rules.yaml (the current folder)
+  notes        a Markdown file or folder (AGENTS.md, CLAUDE.md and the like)
+  pack         stacks, such as django,go (those that the repository uses)
+
+examples:
+  hive-lsp import adr --dry-run
+  ruff check --output-format sarif | hive-lsp import sarif -
+  hive-lsp import notes docs/post-mortems --agent local
+"""
+
+import argparse
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from hive_lsp.cli.options import add_format
+from hive_lsp.cli.output import print_json, wants_colour
+from hive_lsp.errors import UserError
+from hive_lsp.render.terminal import one_line, paint, plural
+
+if TYPE_CHECKING:
+    from hive_lsp.ops.import_save import Imported
+
+_REPORTS = ("sarif", "eslint", "sonar", "npm-audit")
+_KINDS = ("adr", "git", "ast-grep", *_REPORTS, "github-pr", "memrepo", "notes", "pack")
+_ONLY_FOR = {"min_severity": _REPORTS, "include_stylistic": _REPORTS, "agent": ("notes",), "limit": ("git",)}
+_NAMED = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", metavar="KIND", type=str.lower, choices=_KINDS, help="what to import; see above")
+    parser.add_argument("source", metavar="SOURCE", nargs="?", help="where it is")
+    parser.add_argument("--dry-run", action="store_true", help="print what would be imported, and write nothing")
+    parser.add_argument(
+        "--min-severity", metavar="LEVEL", type=str.lower, help="reports: info, minor, major, critical or blocker"
+    )
+    parser.add_argument("--include-stylistic", action="store_true", default=None, help="reports: keep style rules")
+    parser.add_argument("--agent", metavar="NAME", help="notes: have this agent draft the lessons")
+    parser.add_argument("--limit", metavar="N", type=int, help="git: keep the best N lessons (default 30)")
+    add_format(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hive_lsp.ops.imports import Options, import_knowledge
+    from hive_lsp.repo.git import find_repo
+
+    given = {name: value for name in _ONLY_FOR if (value := getattr(args, name)) is not None}
+    for name in given:
+        if args.kind not in _ONLY_FOR[name]:
+            raise UserError(f"--{name.replace('_', '-')} is only for: {', '.join(_ONLY_FOR[name])}")
+    imported = import_knowledge(find_repo(), args.kind, args.source, Options(args.dry_run, **given))
+    if args.format == "json":
+        print_json(_json(imported, args.dry_run))
+    else:
+        print(_text(imported, args.dry_run, wants_colour()))
+    return 0
+
+
+def _json(imported: "Imported", dry_run: bool) -> dict[str, Any]:
+    from hive_lsp.ops.memories import memory_json
+
+    reasons = Counter(note.reason for note in imported.skipped).most_common()
+    return {
+        "memories": [{**memory_json(memory), "action": action} for memory, action in imported.memories],
+        "skipped": [{"reason": reason, "count": count, "first": _first(imported, reason)} for reason, count in reasons],
+        "remarks": [note._asdict() for note in imported.remarks],
+        "dry_run": dry_run,
+    }
+
+
+def _first(imported: "Imported", reason: str) -> list[str]:
+    return [note.item for note in imported.skipped if note.reason == reason][:_NAMED]
+
+
+def _text(imported: "Imported", dry_run: bool, colour: bool) -> str:
+    listed = []
+    for memory, action in imported.memories:
+        facts = [memory.status, *([f"{memory.sensor.severity} sensor"] if memory.sensor else [])]
+        facts += [plural(len(memory.anchor.paths), "anchor")] * bool(memory.anchor.paths)
+        verb = f"would {action[:-1]}" if dry_run else action
+        details = paint(one_line(f"{memory.path}  ({', '.join(facts)})"), "dim", colour)
+        listed.append(f"{paint(verb, 'green', colour)} {one_line(memory.title)}\n{' ' * len(verb)} {details}")
+    remarks = [one_line(f"note: {note.item}: {note.reason}") for note in imported.remarks]
+    total = plural(len(imported.memories), "memory", "memories")
+    summary = [f"{'Would import' if dry_run else 'Imported'} {total}; skipped {len(imported.skipped):,}."]
+    for reason, count in Counter(note.reason for note in imported.skipped).most_common():
+        named = f" ({', '.join(_first(imported, reason))})" if count <= _NAMED else ""
+        summary.append(f"{count:>7,}  {one_line(reason + named)}")
+    ending = ""
+    if dry_run:
+        ending = "This was a dry run: nothing was written."
+    elif any(memory.status == "proposed" for memory, _ in imported.memories):
+        ending = "Next: read what is proposed, and keep or drop each with `hive-lsp memory approve` or `reject`."
+    return "\n\n".join(filter(None, ["\n".join(listed), "\n".join(remarks), "\n".join(summary), ending]))

@@ -1,0 +1,165 @@
+"""The rules in Markdown notes: instruction files, a changelog's breaking changes, a post-mortem."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from hive_lsp.engine.scope import entries
+from hive_lsp.importers import markdown
+from hive_lsp.importers.instructions import as_title, instruction_in
+from hive_lsp.importers.markdown import Block, Section
+from hive_lsp.importers.mentions import Codebase
+from hive_lsp.importers.model import Document, Draft, Harvest, Malformed, Note, digest_of_words, lesson
+from hive_lsp.memory import prose
+from hive_lsp.memory.model import Anchor
+
+USUAL_FILE = re.compile(
+    r"(?i)(?:^|/)(?:(?:AGENTS|CLAUDE|GEMINI|MEMORY|CONVENTIONS)\.md|\.(?:cursor|cline|windsurf)rules"
+    r"|\.github/copilot-instructions\.md|\.github/instructions/.*\.md|\.(?:claude|cursor)/rules/.*\.mdc?)$"
+)
+# What `bridges sync` wrote came from the memories, and must not come back as new ones.
+_GENERATED = re.compile(
+    r"(?is)<!--\s*(hive-lsp|haive|hivelore)\b[^>]*?\b(?:start|begin)\b.*?<!--\s*\1\b[^>]*?\bend\b.*?>"
+)
+_CHANGELOG = re.compile(r"(?i)change ?log|changes|history|news|release[-_ ]notes")
+_BREAKING = re.compile(r"(?i)\bbreaking\b|\bincompatib|^removed\b|^removals\b")
+_BREAKING_MARK = re.compile(r"(?i)\W*(?:breaking(?: changes?)?|\w+(?:\([^()]*\))?!)[*_\])]*(?::|\s-|(?<=[*\])]))[*_ ]*")
+_POST_MORTEM = re.compile(r"(?i)post-? ?mortem|incident|outage")
+_CAUSE = re.compile(r"(?i)\W*(?:\d\W+)?(?:root[- ])?causes?\b|what went wrong")
+_REMEDY = re.compile(r"(?i)\W*(?:\d\W+)?(?:resolution|remediation|(?:the )?fix|prevention|corrective)")
+_FORBIDDING = re.compile(r"(?i)\b(?:never|don'?ts?|do not|must not|should not|avoid|forbidden|anti-?patterns?)\b|❌")
+_REQUIRING = re.compile(r"(?i)\b(?:always|must|should|shall)\b|^do:?$")
+_RULE_HEADING = re.compile(r"(?i)\b(?:rules|conventions|gotchas|pitfalls|lessons|learnings|invariants|takeaways)\b")
+_LONGEST = 1500
+
+
+def read_notes(documents: Sequence[Document], codebase: Codebase) -> Harvest:
+    drafts: list[Draft] = []
+    skipped: list[Note] = []
+    for document in documents:
+        sections = markdown.sections_of(own_text(document))
+        title = next((section.heading for section in sections if section.heading), "")
+        if _CHANGELOG.fullmatch(posixpath.basename(document.name).partition(".")[0]) or title.lower() == "changelog":
+            drafts += _breaking_changes(document, sections, codebase, skipped)
+            continue
+        if _POST_MORTEM.search(f"{document.name} {title}") and (incident := _incident(document, sections, codebase)):
+            drafts.append(incident)
+        drafts += _rules(document, sections, codebase, skipped)
+    return Harvest(drafts, skipped)
+
+
+def own_text(document: Document) -> str:
+    """What people wrote for others to read, each line where it was."""
+    return _GENERATED.sub(lambda block: "\n" * block[0].count("\n"), markdown.split_front(document)[1])
+
+
+def scope_of(document: Document, codebase: Codebase) -> tuple[str, ...]:
+    """The files that an agent applies these instructions to."""
+    try:
+        front = markdown.front_of(document)
+    except Malformed:
+        # Cursor writes `globs: *.ts`, which is no YAML.
+        front = dict(re.findall(r"(?m)^(globs): *(.*)", markdown.split_front(document)[0]))
+    listed = front.get("paths") or front.get("globs") or front.get("applyto") or []
+    globs = re.split(r",(?![^{}]*\})", listed) if isinstance(listed, str) else [str(glob) for glob in listed]
+    anywhere = [f"**/{glob}" if glob.startswith("*.") else glob for glob in map(str.strip, globs)]
+    folder = posixpath.dirname(document.name)
+    is_nested = re.search(r"(?i)/(?:AGENTS|CLAUDE|GEMINI)\.md$", document.name) and "/." not in f"/{folder}"
+    named = entries("", anywhere) or ((folder,) if is_nested else ())
+    return tuple(entry for entry in named if entry not in ("", "**", "**/*") and codebase.has(entry))
+
+
+def _rules(document: Document, sections: list[Section], codebase: Codebase, skipped: list[Note]) -> Iterator[Draft]:
+    scope = scope_of(document, codebase)
+    is_memory_file = posixpath.basename(document.name).lower() == "memory.md"
+    for section in sections:
+        lead = section.heading
+        for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
+            if block.kind in ("code", "table"):
+                continue
+            place = f"{document.name}:{block.line}"
+            if block.kind == "text":
+                last = "".join(markdown.sentences(block.text)[-1:])
+                introduces = last.endswith(":") and following is not None and following.kind == "item"
+                lead = last if introduces else section.heading
+                if introduces and instruction_in(block.text, firm=False) in (None, last):
+                    continue
+            is_listed = block.kind == "item" and (is_memory_file or bool(_RULE_HEADING.search(section.heading)))
+            if not (title := _rule_in(block, lead if block.kind == "item" else "", is_listed)):
+                skipped.append(Note(place, "gives no instruction"))
+                continue
+            example = following.text if following and following.kind == "code" else ""
+            anchor = codebase.anchor_of(block.text, posixpath.dirname(document.name))
+            memory = lesson(
+                title,
+                lead if block.kind == "item" and lead.endswith(":") else "",
+                prose.shorten(block.text, _LONGEST),
+                example if len(example) <= _LONGEST else "",
+                f"From `{document.name}`" + (f", under “{section.heading}”." if section.heading else "."),
+                type="convention",
+                anchor=anchor if anchor.paths else Anchor(scope),
+            )
+            yield Draft(digest_of_words(block.text), place, memory)
+
+
+def _rule_in(block: Block, lead: str, is_listed: bool) -> str | None:
+    """The rule as one sentence. Under "Never:", an item says the opposite of what is meant."""
+    first = next(iter(markdown.sentences(block.text)), "")
+    own = instruction_in(block.text, firm=block.kind == "text")
+    is_only_link = re.fullmatch(r"\[[^\]]*\]\([^()]*\)", block.text)
+    if not first or is_only_link:
+        return None
+    lead = lead.replace("’", "'")
+    is_mixed = re.search(r"(?i)\bdo'?s\b|\bdo (?:and|&|/)|\balways\b", lead)
+    if _FORBIDDING.search(lead) and not is_mixed and not _FORBIDDING.search(first.replace("’", "'")):
+        return f"{lead.rstrip(':')}: {first.rstrip('.:')}"
+    if first.startswith("❌") and not _FORBIDDING.search(first[1:]):
+        return f"Avoid: {first[1:].strip().rstrip('.:')}"
+    if own:
+        return as_title(own if own == first or len(own.split()) > 5 else f"{first.rstrip('.:')}: {own}")
+    if _REQUIRING.search(lead) and lead.endswith(":"):
+        return f"{lead} {first.rstrip('.:')}" if len(lead) <= 60 else as_title(first)
+    return as_title(first) if (is_listed or _REQUIRING.search(lead)) and len(block.text.split()) >= 4 else None
+
+
+def _breaking_changes(
+    document: Document, sections: list[Section], codebase: Codebase, skipped: list[Note]
+) -> Iterator[Draft]:
+    for section in sections:
+        version = next((found[0] for h in section.headings[::-1] if (found := re.search(r"\d+\.\d[\w.-]*", h))), "")
+        for block in section.blocks:
+            mark = _BREAKING_MARK.match(block.text)
+            text = block.text[mark.end() :] if mark else block.text
+            first = next(iter(markdown.sentences(text)), "") if block.kind in ("item", "text") else ""
+            if not first or not (mark or "BREAKING" in text or any(map(_BREAKING.search, section.headings[-2:]))):
+                skipped.append(Note(f"{document.name}:{block.line}", "not a breaking change"))
+                continue
+            memory = lesson(
+                as_title(first),
+                prose.shorten(text, _LONGEST),
+                f"A breaking change{version and f' in {version}'}, from `{document.name}`.",
+                # A gotcha would flag the code in its title, and that is as often the new name as the old.
+                type="decision",
+                tags=("breaking-change",),
+                anchor=codebase.anchor_of(text),
+            )
+            yield Draft(digest_of_words(block.text), f"{document.name}:{block.line}", memory)
+
+
+def _incident(document: Document, sections: list[Section], codebase: Codebase) -> Draft | None:
+    def under(name: re.Pattern[str]) -> str:
+        found = [section.text for section in sections if any(map(name.match, section.headings)) and section.text]
+        return prose.shorten("\n\n".join(found), _LONGEST)
+
+    cause, remedy = under(_CAUSE), under(_REMEDY)
+    if not cause:
+        return None
+    title = next(section.heading for section in sections if section.heading)
+    memory = lesson(
+        title,
+        f"## Why it failed\n\n{cause}",
+        remedy and f"## What to do\n\n{remedy}",
+        f"## Record\n\n`{document.name}`",
+        anchor=codebase.anchor_of(f"{cause}\n\n{remedy}", posixpath.dirname(document.name)),
+    )
+    return Draft(digest_of_words(f"{posixpath.basename(document.name)} {title}"), document.name, memory)
