@@ -6,7 +6,6 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from hive_lsp import __version__
 from hive_lsp.engine.report import Finding, Report
 from hive_lsp.engine.rule import Rule
 from hive_lsp.memory.prose import shorten
@@ -67,12 +66,12 @@ def _advice(rule: Rule) -> list[str]:
     return [*(f"{label}: {text}" for label, text in parts.items() if text), f"Lesson: {rule.path}"]
 
 
-def sarif(report: Report) -> dict[str, Any]:
+def sarif(report: Report, version: str) -> dict[str, Any]:
     items = list(_items(report))
     rules = {item.check: _sarif_rule(item) for item in items}
     numbers = {check: number for number, check in enumerate(rules)}
     run = {
-        "tool": {"driver": {"name": "hive-lsp", "version": __version__, "rules": list(rules.values())}},
+        "tool": {"driver": {"name": "hive-lsp", "version": version, "rules": list(rules.values())}},
         "columnKind": "unicodeCodePoints",
         "results": [_sarif_result(item, numbers[item.check]) for item in items],
     }

@@ -16,6 +16,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from hive_lsp import __version__
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
 from hive_lsp.errors import UserError
@@ -84,7 +85,7 @@ def _print(report: "Report", form: str) -> None:
         if form == "github":
             print(ci_formats.github(report))
         else:
-            print_json(ci_formats.sarif(report) if form == "sarif" else ci_formats.gitlab(report))
+            print_json(ci_formats.sarif(report, __version__) if form == "sarif" else ci_formats.gitlab(report))
             # These go to a file, and the job's log should still say why it failed.
             remark(report_text(report))
 
