@@ -151,3 +151,24 @@ def test_a_decision_or_a_bare_symbol_flags_nothing(project, kind, span):
     project.write({"a.py": text})
     memory = capture(find_repo(project.root), "a.py", text, span, kind)
     assert memory.anchor.symbols == ("fetch_user",) and not project.check()["findings"]
+
+
+async def test_a_lesson_is_learned_from_the_edited_lines_alone(project):
+    old = "import yaml\n\ndef read(file):\n    data = yaml.load(file)\n    log(data)\n    return data\n"
+    project.commit({"a.py": old, "b.py": "import yaml\nconfig = yaml.load(text)\n"})
+    async with editing(project.root, able()) as editor:
+
+        async def offered(line):
+            return [one for one in await actions(editor, "a.py", selection(line, 4)) if "Learn" in one.title]
+
+        editor.open("b.py")
+        editor.open("a.py", old.replace(".load", ".safe_load"))
+        assert [line for line in range(6) if await offered(line)] == [3]
+        [learned] = (await execute(editor, (await offered(3))[0].command))["memories"]
+        assert learned["state"] == "saved" and editor.client.shown_documents[0].uri == learned["uri"]
+        await editor.diagnostics("b.py", bool)
+        editor.type("a.py", old.replace("    log(data)\n", ""))
+        assert [line for line in range(5) if await offered(line)] == [3, 4]
+        editor.type("a.py", old + "# a remark\n")
+        assert await execute(editor, "learn", uri=editor.uri("a.py")) == {"memories": []}
+        assert "Nothing to learn" in editor.client.messages[-1].message

@@ -5,7 +5,7 @@ from posixpath import basename, dirname
 from typing import Any
 
 from hive_lsp.engine.anchoring import anchored_in, path_after
-from hive_lsp.engine.scope import entries, matches, matches_any
+from hive_lsp.engine.scope import entries, matches, matches_any, scope_of
 from hive_lsp.errors import UserError
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.spelling import nearest
@@ -107,9 +107,15 @@ def after_moves(memory: Memory, moves: Mapping[str, str], code: Code) -> Changes
     lists = {"anchor.paths": memory.anchor.paths}
     lists |= {"sensor.paths": sensor.paths, "sensor.exclude": sensor.exclude} if sensor else {}
     new = {key: [_moved_entry(memory.root, root, name, moves) for name in typed] for key, typed in lists.items()}
-    if memory.anchor.paths and (strays := _strays(memory, moves, code)):
-        inside = [path for path in strays if path.startswith(root)]
-        new["anchor.paths"] = _with(root, new["anchor.paths"], inside)
+    followed = {old: path_after(old, moves) for old in _anchored_among(memory, moves, code)}
+    followed = {old: path for old, path in followed.items() if path.startswith(root)}
+    if memory.anchor.paths:
+        new["anchor.paths"] = _with(root, new["anchor.paths"], followed.values())
+    if sensor and sensor.paths:
+        guarded = scope_of(memory.root, sensor.paths, sensor.exclude)
+        new["sensor.paths"] = _with(
+            root, new["sensor.paths"], [p for old, p in followed.items() if guarded.covers(old)]
+        )
     return _differences(memory, new)
 
 
@@ -121,16 +127,17 @@ def _moved_entry(old_root: str, root: str, typed: str, moves: Mapping[str, str])
     return after[len(root) :] + ("/" if typed.endswith("/") else "")
 
 
-def _strays(memory: Memory, moves: Mapping[str, str], code: Code) -> list[str]:
-    """The new paths of the moving files that define one of the memory's symbols."""
+def _anchored_among(memory: Memory, moves: Mapping[str, str], code: Code) -> list[str]:
+    """The moving files that the anchor names, or that define one of its symbols."""
     scope = anchor_scope(memory)
+
+    def defines(path: str) -> bool:
+        text = code.text(path) or code.text(path_after(path, moves))
+        return any(anchored_in(path, text, symbol, scope) for symbol in memory.anchor.symbols)
+
+    named = [entry for entry in scope if path_after(entry, moves) != entry]
     moving = (path for old in moves if memory.anchor.symbols for path in code.matching(old) if matches_any(scope, path))
-    return [
-        after
-        for path in moving
-        if (text := code.text(path) or code.text(path_after(path, moves))) and (after := path_after(path, moves))
-        if any(anchored_in(path, text, symbol, scope) for symbol in memory.anchor.symbols)
-    ]
+    return [*named, *filter(defines, moving)]
 
 
 def _replaced(memory: Memory, key: str, typed: Sequence[str], moved: Mapping[str, Part]) -> list[str]:
