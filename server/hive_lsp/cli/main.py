@@ -65,6 +65,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from hive_lsp.cli.commands.hook import run_leniently
+
+        return run_leniently(arguments[1:])
     names = command_names()
     parser = build_parser(arguments[:1] if arguments and arguments[0] in names else names)
     args = parser.parse_args(arguments)

@@ -4,8 +4,8 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 
 from hive_lsp.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.errors import UserError
@@ -24,7 +24,8 @@ def snapshot(repo: Repo) -> str:
     """
     if not repo.git_dir:
         raise UserError(f"{repo.root} is not in a git repository; run `git init`")
-    with _own_index(repo) as scratch:
+    with tempfile.TemporaryDirectory(prefix="hive-lsp-") as folder:
+        scratch = repo._replace(index_file=os.path.join(folder, "index"))
         with suppress(FileNotFoundError):
             shutil.copy2(repo.index_file or os.path.join(repo.git_dir, "index"), str(scratch.index_file))
         unfiltered = without_filters(repo)
@@ -33,23 +34,6 @@ def snapshot(repo: Repo) -> str:
         update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         git(scratch, *_QUIETLY, *update, stdin=_records(paths), env=unfiltered)
         return _commit(scratch, commit_id(repo, "HEAD"))
-
-
-def carried_onto(repo: Repo, recorded: str, base: str) -> str:
-    """The snapshot as it would have been with the same uncommitted files on top of another commit."""
-    fields = git_names(repo, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--no-renames", recorded)
-    changes = zip(map(str.split, fields[::2]), fields[1::2], strict=True)
-    entries = [f"{mode} {blob}\t{path}" for (_, mode, _, blob, _), path in changes]
-    with _own_index(repo) as scratch:
-        git(scratch, *_QUIETLY, "read-tree", base)
-        git(scratch, *_QUIETLY, "update-index", "-z", "--index-info", stdin=_records(entries))
-        return _commit(scratch, base)
-
-
-@contextmanager
-def _own_index(repo: Repo) -> Iterator[Repo]:
-    with tempfile.TemporaryDirectory(prefix="hive-lsp-") as folder:
-        yield repo._replace(index_file=os.path.join(folder, "index"))
 
 
 def _is_recorded(repo: Repo, path: str) -> bool:

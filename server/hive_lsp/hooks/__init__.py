@@ -1,0 +1,1 @@
+"""The hooks of coding agents: decode a payload, call an operation, and answer in the same dialect."""

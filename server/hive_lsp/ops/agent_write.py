@@ -1,0 +1,55 @@
+"""Judges what an agent is about to write, and finds the memories that it should know for those files."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from hive_lsp.engine.report import Policy, Report
+from hive_lsp.engine.rule import Rule
+from hive_lsp.engine.scope import entries, matches
+from hive_lsp.memory.layout import in_ai_folder
+from hive_lsp.ops.case import open_case
+from hive_lsp.ops.judge import judge
+from hive_lsp.repo import clock, comparisons
+from hive_lsp.repo.git import Repo, find_repo, folders_above, ignored_among
+
+
+class Judged(NamedTuple):
+    report: Report
+    anchored: list[Rule]  # the most closely anchored first
+
+
+def by_repository(locations: Iterable[str]) -> dict[Repo, dict[str, str]]:
+    """Each location's path in its own repository, which need not be the one that the agent started in."""
+    found: dict[Repo, dict[str, str]] = {}
+    repos: dict[str, Repo] = {}
+    for location in locations:
+        folders = [folder for folder in folders_above(os.path.dirname(location)) if os.path.isdir(folder)]
+        top = next((folder for folder in folders if os.path.lexists(os.path.join(folder, ".git"))), folders[0])
+        repo = repos[top] = repos.get(top) or find_repo(top)
+        if (path := repo.relative(location)) and ".git" not in path.split("/"):
+            found.setdefault(repo, {})[location] = path
+    return found
+
+
+def judge_write(repo: Repo, edits: Mapping[str, str | None]) -> Judged:
+    case = open_case(comparisons.pending_write(repo, edits), Policy(agent=True))
+    report = judge(case)
+    # No commit will hold an ignored file. Asking git costs a process, so it waits until there is something to say.
+    suspects = {f.path for f in report.findings if f.state != "existing"} | {p.path for p in report.problems}
+    if ignored := ignored_among(repo, [path for path in edits if path in suspects and not in_ai_folder(path)]):
+        return judge_write(repo, {path: text for path, text in edits.items() if path not in ignored})
+    return Judged(report, anchored_to(case.rulebook.rules, edits, report))
+
+
+def anchored_to(rules: Iterable[Rule], paths: Collection[str], report: Report) -> list[Rule]:
+    """The memories anchored to one of the files, or to a symbol that the change edits."""
+    now = clock.now()
+    sources = [path for path in paths if not in_ai_folder(path)]
+    edited = {touch.rule.path for touch in report.touched if touch.symbol}
+    ranked = []
+    for rule in rules:
+        covering = [e for e in entries(rule.root, rule.anchor.paths) for path in sources if matches(e, path)]
+        if (covering or rule.path in edited) and rule.is_active(now) and rule.type != "session_recap":
+            ranked.append((rule.path not in edited, -max(map(len, covering), default=0), rule.path, rule))
+    return [rule for *_, rule in sorted(ranked, key=lambda ranking: ranking[:3])]

@@ -1,0 +1,94 @@
+"""What a hook says to an agent. It is worded as facts, since text that commands can be taken for an injection."""
+
+from collections.abc import Iterable, Sequence
+
+from hive_lsp.engine.report import Finding, Report
+from hive_lsp.engine.rule import Rule
+from hive_lsp.memory.prose import shorten
+from hive_lsp.render.terminal import one_line, plural
+from hive_lsp.render.text import problem_line
+
+# Agents cut a hook's text, or spill it to a file, at about 10,000 characters or bytes.
+MOST_BYTES = 9000
+_PART = 400
+_ONLY_THE_USER = (
+    "Only the user can waive a blocking lesson or weaken its sensor; if the lesson is wrong here, ask them."
+)
+
+
+def denial(report: Report) -> str:
+    return _refusal("hive-lsp refused this write, and nothing was written.", report, _ONLY_THE_USER)
+
+
+def sent_back(report: Report, attempt: int, most: int, blind: bool) -> str:
+    ending = [
+        _ONLY_THE_USER,
+        *["The session's start was not recorded, so the user's uncommitted work may be among this."] * blind,
+        *["This is the last try. Whatever stays unrepaired belongs in the answer to the user."] * (attempt == most),
+    ]
+    opening = f"hive-lsp: this work would be refused at the commit, and needs a repair (try {attempt} of {most})."
+    return _refusal(opening, report, " ".join(ending))
+
+
+def left_unrepaired(report: Report, ledger: str) -> str:
+    places = [
+        *(f"{f.path}:{f.line} ({f.rule.slug})" for f in report.findings if f.refuses),
+        *(f"{w.path} ({w.change})" for w in report.weakenings if w.refuses),
+        *(f"{p.path}:{p.line} ({p.message})" for p in report.problems if p.refuses),
+    ]
+    listed = shorten(one_line(", ".join(places)), _PART)
+    return f"hive-lsp: the agent stopped with work that the gate refuses: {listed}. The details are in {ledger}."
+
+
+def _refusal(opening: str, report: Report, ending: str) -> str:
+    reasons = [
+        *_frames(f for f in report.findings if f.refuses),
+        *(
+            f"weakening[{one_line(w.memory or 'config')}]: {one_line(f'{w.path}: {w.change}')}"
+            for w in report.weakenings
+            if w.refuses
+        ),
+        *(problem_line(problem) for problem in report.problems if problem.refuses),
+        *_frames(f for f in report.findings if f.state == "introduced" and not f.refuses),
+    ]
+    return f"{fitted([opening, *reasons], MOST_BYTES - len(ending))}\n\n{ending}"
+
+
+def file_context(findings: Sequence[Finding], rules: Sequence[Rule]) -> list[str]:
+    return [
+        *["hive-lsp: this change meets lessons of the team."] * bool(findings),
+        *_frames(findings),
+        *["hive-lsp: the team has anchored these memories to the files being changed."] * bool(rules),
+        *map(_memory, rules),
+    ]
+
+
+def _frames(findings: Iterable[Finding]) -> list[str]:
+    if not (listed := list(findings)):
+        return []
+    from hive_lsp.render.frame import finding_text
+
+    return [finding_text(finding) for finding in listed]
+
+
+def _memory(rule: Rule) -> str:
+    parts = {
+        "": rule.reason,
+        "Instead: ": rule.instead,
+        "Enforced: ": rule.sensor.message if rule.sensor and rule.blocks else "",
+    }
+    details = [f"  {label}{shorten(one_line(text), _PART)}" for label, text in parts.items() if text]
+    return "\n".join([f"- {shorten(one_line(rule.title), _PART)} ({one_line(rule.path)})", *details])
+
+
+def fitted(blocks: Sequence[str], room: int = MOST_BYTES) -> str:
+    """As many whole blocks as fit, and the start of a first or second one that is too long by itself."""
+    kept: list[str] = []
+    for block in blocks:
+        data = block.encode(errors="replace")
+        if len(data) > room and len(kept) > 1:
+            break
+        kept.append(data[: max(room, 0)].decode(errors="ignore"))
+        room -= len(data) + 2
+    left = len(blocks) - len(kept)
+    return "\n\n".join([*filter(None, kept), *[f"({plural(left, 'more item')} left out.)"] * bool(left)])

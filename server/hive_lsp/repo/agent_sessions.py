@@ -1,0 +1,84 @@
+"""What is remembered between the hook calls of one agent's session. It lies under the state folder."""
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from hive_lsp.repo.disk import write_atomically
+from hive_lsp.repo.git import Repo
+
+_VERSION = 1
+_KEPT_SECONDS = 14 * 24 * 3600  # git prunes a snapshot after as long
+
+
+class Baseline(NamedTuple):
+    """The state of the repository when the agent was last handed the work."""
+
+    snapshot: str | None = None
+    head: str | None = None
+    last_move: str = ""  # the newest entry in HEAD's reflog
+    taken_at: float = 0
+    known: Sequence[str] = ()  # without git: the findings that were there
+
+
+class Record(NamedTuple):
+    baseline: Baseline
+    start_commit: str | None  # command sensors come from it alone
+    phase: str = "started"  # then working, then stopped
+    attempts: Mapping[str, list[str]] = {}  # by hook file, since an agent may run two of them
+
+
+class Session:
+    def __init__(self, repo: Repo, session_id: str) -> None:
+        self.repo = repo
+        self._folder = os.path.join(repo.state_dir, "sessions", _file_name(f"{repo.root} {session_id}"))
+
+    def load(self) -> Record | None:
+        with suppress(OSError, ValueError, TypeError), open(os.path.join(self._folder, "record.json"), "rb") as file:
+            version, baseline, *rest = json.load(file)
+            return Record(Baseline(*baseline), *rest) if version == _VERSION else None
+        return None
+
+    def save(self, record: Record) -> None:
+        write_atomically(os.path.join(self._folder, "record.json"), json.dumps([_VERSION, *record]).encode())
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        os.makedirs(self._folder, exist_ok=True)
+        with FileLock(os.path.join(self._folder, "lock")):
+            yield
+
+    def is_news(self, key: str) -> bool:
+        """True for one caller only, however many ask at once. Where nothing can be written, everything is news."""
+        folder = os.path.join(self._folder, "told")
+        try:
+            os.makedirs(folder, exist_ok=True)
+            os.close(os.open(os.path.join(folder, _file_name(key)), os.O_CREAT | os.O_EXCL | os.O_WRONLY))
+        except OSError as error:
+            return not isinstance(error, FileExistsError)
+        return True
+
+    def forget_what_was_told(self) -> None:
+        from shutil import rmtree
+
+        rmtree(os.path.join(self._folder, "told"), ignore_errors=True)
+
+    def remove_old_sessions(self) -> None:
+        from shutil import rmtree
+
+        with suppress(OSError), os.scandir(os.path.dirname(self._folder)) as entries:
+            for entry in entries:
+                if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+                    rmtree(entry.path, ignore_errors=True)
+
+
+def _file_name(key: str) -> str:
+    # Importing hashlib would slow every write.
+    data = key.encode(errors="backslashreplace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
