@@ -1,6 +1,8 @@
 import pytest
 
 from hive_lsp.memory.reader import read_memory
+from hive_lsp.ops.anchors import verify
+from hive_lsp.repo.git import find_repo
 from support.project import Project, memory, places
 
 LESSON = ".ai/memories/team/lesson.md"
@@ -16,10 +18,11 @@ def anchored(project, paths=("src/a.py",), symbols=("track",), files=None, commi
 
 
 def state(project, *arguments):
-    done = project.run("memory", "verify", *arguments)
-    [found] = project.json("memory", "verify")["anchors"]
-    assert done.returncode == (found["state"] in ("moved", "missing")), done.stdout + done.stderr
-    return found["state"]
+    """After running the command, if there are arguments for it."""
+    done = arguments and project.run("memory", "verify", *arguments)
+    [found] = verify(find_repo(project.root))
+    assert not done or done.returncode == found.is_dead, done.stdout + done.stderr
+    return found.state
 
 
 def saved(project):
@@ -81,7 +84,8 @@ def test_a_chain_of_renames_is_followed(project, entry, expected):
 def test_a_deleted_file_is_missing_and_its_sensor_stays_on(project):
     anchored(project, symbols=(), sensor={**SENSOR, "paths": ["src"]})
     project.commit({"src/a.py": None})
-    assert state(project, "--update") == "missing"
+    [listed] = project.json("memory", "verify", "--update")["anchors"]
+    assert (listed["memory"], listed["state"], listed["repaired"]) == ("lesson", "missing", False)
     project.write({"src/keep.py": "pickle\n"})
     assert project.check()["blocked"]
 

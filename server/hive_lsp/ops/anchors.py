@@ -186,8 +186,10 @@ class Verifier(NamedTuple):
         for version in (self.history.at("HEAD"), anchored):
             if version and (old := version.homes(symbol, scope)):
                 return version, old
-        version = self.history.before_removal_of(symbol_name(symbol), scope)
-        return (version, old) if version and (old := version.homes(symbol, scope)) else (anchored, {})
+        for version in self.history.before_edits_of(symbol_name(symbol), scope):
+            if old := version.homes(symbol, scope):
+                return version, old
+        return anchored, {}
 
     def _users(self, symbol: str, scope: Sequence[str]) -> tuple[str, ...]:
         """People also anchor a lesson to a library's function, a parameter or a local."""

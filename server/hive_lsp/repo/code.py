@@ -1,8 +1,9 @@
 """The code that anchors point at: as it is now, as it was, and where it went."""
 
 import os
+import re
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from hive_lsp.engine.anchoring import anchored_in, fixed_part
@@ -14,6 +15,7 @@ from hive_lsp.syntax.definitions import Definition, symbol_name
 
 # Past this many files, git finds a word sooner than reading them does.
 _FEW_FILES = 200
+_MOST_EDITS = 8
 Homes = dict[str, list[Definition]]
 
 
@@ -128,11 +130,19 @@ class History:
         found = self._ids.get(ref or "")
         return self._versions.setdefault(found, Code(Commit(self.repo, found))) if found else None
 
-    def before_removal_of(self, name: str, scope: Sequence[str]) -> Code | None:
-        """The version before the last commit that added or removed a word under these entries."""
-        search = ("log", "-1", "--format=%H", "--no-follow", "--no-textconv", "--no-renames", f"-S{name}", "HEAD")
-        commit = git_answer(self.repo, *search, "--", *map(_pathspec, scope)) if name.isprintable() else None
-        return self.at(f"{commit}^") if commit else None
+    def before_edits_of(self, name: str, scope: Sequence[str]) -> Iterator[Code]:
+        """The version before each of the last commits that changed a line with this word, under these entries."""
+        word = max(re.findall(r"\w+", name), key=len, default="")
+        options = (
+            f"-{_MOST_EDITS}",
+            "--format=%H",
+            "--no-follow",
+            "--no-textconv",
+            "--no-renames",
+            "--no-show-signature",
+        )
+        commits = word and git_answer(self.repo, "log", *options, f"-G{word}", "HEAD", "--", *map(_pathspec, scope))
+        return (version for commit in (commits or "").split() if (version := self.at(f"{commit}^")))
 
     def renames_out_of(self, entry: str) -> dict[str, str]:
         """Old path to new, in the change that took away an entry's last files: a commit, or the work in hand."""
