@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from hive_lsp.engine.ast_rules import languages_in_scope
 from hive_lsp.engine.hit import Failure, Hit, Job, Probe, Result
+from hive_lsp.engine.rule import Fault
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.memory.span import normalise
 from hive_lsp.repo.runner import find_faults, run_jobs
@@ -58,14 +59,17 @@ def run_memory_examples(memory: Memory, files: Sequence[str] = ()) -> list[Examp
     return run_examples(sensor, files) if sensor else []
 
 
-def run_examples(sensor: Sensor, files: Sequence[str] = ()) -> list[ExampleResult]:
-    """The bad examples, then the good. `files` are paths in its scope, which tell the language if it states none."""
+def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | None = None) -> list[ExampleResult]:
+    """The bad examples, then the good. `files` are paths in its scope, which tell the language if it states none.
+
+    `broken` is a problem in its file that keeps it from running.
+    """
     sides = (("bad", sensor.examples_bad), ("good", sensor.examples_good))
     examples = [ExampleResult(side, number, text) for side, texts in sides for number, text in enumerate(texts)]
     if sensor.is_command or not examples:
         return []
     sensor = sensor._replace(examples_bad=(), examples_good=())
-    [fault] = find_faults([sensor])
+    fault = Fault("sensor", broken) if broken else find_faults([sensor])[0]
     if fault and fault.key != "fix":
         return [example._replace(cause=fault.message) for example in examples]
     readings = []

@@ -99,9 +99,14 @@ def remove_memory(repo: Repo, path: str) -> None:
     os.unlink(disk.writable_location(repo, path))
 
 
-def memory_after(repo: Repo, path: str, changes: Mapping[str, Any], body: str | None = None) -> Memory:
+def memory_after(
+    repo: Repo, path: str, changes: Mapping[str, Any], body: str | None = None, *, sensor_must_run: bool = False
+) -> Memory:
     """What `edit_memory` would return, with nothing written."""
-    return _read_back(path, edited_text(path, disk.read_text(repo, path), changes, body))
+    edited = edited_text(path, disk.read_text(repo, path), changes, body)
+    if sensor_must_run and (problem := next((p for p in _read(path, edited)[1] if p.disables), None)):
+        raise UserError(f"{path}: {problem.message}")
+    return _read_back(path, edited)
 
 
 def _conforming(path: str, text: str) -> str:

@@ -31,7 +31,7 @@ def memory_table(memories: Sequence[Memory], colour: bool) -> str:
 
 def matcher_text(sensor: Sensor) -> str:
     """What the sensor looks for, or runs."""
-    rule = sensor.rule and json.dumps(sensor.rule, ensure_ascii=False)
+    rule = json.dumps(sensor.rule, ensure_ascii=False) if sensor.rule else None
     what = sensor.command if sensor.is_command else " ".join(filter(None, [sensor.pattern, rule]))
     return f"{what}{f' without {sensor.absent}' if sensor.absent else ''}"
 

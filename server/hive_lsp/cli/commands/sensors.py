@@ -1,0 +1,17 @@
+"""Write, prove and inspect the sensors that enforce lessons.
+
+examples:
+  hive-lsp sensors propose importing-moment-js --pattern "from ['\\"]moment['\\"]" --severity block
+  hive-lsp sensors test
+  hive-lsp sensors replay importing-moment-js --last 500
+"""
+
+import argparse
+
+from hive_lsp.cli import sensors_arm, sensors_audit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    sensors_arm.add_commands(commands)
+    sensors_audit.add_commands(commands)
