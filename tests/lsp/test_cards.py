@@ -101,6 +101,26 @@ async def test_lenses_open_the_briefing_and_the_lesson_and_follow_the_memories(s
         ]
 
 
+async def test_the_lenses_of_a_long_file_move_with_the_typing_and_are_corrected_in_a_pause(shop):
+    text = CLIENT + "limit = 1\n" * 1000 + "# '''\n"
+    capabilities, refreshes = able(), []
+    capabilities.workspace.code_lens = lsp.CodeLensWorkspaceClientCapabilities(refresh_support=True)
+    async with editing(shop.root, capabilities) as editor:
+
+        async def lines(typed):
+            editor.type("shop/client.py", typed)
+            return [lens.range.start.line for lens in await lenses(editor, "shop/client.py")]
+
+        editor.client.protocol.fm.features[lsp.WORKSPACE_CODE_LENS_REFRESH] = refreshes.append
+        editor.open("shop/client.py", text)
+        assert await lines(text) == [0, 3]
+        assert await lines("\n\n" + text) == [0, 5] and await lines(text + "\n\n") == [0, 3]
+        assert await lines(text.replace("Client", "Other")) == [0] and await lines(text) == [0, 3]
+        await lines("'''\n" + text)
+        await editor.wait(lambda: refreshes)
+        assert await lines("'''\n" + text) == [0]
+
+
 async def test_a_bare_client_gets_plain_text_and_is_told_where_to_look(shop):
     async with editing(shop.root, lsp.ClientCapabilities()) as editor:
         editor.open("shop/client.py")

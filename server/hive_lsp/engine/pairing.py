@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hive_lsp.engine.hit import Hit
+from hive_lsp.memory.span import shared_ends
 
 _MAX_COMPARISONS = 400
 
@@ -36,8 +37,7 @@ class LineMap:
         from difflib import SequenceMatcher
 
         old, new = self.old, self.new
-        head = _common_length(old, new)
-        tail = _common_length(old[head:][::-1], new[head:][::-1])
+        head, tail = shared_ends(old, new)
         old_places, new_places = list(range(head)), list(range(head))
         middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
         for hunk, (tag, old_start, old_end, new_start, new_end) in enumerate(middle.get_opcodes(), start=1):
@@ -55,10 +55,6 @@ class LineMap:
 
     def new_place(self, site: Site) -> int:
         return self._places[1][site.hit.span.line - 1]
-
-
-def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def pair_in_file(old: Sequence[Site], new: Sequence[Site], places: LineMap) -> dict[Site, Site]:

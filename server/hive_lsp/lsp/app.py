@@ -2,17 +2,31 @@
 
 import logging
 import os
+import sys
 from typing import NoReturn
 
-from hive_lsp.lsp import actions, briefing, capture, hover, lenses, memory_language, renames, sync
+from hive_lsp.lsp import (
+    actions,
+    briefing,
+    capture,
+    commands,
+    commands_scan,
+    hover,
+    lenses,
+    memory_language,
+    renames,
+    sync,
+)
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo import worker
 
-_FEATURES = (sync, hover, actions, capture, briefing, lenses, memory_language, renames)
+_FEATURES = (sync, hover, actions, capture, briefing, lenses, memory_language, renames, commands, commands_scan)
 
 
 def serve() -> NoReturn:
     logging.basicConfig(level=logging.WARNING, format="hive-lsp: %(message)s")
+    # A request changes threads a few times, and each time would wait 5 ms for a scan to let go.
+    sys.setswitchinterval(0.0005)
     server = HiveServer()
     for feature in _FEATURES:
         feature.register(server)

@@ -34,7 +34,7 @@ async def _briefing(server: HiveServer, arguments: verbs.Arguments) -> dict[str,
 
         if symbol:
             return briefing_page(f"{symbol} in {path}", [], [card(m.pin.memory) for m in by_path.values()], [])
-        anchored = shelf.about(path, text)
+        anchored = shelf.about(path, marks)
         most = len(anchored) + _MOST_OTHERS
         hits = briefing(project.repo, files=[path], max_memories=most, pointers_only=True, track=False).hits
         shown = {memory.path for memory in anchored}

@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 from hive_lsp.lsp import verbs
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
-from hive_lsp.lsp.project import Project
+from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.model import Memory
@@ -22,13 +22,13 @@ from hive_lsp.render.terminal import one_line, plural
 _TITLE_LENGTH = 80
 # A count that takes longer is left to `codeLens/resolve`.
 _QUICK_COUNT = 0.1
+_TYPING_PAUSE = 0.4
 
 
 def register(server: HiveServer) -> None:
     async def refresh(project: Project) -> None:
         await project.lessons(latest=True)
-        if server.client_can("workspace.code_lens.refresh_support"):
-            server.workspace_code_lens_refresh(None)
+        _refresh(server)
 
     server.on_refresh.append(refresh)
 
@@ -39,7 +39,14 @@ def register(server: HiveServer) -> None:
             return await _on_sensor(memory)
         if not file or not file.project or in_ai_folder(file.path):
             return []
-        return await asyncio.to_thread(_on_code, file.project, await file.project.lessons(), file.path, file.document)
+        project, shelf, document = file.project, await file.project.lessons(), file.document
+        if (marks := shelf.marks_carried_over(file.path, document.text)) is not None:
+            server.spawn(_correct(server, file, shelf, marks))
+        elif shelf.covering(file.path):
+            # Parsing holds the interpreter, so the diagnostics go first.
+            document = (await server.shown_verdict(file))[0]
+            marks = await asyncio.to_thread(shelf.marks_in, file.path, document.text)
+        return _on_code(project, shelf, file.path, document, marks or [])
 
     @server.feature(lsp.CODE_LENS_RESOLVE)
     async def resolve(lens: lsp.CodeLens) -> lsp.CodeLens:
@@ -49,9 +56,26 @@ def register(server: HiveServer) -> None:
         return lens
 
 
-def _on_code(project: Project, shelf: Shelf, path: str, document: Document) -> list[lsp.CodeLens]:
+def _refresh(server: HiveServer) -> None:
+    if server.client_can("workspace.code_lens.refresh_support"):
+        server.workspace_code_lens_refresh(None)
+
+
+async def _correct(server: HiveServer, file: OpenFile, shelf: Shelf, shown: Sequence[Mark]) -> None:
+    """Parses the file once the typing pauses, which also readies it for a hover."""
+    document = file.document
+    await asyncio.sleep(_TYPING_PAUSE)
+    if file.document is document:
+        marks = await asyncio.to_thread(shelf.marks_in, file.path, document.text)
+        if [mark.definition.name_span for mark in marks] != [mark.definition.name_span for mark in shown]:
+            _refresh(server)
+
+
+def _on_code(
+    project: Project, shelf: Shelf, path: str, document: Document, marks: Sequence[Mark]
+) -> list[lsp.CodeLens]:
     lenses = []
-    lessons, modules = shelf.about(path, document.text), module_contexts(project.repo, path)
+    lessons, modules = shelf.about(path, marks), module_contexts(project.repo, path)
     if lessons or modules:
         contents = [
             *[plural(len(lessons), "lesson")] * bool(lessons),
@@ -60,11 +84,11 @@ def _on_code(project: Project, shelf: Shelf, path: str, document: Document) -> l
         command = verbs.command(one_line(f"Briefing: {', '.join(contents)}"), "briefing", uri=document.uri)
         lenses.append(lsp.CodeLens(document.range(Span(1, 1, 1, 1)), command))
     by_place: dict[Span, list[Mark]] = {}
-    for mark in shelf.marks_in(path, document.text):
+    for mark in marks:
         by_place.setdefault(mark.definition.name_span, []).append(mark)
-    for span, marks in sorted(by_place.items()):
-        memories = list({mark.pin.memory.path: mark.pin.memory for mark in marks}.values())
-        symbol = marks[0].definition.qualified_name
+    for span, here in sorted(by_place.items()):
+        memories = list({mark.pin.memory.path: mark.pin.memory for mark in here}.values())
+        symbol = here[0].definition.qualified_name
         command = (
             verbs.command(_title(memories), "briefing", uri=document.uri, symbol=symbol)
             if memories[1:]

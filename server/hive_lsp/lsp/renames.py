@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
 
 from lsprotocol import types as lsp
 
@@ -12,7 +11,7 @@ from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.reader import read_memory
-from hive_lsp.memory.span import Span, normalise
+from hive_lsp.memory.span import Span, normalise, shared_ends
 from hive_lsp.ops.anchors_repair import Changes, after_moves
 from hive_lsp.ops.save import edit_memory, edited_text
 from hive_lsp.ops.shelf import Shelf, load_shelf
@@ -72,11 +71,7 @@ def _changes(shelf: Shelf, moves: Mapping[str, str]) -> Iterator[tuple[str, Chan
 def rewriting(document: Document, path: str, changes: Changes) -> lsp.TextEdit:
     """The edit of a memory's front matter that touches the fewest lines."""
     old, new = document.lines.lines, normalise(edited_text(path, document.text, changes)).split("\n")
-    head = _shared(old[:-1], new[:-1])
-    tail = _shared(old[head:][::-1], new[head:][::-1])
-    lines = "".join(line + document.newline for line in new[head : len(new) - tail])
-    return lsp.TextEdit(document.range(Span(head + 1, 1, len(old) - tail + 1, 1)), lines)
-
-
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+    # The last line has no line end to replace.
+    head, tail = shared_ends(old[:-1], new[:-1])
+    lines = "".join(line + document.newline for line in new[head : len(new) - 1 - tail])
+    return lsp.TextEdit(document.range(Span(head + 1, 1, len(old) - tail, 1)), lines)

@@ -1,6 +1,7 @@
 """Places in a text."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -24,6 +25,17 @@ def normalise(text: str) -> str:
 
 def decode(data: bytes) -> str:
     return normalise(data.decode(errors="replace"))
+
+
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many lines two texts share at their start, and then at their end."""
+
+    def shared(one: Sequence[str], other: Sequence[str]) -> int:
+        pairs = enumerate(zip(one, other, strict=False))
+        return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+    head = shared(old, new)
+    return head, shared(old[head:][::-1], new[head:][::-1])
 
 
 class Lines:

@@ -9,7 +9,7 @@ from hive_lsp.engine.anchoring import is_prose
 from hive_lsp.engine.scope import is_glob, matches
 from hive_lsp.memory.layout import roots_above
 from hive_lsp.memory.model import Memory
-from hive_lsp.memory.span import Span
+from hive_lsp.memory.span import Span, shared_ends
 from hive_lsp.ops.anchors import Verifier, anchor_scope
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.code import Code, History
@@ -24,6 +24,7 @@ _URGENCY = ("attempt", "gotcha", "decision", "convention", "architecture", "glos
 _WORDS = re.compile(r"\w+")
 # More would push the open file out of the parser's memory.
 _MOST_PREPARED = 8
+_SLOW_TO_PARSE = 4000  # characters
 
 
 class Pin(NamedTuple):
@@ -104,9 +105,32 @@ class Shelf:
             known = self._marks[path] = text, [Mark(pin, path, one) for pin, defined in found for one in defined]
         return known[1]
 
-    def about(self, path: str, text: str) -> list[Memory]:
-        """Those anchored to the file, or to a definition in it."""
-        marked = {mark.pin.memory.path for mark in self.marks_in(path, text)}
+    def marks_carried_over(self, path: str, text: str) -> list[Mark] | None:
+        """The marks of a long file without parsing it again, if the lines edited since hold no anchored name.
+
+        Only their `name_span` is moved. An edit elsewhere can still undo a definition, as by opening a comment.
+        """
+        known = self._marks.get(path)
+        if known is None or known[0] == text or len(text) < _SLOW_TO_PARSE:
+            return None
+        old, new = known[0].split("\n"), text.split("\n")
+        head, tail = shared_ends(old, new)
+        edited = set(_WORDS.findall("\n".join([*old[head : len(old) - tail], *new[head : len(new) - tail]])))
+        symbols = (symbol for memory in self.covering(path) for symbol in memory.anchor.symbols)
+        if any(edited.intersection(_WORDS.findall(symbol)) for symbol in symbols):
+            return None
+
+        def carried(mark: Mark) -> Mark:
+            span = mark.definition.name_span
+            shift = len(new) - len(old) if span.line > head else 0
+            moved = span._replace(line=span.line + shift, end_line=span.end_line + shift)
+            return mark._replace(definition=mark.definition._replace(name_span=moved))
+
+        return list(map(carried, known[1]))
+
+    def about(self, path: str, marks: Iterable[Mark]) -> list[Memory]:
+        """Those anchored to the file, or to a definition in it. `marks` are the file's."""
+        marked = {mark.pin.memory.path for mark in marks}
         return [
             memory
             for memory in self.covering(path)
