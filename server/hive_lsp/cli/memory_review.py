@@ -1,4 +1,4 @@
-"""`hive-lsp memory approve`, `reject`, `promote`, `delete` and `lint`."""
+"""`hive-lsp memory approve`, `reject`, `promote` and `delete`."""
 
 import argparse
 import sys

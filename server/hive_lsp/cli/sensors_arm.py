@@ -55,8 +55,10 @@ def add_commands(commands: "Commands") -> None:
 
 def add_examples(parser: "argparse._ActionsContainer") -> None:
     for side, meaning in (("bad", "must fire on"), ("good", "must leave alone")):
-        stored = {"dest": f"{side}_examples", "help": f"code that it {meaning}; repeat it for more"}
-        parser.add_argument(f"--{side}-example", action="append", default=[], metavar="CODE", **stored)  # type: ignore[arg-type]
+        told = f"code that it {meaning}; repeat it for more"
+        parser.add_argument(
+            f"--{side}-example", dest=f"{side}_examples", action="append", default=[], metavar="CODE", help=told
+        )
 
 
 def add_proof(parser: "argparse._ActionsContainer") -> None:

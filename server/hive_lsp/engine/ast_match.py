@@ -76,12 +76,12 @@ def _hits(sensor: Sensor, nodes: list[SgNode], text: str) -> Result:
 
 def _holds(node: SgNode, absent: str, flags: str) -> bool:
     with suppress(RegressError):
-        if compile_regex(_as_regex(absent), flags).find(node.text()):
+        if compile_regex(absent_as_regex(absent), flags).find(node.text()):
             return True
     return bool(_find_all(node, {"rule": {"pattern": absent}}))
 
 
-def _as_regex(absent: str) -> str:
+def absent_as_regex(absent: str) -> str:
     """A pattern such as `timeout=$T` parses as an assignment, never as an argument, so it is also sought as text."""
     if not METAVARIABLE.search(absent):
         return absent

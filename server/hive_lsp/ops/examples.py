@@ -22,7 +22,8 @@ _IN_A_FUNCTION = {
     "csharp": "class C { void F() {\n%s;\n} }",
     "php": "%s;",
 }
-_NOT_PROGRAMS = ("bash", "html", "yaml", "markdown", "json", "css")
+# These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
+NOT_PROGRAMS = ("bash", "html", "yaml", "markdown", "json", "css")
 
 
 class ExampleResult(NamedTuple):
@@ -93,9 +94,9 @@ def _readings(sensor: Sensor, files: Sequence[str]) -> list[tuple[str, str | Non
     known = list(dict.fromkeys([stated] if stated else languages_in_scope(sensor) or in_files))
     if sensor.kind != "ast":
         return [(_file_in(known[0]) if known else "example", None)]
-    programs = [language for language in known if language not in _NOT_PROGRAMS]
+    programs = [language for language in known if language not in NOT_PROGRAMS]
     # JSX has a grammar of its own, and a scope may hold no file of the lesson's language yet.
-    others = ["tsx"] * (stated == "typescript") if stated else [n for n in EXTENSIONS if n not in _NOT_PROGRAMS]
+    others = ["tsx"] * (stated == "typescript") if stated else [n for n in EXTENSIONS if n not in NOT_PROGRAMS]
     languages = [*known, *others] if stated or not programs else [*programs, *known]
     return [(_file_in(language), language) for language in dict.fromkeys(languages)]
 

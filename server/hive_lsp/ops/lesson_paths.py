@@ -41,8 +41,7 @@ def below(root: str, paths: Iterable[str]) -> tuple[str, ...]:
     return tuple(path[len(root) :] or "." for path in paths)
 
 
-def matching_nothing(repo: Repo, root: str, paths: Sequence[str]) -> list[str]:
+def matching_nothing(tree: WorkTree, root: str, paths: Sequence[str]) -> list[str]:
     pairs = zip(paths, entries(root, paths), strict=True)
-    absent = [(path, entry) for path, entry in pairs if not os.path.lexists(repo.absolute(entry))]
-    files = WorkTree(repo).files() if absent else []
-    return [path for path, entry in absent if not any(matches(entry, file) for file in files)]
+    absent = [(path, entry) for path, entry in pairs if not os.path.lexists(tree.repo.absolute(entry))]
+    return [path for path, entry in absent if not any(matches(entry, file) for file in tree.files())]

@@ -18,6 +18,7 @@ from hive_lsp.ops.library import find_memory
 from hive_lsp.ops.save import author_of, create_memory, draft, folder_of, move_memory, remove_memory
 from hive_lsp.repo import clock, disk, store
 from hive_lsp.repo.git import Repo, commit_id
+from hive_lsp.repo.trees import WorkTree
 
 AWAITING_REVIEW = ("draft", "proposed")
 _TITLE_FROM_BODY = 80
@@ -286,5 +287,5 @@ def _new_body(repo: Repo, memory: Memory, lesson: Lesson) -> str | None:
 
 
 def _path_notes(repo: Repo, memory: Memory) -> list[str]:
-    idle = lesson_paths.matching_nothing(repo, memory.root, memory.anchor.paths)
+    idle = lesson_paths.matching_nothing(WorkTree(repo), memory.root, memory.anchor.paths)
     return [f"No file matches {path} yet; if that is a slip, mend it with `memory update --paths`." for path in idle]

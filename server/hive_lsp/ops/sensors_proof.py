@@ -99,8 +99,8 @@ def _prove_examples(sensor: Sensor, memory: Memory, files: Sequence[str]) -> Pro
     own_bad, own_good = len(sensor.examples_bad), len(sensor.examples_good)
     told_bad = () if own_bad else tuple(stated_code.mistaken_code(memory.body))
     advised = tuple(advised_code(sensor, memory.body))
-    examples = {"examples_bad": sensor.examples_bad + told_bad, "examples_good": sensor.examples_good + advised}
-    results = run_examples(sensor._replace(**examples), files)  # type: ignore[arg-type]
+    sensor = sensor._replace(examples_bad=sensor.examples_bad + told_bad, examples_good=sensor.examples_good + advised)
+    results = run_examples(sensor, files)
     bad, good = ([result for result in results if result.side == side] for side in ("bad", "good"))
     if told_bad:
         # Not every piece of code under "Bad" is the mistake itself.

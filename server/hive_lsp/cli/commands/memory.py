@@ -11,6 +11,7 @@ examples:
 import argparse
 
 from hive_lsp.cli import memory_read, memory_review, memory_save
+from hive_lsp.cli.memory_lint import add_lint
 from hive_lsp.cli.memory_search import add_search
 from hive_lsp.cli.memory_verify import add_verify
 
@@ -22,3 +23,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_search(commands)
     memory_review.add_commands(commands)
     add_verify(commands)
+    add_lint(commands)

@@ -8,10 +8,11 @@ examples:
 
 import argparse
 
-from hive_lsp.cli import sensors_arm, sensors_audit
+from hive_lsp.cli import sensors_arm, sensors_audit, sensors_write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     sensors_arm.add_commands(commands)
     sensors_audit.add_commands(commands)
+    sensors_write.add_commands(commands)
