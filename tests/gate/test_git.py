@@ -1,0 +1,181 @@
+"""Real commits and pushes through the hooks that `init` installs."""
+
+import os
+import shutil
+
+from support.gate import BAD, GOOD, allowed, attempt, init, refused, with_remote
+from support.project import Project
+
+
+def test_the_first_commit_and_the_first_push(project):
+    """sds/overcommit#223"""
+    init(project)
+    with_remote(project)
+    project.lesson("no-pickle", r"pickle\.loads")
+    project.stage({"a.py": BAD})
+    refused(project, "commit", "-m", "first")
+    project.stage({"a.py": GOOD})
+    assert allowed(project, "commit", "-qm", "first") == ""
+    project.commit({"a.py": BAD})
+    refused(project, "push", "origin", "main")
+    allowed(project, "push", "origin", "main~:refs/heads/main")
+
+
+def test_a_first_push_is_not_blamed_for_code_older_than_the_lesson(project):
+    project.commit({"a.py": BAD})
+    init(project)
+    with_remote(project)
+    project.lesson("no-pickle", r"pickle\.loads")
+    project.commit()
+    allowed(project, "push", "origin", "main")
+
+
+def test_commit_all_and_commit_of_a_path(guarded):
+    guarded.commit({"src/b.py": GOOD})
+    guarded.write({"src/a.py": BAD, "src/b.py": GOOD * 2})
+    refused(guarded, "commit", "-am", "all")
+    refused(guarded, "-C", "src", "commit", "-m", "path", "a.py")
+    guarded.git("add", "src/a.py")
+    allowed(guarded, "commit", "-m", "another path", "src/b.py")
+
+
+def test_the_verdict_follows_the_index(guarded):
+    """lint-staged/lint-staged#1402"""
+    guarded.stage({"src/b.py": GOOD})
+    guarded.write({"src/a.py": BAD})
+    allowed(guarded, "commit", "-m", "clean")
+    guarded.stage()
+    guarded.write({"src/a.py": GOOD})
+    refused(guarded, "commit", "-m", "fixed on disk only")
+    assert guarded.read("src/a.py") == GOOD
+
+
+def test_git_settings_and_file_names_hide_nothing(guarded):
+    """gitleaks/gitleaks#1206, anthropics/claude-plugins-official#2082"""
+    guarded.git("config", "diff.external", "true")
+    guarded.stage({"src/café/pay me.py": BAD})
+    assert "src/café/pay me.py:1:5" in refused(guarded, "commit", "-m", "bad")
+
+
+def test_renames(guarded):
+    """semgrep/semgrep#6621, semgrep/semgrep#6157"""
+    guarded.commit({"vendor/v.py": "import v\n" + BAD, "src/old.py": BAD})
+    guarded.git("mv", "src/old.py", "src/new.py")
+    allowed(guarded, "commit", "-m", "a rename")
+    guarded.git("mv", "vendor/v.py", "src/v.py")
+    assert "1 error" in refused(guarded, "commit", "-m", "into scope")
+
+
+def test_amend(guarded):
+    guarded.commit({"src/b.py": GOOD})
+    allowed(guarded, "commit", "--amend", "-m", "reworded")
+    guarded.stage({"src/b.py": BAD})
+    refused(guarded, "commit", "--amend", "--no-edit")
+
+
+def test_a_merge_answers_only_for_what_it_adds(guarded):
+    guarded.git("switch", "-qc", "side")
+    guarded.commit({"src/a.py": "side\n", "src/legacy.py": BAD})
+    guarded.git("push", "-q", "--no-verify", "origin", "side")
+    guarded.git("switch", "-q", "main")
+    guarded.commit({"src/a.py": "main\n"})
+    assert not attempt(guarded, "merge", "side")[0]
+    guarded.stage({"src/a.py": BAD})
+    assert "legacy.py" not in refused(guarded, "commit", "--no-edit")
+    guarded.stage({"src/a.py": GOOD})
+    allowed(guarded, "commit", "--no-edit")
+    allowed(guarded, "push")
+
+
+def test_a_clean_merge_of_unpublished_work_is_caught_at_the_push(guarded):
+    guarded.git("switch", "-qc", "side")
+    guarded.commit({"src/b.py": BAD})
+    guarded.git("switch", "-q", "main")
+    allowed(guarded, "merge", "--no-ff", "--no-edit", "side")
+    refused(guarded, "push")
+
+
+def test_a_linked_worktree_is_guarded_and_can_set_the_hooks_up(taught, tmp_path):
+    taught.git("worktree", "add", "-q", "-b", "side", str(tmp_path / "linked"))
+    linked = Project(tmp_path / "linked", git=False)
+    init(linked)
+    for checkout in (linked, taught):
+        checkout.write({"src/a.py": BAD})
+        refused(checkout, "commit", "-am", "bad")
+    linked.commit()
+    refused(linked, "push", "origin", "side")
+    linked.write({"src/a.py": GOOD * 2})
+    allowed(linked, "commit", "-am", "mended")
+    allowed(linked, "push", "origin", "side")
+
+
+def test_new_and_deleted_branches_and_tags(guarded):
+    guarded.git("switch", "-qc", "bad")
+    guarded.commit({"src/b.py": BAD})
+    guarded.git("tag", "-a", "-m", "release", "v1")
+    guarded.git("switch", "-qc", "good", "main")
+    guarded.commit({"src/c.py": GOOD})
+    assert "the push to refs/heads/bad" in refused(guarded, "push", "origin", "good", "bad")
+    refused(guarded, "push", "origin", "v1")
+    guarded.write({"src/c.py": BAD})
+    guarded.git("tag", "blob", guarded.git("rev-parse", "HEAD:src/a.py"))
+    allowed(guarded, "push", "origin", "good", "main:refs/heads/copy", "blob")
+    allowed(guarded, "push", "origin", "--delete", "good")
+    allowed(guarded, "push", "origin", "main")
+
+
+def test_a_force_push_even_over_commits_that_were_never_fetched(guarded, tmp_path):
+    guarded.git("clone", "-q", str(tmp_path / "remote.git"), str(tmp_path / "other"))
+    other = Project(tmp_path / "other", git=False)
+    other.commit({"theirs.txt": ""})
+    other.git("push", "-q")
+    guarded.commit({"src/b.py": BAD})
+    refused(guarded, "push", "--force")
+    guarded.stage({"src/b.py": GOOD})
+    allowed(guarded, "commit", "--amend", "--no-edit")
+    allowed(guarded, "push", "--force")
+    guarded.stage({"src/b.py": BAD})
+    guarded.git("commit", "--amend", "--no-edit", "--no-verify")
+    refused(guarded, "push", "--force")
+
+
+def test_a_branch_from_before_the_lessons_is_let_through_with_a_word(project):
+    old = project.commit({"a.py": GOOD})
+    init(project)
+    project.commit()
+    project.git("switch", "-qc", "old", old)
+    project.stage({"a.py": BAD})
+    assert "no .ai/ folder" in allowed(project, "commit", "-m", "old")
+
+
+def test_a_weakening_is_approved_through_the_environment(guarded):
+    guarded.stage({".ai/memories/team/no-pickle.md": None, "src/a.py": BAD})
+    assert "commit with HIVELORE_SENSOR_WEAKENING_APPROVALS=no-pickle" in refused(guarded, "commit", "-m", "x")
+    allowed(guarded, "commit", "-m", "x", HIVELORE_SENSOR_WEAKENING_APPROVALS="no-pickle")
+    assert "push with HIVELORE" in refused(guarded, "push")
+    allowed(guarded, "push", HIVELORE_SENSOR_WEAKENING_APPROVALS="no-pickle")
+
+
+def test_a_short_path_finds_the_program_or_refuses_loudly(guarded, tmp_path):
+    (tmp_path / "bin").mkdir()
+    for name in ("git", "cat"):
+        os.symlink(shutil.which(name), tmp_path / "bin" / name)
+    guarded.stage({"src/a.py": BAD})
+    refused(guarded, "commit", "-m", "bad", PATH=str(tmp_path / "bin"))
+    guarded.write({".git/hive-lsp.path": "/gone/hive-lsp\n"})
+    passed, output = attempt(guarded, "commit", "-m", "bad", PATH=str(tmp_path / "bin"))
+    assert not passed and "hive-lsp: NOT FOUND" in output and "--no-verify" in output
+
+
+def test_a_command_sensor_judges_commit_all(guarded):
+    guarded.lesson("no-pickle", kind="shell", command="! git grep -q pickle -- src", paths=["src"])
+    guarded.commit({".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n"})
+    guarded.write({"src/a.py": BAD})
+    refused(guarded, "commit", "-am", "bad")
+    guarded.write({"src/a.py": GOOD * 2})
+    allowed(guarded, "commit", "-am", "good")
+
+
+def test_input_that_is_not_from_git_is_an_error(guarded):
+    done = guarded.run("check", "--hook", "pre-push", input="origin main\n")
+    assert done.returncode == 2 and "list of refs" in done.stderr
