@@ -11,7 +11,7 @@ from hive_lsp.hooks.answers import Answer, can_be_sent_back, takes_context
 from hive_lsp.hooks.payload import Call
 from hive_lsp.hooks.replacing import Unpredictable
 from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.ops.agent_write import anchored_to, by_repository, judge_write
+from hive_lsp.ops.agent_write import anchored_to, by_repository, judge_write, memories_of
 from hive_lsp.render import for_agents
 from hive_lsp.render.text import problem_line
 from hive_lsp.repo.agent_sessions import Session
@@ -143,7 +143,7 @@ def _news(call: Call, session: Session, report: Report, anchored: Sequence[Rule]
     for rule in anchored:
         if len(rules) < _MOST_MEMORIES and session.is_news(f"{call.subagent} {rule.path}"):
             rules.append(rule)
-    return (Answer(context=block) for block in for_agents.file_context(findings, rules))
+    return (Answer(context=block) for block in for_agents.file_context(findings, memories_of(session.repo, rules)))
 
 
 def _problems(session: Session, report: Report) -> Iterator[Answer]:

@@ -8,9 +8,11 @@ from hive_lsp.engine.report import Policy, Report
 from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scope import entries, matches
 from hive_lsp.memory.layout import in_ai_folder
+from hive_lsp.memory.model import Memory
+from hive_lsp.memory.span import decode
 from hive_lsp.ops.case import open_case
 from hive_lsp.ops.judge import judge
-from hive_lsp.repo import clock, comparisons
+from hive_lsp.repo import clock, comparisons, disk
 from hive_lsp.repo.git import Repo, find_repo, folders_above, ignored_among
 
 
@@ -40,6 +42,16 @@ def judge_write(repo: Repo, edits: Mapping[str, str | None]) -> Judged:
     if ignored := ignored_among(repo, [path for path in edits if path in suspects and not in_ai_folder(path)]):
         return judge_write(repo, {path: text for path, text in edits.items() if path not in ignored})
     return Judged(report, anchored_to(case.rulebook.rules, edits, report))
+
+
+def memories_of(repo: Repo, rules: Collection[Rule]) -> list[Memory]:
+    """Reads these few files, rather than every memory."""
+    if not rules:
+        return []
+    from hive_lsp.memory.reader import read_memory
+
+    read = (read_memory(rule.path, decode(disk.read_file(repo, rule.path) or b""))[0] for rule in rules)
+    return [memory for memory in read if memory]
 
 
 def anchored_to(rules: Iterable[Rule], paths: Collection[str], report: Report) -> list[Rule]:

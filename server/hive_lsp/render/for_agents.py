@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from hive_lsp.engine.report import Finding, Report
-from hive_lsp.engine.rule import Rule
+from hive_lsp.memory.model import Memory
 from hive_lsp.memory.prose import shorten
-from hive_lsp.render.terminal import one_line, plural
+from hive_lsp.render.terminal import one_line, plural, safe
 from hive_lsp.render.text import problem_line
 
 # Agents cut a hook's text, or spill it to a file, at about 10,000 characters or bytes.
 MOST_BYTES = 9000
 _PART = 400
+_BODY = 1000
 _ONLY_THE_USER = (
     "Only the user can waive a blocking lesson or weaken its sensor; if the lesson is wrong here, ask them."
 )
@@ -54,12 +55,12 @@ def _refusal(opening: str, report: Report, ending: str) -> str:
     return f"{fitted([opening, *reasons], MOST_BYTES - len(ending))}\n\n{ending}"
 
 
-def file_context(findings: Sequence[Finding], rules: Sequence[Rule]) -> list[str]:
+def file_context(findings: Sequence[Finding], memories: Sequence[Memory]) -> list[str]:
     return [
         *["hive-lsp: this change meets lessons of the team."] * bool(findings),
         *_frames(findings),
-        *["hive-lsp: the team has anchored these memories to the files being changed."] * bool(rules),
-        *map(_memory, rules),
+        *["hive-lsp: the team has anchored these memories to the files being changed."] * bool(memories),
+        *map(_memory, memories),
     ]
 
 
@@ -71,14 +72,20 @@ def _frames(findings: Iterable[Finding]) -> list[str]:
     return [finding_text(finding) for finding in listed]
 
 
-def _memory(rule: Rule) -> str:
-    parts = {
-        "": rule.reason,
-        "Instead: ": rule.instead,
-        "Enforced: ": rule.sensor.message if rule.sensor and rule.blocks else "",
-    }
-    details = [f"  {label}{shorten(one_line(text), _PART)}" for label, text in parts.items() if text]
-    return "\n".join([f"- {shorten(one_line(rule.title), _PART)} ({one_line(rule.path)})", *details])
+def _memory(memory: Memory) -> str:
+    sensor = memory.sensor
+    labels = [
+        memory.type,
+        *[memory.status] * (memory.status != "validated"),
+        *["acting on it needs the user's approval"] * memory.requires_human_approval,
+        memory.path,
+    ]
+    lines = [
+        f"## {shorten(one_line(memory.title), _PART)} ({one_line('; '.join(labels))})",
+        shorten(safe(memory.body.replace(f"# {memory.title}", "", 1).strip()), _BODY),
+        f"Enforced: {shorten(one_line(sensor.message), _PART)}" if sensor and sensor.severity == "block" else "",
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def fitted(blocks: Sequence[str], room: int = MOST_BYTES) -> str:

@@ -30,22 +30,31 @@ def snapshot(repo: Repo) -> str:
             shutil.copy2(repo.index_file or os.path.join(repo.git_dir, "index"), str(scratch.index_file))
         unfiltered = without_filters(repo)
         changed = git_names(scratch, "ls-files", "-z", "--modified", "--others", "--exclude-standard", env=unfiltered)
-        paths = [path for path in dict.fromkeys([*changed, *WorkTree(repo).knowledge()]) if _is_recorded(repo, path)]
-        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        git(scratch, *_QUIETLY, *update, stdin=_records(paths), env=unfiltered)
+        statuses = {path: _status(repo, path) for path in [*changed, *WorkTree(repo).knowledge()]}
+        gone = [path for path, status in statuses.items() if not status and not path.endswith("/")]
+        kept = [path for path, status in statuses.items() if status and _can_be_recorded(repo, path, status)]
+        for options, paths in ((("--force-remove",), gone), (("--add", "--remove", "--replace"), kept)):
+            if paths:
+                git(
+                    scratch, *_QUIETLY, "update-index", *options, "-z", "--stdin", stdin=_records(paths), env=unfiltered
+                )
         return _commit(scratch, commit_id(repo, "HEAD"))
 
 
-def _is_recorded(repo: Repo, path: str) -> bool:
+def _status(repo: Repo, path: str) -> os.stat_result | None:
+    """None where git would see no file: nothing, a folder, or what lies behind a link."""
     location = repo.absolute(path)
-    try:
+    folder = os.path.dirname(location)
+    with suppress(FileNotFoundError, NotADirectoryError):
         status = os.lstat(location)
-    except (FileNotFoundError, NotADirectoryError):
-        return True
-    if stat.S_ISREG(status.st_mode):
-        return status.st_size <= MAX_SOURCE_SIZE and os.access(location, os.R_OK)
-    # A nested repository is listed with a trailing slash.
-    return not path.endswith("/")
+        if stat.S_IFMT(status.st_mode) in (stat.S_IFREG, stat.S_IFLNK) and os.path.realpath(folder) == folder:
+            return status
+    return None
+
+
+def _can_be_recorded(repo: Repo, path: str, status: os.stat_result) -> bool:
+    is_readable = stat.S_ISLNK(status.st_mode) or os.access(repo.absolute(path), os.R_OK)
+    return is_readable and status.st_size <= MAX_SOURCE_SIZE
 
 
 def _records(lines: Iterable[str]) -> bytes:
