@@ -77,6 +77,7 @@ async def test_the_gravest_lessons_come_first_and_long_ones_are_trimmed(shop):
 async def test_lenses_open_the_briefing_and_the_lesson_and_follow_the_memories(shop):
     folder = memory("One client each.", title="Shop layout", anchor={"paths": ["shop"]}, type="architecture")
     context = "# Shop\n\nIt talks to carriers. <private>ask Ada</private>\n"
+    shop.lesson("quoted", "One client")
     shop.write({".ai/memories/team/layout.md": folder, ".ai/modules/shop/context.md": context})
     capabilities, refreshes = able(), []
     capabilities.workspace.code_lens = lsp.CodeLensWorkspaceClientCapabilities(refresh_support=True)
@@ -93,6 +94,8 @@ async def test_lenses_open_the_briefing_and_the_lesson_and_follow_the_memories(s
         assert [shown.uri for shown in editor.client.shown_documents] == [editor.uri(page), editor.uri(LESSON)]
         assert all(part in shop.read(page) for part in ("talks to carriers", "One client each", "retries for ever"))
         assert "Ada" not in shop.read(page)
+        editor.open(page)
+        assert await editor.diagnostics(page) == [] == await lenses(editor, page)
         await editor.diagnostics("shop/client.py")
         shop.write({LESSON: None})
         await editor.wait(lambda: refreshes)
@@ -176,3 +179,14 @@ def test_a_memorys_text_cannot_plant_a_link(title, reason, instead, author):
         tokens = [one for block in parser.parse(markdown) for one in (block, *(block.children or ()))]
         assert {token.attrs["href"] for token in tokens if token.type == "link_open"} <= {card.link}
         assert not [token for token in tokens if token.type in ("image", "html_inline", "html_block")]
+
+
+async def test_a_repository_that_git_cannot_read_is_reported_once_and_fails_no_request(shop):
+    shop.write({".git/index": "damaged"})
+    async with editing(shop.root, able()) as editor:
+        editor.open("shop/client.py")
+        assert await lenses(editor, "shop/client.py") == [] and await editor.hover("shop/client.py", 3, 9) is None
+        editor.open(LESSON)
+        await editor.diagnostics(LESSON)
+        [message] = editor.client.messages
+        assert "is not being checked" in message.message

@@ -80,6 +80,7 @@ async def test_completion(shop):
             text, items = await complete(LESSON, front(yaml))
             assert applied(text, lsp.WorkspaceEdit({"": [items[label].text_edit]})) == front(expected)
             assert unwanted not in items
+        assert await editor.hover(LESSON, 1, 2) == KEY_HELP[""]["tags"] and not await editor.hover(LESSON, 1, 7)
         assert "type" in (await complete(LESSON, "---\nty‸"))[1]
         for quiet in (front("type: gotcha") + "ty‸", front("# ty‸"), front("sensor:\n  fix: |\n    ty‸")):
             assert (await complete(LESSON, quiet))[1] == {}

@@ -1,4 +1,4 @@
-"""Hovering a finding or an anchored symbol shows its lessons."""
+"""Hovering a finding or an anchored symbol shows its lessons, and a memory's key its meaning."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
@@ -7,8 +7,12 @@ from lsprotocol import types as lsp
 
 from hive_lsp.engine.report import Finding
 from hive_lsp.lsp.diagnostics import severity_of
+from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.memory.cursor import scalar_at
+from hive_lsp.memory.key_help import keys_under
+from hive_lsp.memory.layout import in_ai_folder, is_memory_file
 from hive_lsp.ops.shelf import Mark, Shelf
 from hive_lsp.render.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
 
@@ -28,10 +32,10 @@ def register(server: HiveServer) -> None:
         file = await server.located(params.text_document.uri)
         if not file or not (project := file.project):
             return None
+        if in_ai_folder(file.path):
+            return _key_help(file.document, params.position) if is_memory_file(file.path) else None
         document, report = await server.shown_verdict(file)
         shelf, buffers = await project.lessons(), server.buffers_in(project)
-        if file.path not in buffers:
-            return None
         buffers[file.path] = document.text
         place = document.place(params.position)
         findings = [f for f in report.findings if f.span.contains(*place) and severity_of(server, f)]
@@ -52,6 +56,13 @@ async def prepare(server: HiveServer, file: OpenFile) -> None:
         shelf, buffers = await project.lessons(latest=True), server.buffers_in(project)
         if file.path in buffers:
             await asyncio.to_thread(shelf.prepare, file.path, buffers)
+
+
+def _key_help(document: Document, position: lsp.Position) -> lsp.Hover | None:
+    key = scalar_at(document.text, *document.place(position))
+    if not key or not key.is_key or not (meaning := keys_under(key.parent).get(key.text)):
+        return None
+    return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, meaning), document.range(key.span))
 
 
 def _cards(

@@ -10,11 +10,14 @@ from pygls.uris import from_fs_path
 
 from hive_lsp.engine.report import Report
 from hive_lsp.engine.rule import Rulebook
+from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
 from hive_lsp.memory.model import Problem
 from hive_lsp.ops.live import LiveCheck
 from hive_lsp.ops.shelf import Shelf, load_shelf
+from hive_lsp.repo.code import Code, History
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.trees import Tree
 
 T = TypeVar("T")
 _QUICK_RELOAD = 0.05
@@ -53,7 +56,10 @@ class Project:
     async def _shelve(self, earlier: "tuple[int, asyncio.Future[Shelf]] | None") -> Shelf:
         if earlier:
             await asyncio.wait([earlier[1]])
-        self.shelf = await asyncio.to_thread(load_shelf, self.repo, self.shelf)
+        try:
+            self.shelf = await asyncio.to_thread(load_shelf, self.repo, self.shelf)
+        except (UserError, OSError):  # the user hears of it once, from the diagnostics
+            self.shelf = self.shelf or Shelf((), Code(Tree(self.repo)), History(self.repo))
         return self.shelf
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import yaml
 
 from hive_lsp.memory.front_matter import MAX_DEPTH
+from hive_lsp.memory.key_help import keys_under
 from hive_lsp.memory.reader import MAX_MEMORY_SIZE
 from hive_lsp.memory.span import Lines, Span
 
 _FRONT = re.compile(r"\A(\s*---[ \t]*\n)(.*?)(?:^(?:---|\.\.\.)[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _CURSOR = "\ue000"
-_TAKES_KEYS = re.compile(r"|anchor|activation|sensor(\.examples|\.rule(\.(?!pattern|kind|regex)\w+)*)?")
 
 
 class Scalar(NamedTuple):
@@ -63,7 +63,7 @@ def typed_at(text: str, line: int, column: int) -> Scalar | None:
     # The text is cut at the cursor, and finished in each way that it could go on.
     for ending in (": x", "", "'", '"'):
         found = next((one for one in scalars(text[:offset] + _CURSOR + ending) if one.text.endswith(_CURSOR)), None)
-        if found and found.span.line == line and (not found.is_key or _TAKES_KEYS.fullmatch(found.parent)):
+        if found and found.span.line == line and (not found.is_key or keys_under(found.parent)):
             rest = re.compile(r"""[^\s,\]}'":]*""").match(text, offset)
             span = Span(line, found.span.column + found.is_quoted, line, column + len(rest[0] if rest else ""))
             return found._replace(text=found.text[:-1], span=span)

@@ -1,5 +1,7 @@
 """The keys that people type, by the section that they stand in, each with a line of help."""
 
+import re
+
 KEY_HELP = {
     "": {
         "type": "What kind of lesson this is",
@@ -70,3 +72,9 @@ KEY_HELP = {
         "nthChild": "Its place among its siblings",
     },
 }
+
+
+def keys_under(parent: str) -> dict[str, str]:
+    """Empty where no key belongs. `parent` is dotted, and rules nest."""
+    is_rule = re.fullmatch(r"sensor\.(rule|(utils|constraints)\.[^.]+)(\.(?!pattern|kind|regex)\w+)*", parent)
+    return KEY_HELP.get("sensor.rule" if is_rule else parent, {})

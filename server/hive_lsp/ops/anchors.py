@@ -1,6 +1,5 @@
 """Tells whether each anchor still points at the code that its lesson was about."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -107,11 +106,11 @@ class Verifier(NamedTuple):
 
     def glance(self, memory: Memory) -> Verified:
         """What is plainly missing from an anchor that is being typed. It starts no process."""
-        scope, anchor, repo = anchor_scope(memory), memory.anchor, self.code.repo
+        scope, anchor = anchor_scope(memory), memory.anchor
         parts = [
             Part(f"anchor.paths.{index}", name, "missing", note=_NO_FILE)
             for index, (name, entry) in enumerate(zip(anchor.paths, scope, strict=False))
-            if not self.code.matching(entry) and not (entry.isprintable() and os.path.lexists(repo.absolute(entry)))
+            if not self.code.matching(entry) and not self.code.is_on_disk(entry)
         ]
         if not parts and self.code.is_small(scope):
             parts += [

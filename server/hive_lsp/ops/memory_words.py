@@ -7,14 +7,14 @@ from typing import NamedTuple
 from hive_lsp.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.memory import layout, model
 from hive_lsp.memory.cursor import Scalar, scalars
-from hive_lsp.memory.key_help import KEY_HELP
+from hive_lsp.memory.key_help import keys_under
 from hive_lsp.memory.span import Span
 from hive_lsp.ops.shelf import Shelf
 from hive_lsp.syntax.definitions import definitions, symbol_name
 from hive_lsp.syntax.grammars import grammar_for
 from hive_lsp.syntax.languages import EXTENSIONS
 
-MOST_SUGGESTIONS = 300
+_MOST_SUGGESTIONS = 300
 _MOST_PARSED = 20
 _MOST_READ = 2000
 _MOST_TARGETS = 50
@@ -47,20 +47,19 @@ def suggestions(path: str, text: str, typed: Scalar, shelf: Shelf, buffers: Mapp
     # The half-typed line may hide those below it from the parser.
     others = scalars("\n".join("" if n == typed.span.line else line for n, line in enumerate(lines, 1)))
     around = [one for one in [*scalars(text), *others] if not one.span.contains(*typed.span[:2])]
-    taken = {one.text for one in around if one[:1] == typed[:1] and one.is_key == typed.is_key}
+    taken = {one.text for one in around if (one.parent, one.is_key) == (typed.parent, typed.is_key)}
     root = layout.root_of(path)
     found: Iterable[Suggestion]
     if typed.is_key:
-        section = "sensor.rule" if typed.parent.startswith("sensor.rule") else typed.parent
         taken = set() if typed.parent.endswith((".any", ".all")) else taken
-        found = [Suggestion(key, "key", meaning) for key, meaning in KEY_HELP[section].items()]
+        found = [Suggestion(key, "key", meaning) for key, meaning in keys_under(typed.parent).items()]
     elif typed.parent in _PATHS:
         found = _paths(root, typed.text, shelf.code.files)
     elif typed.parent == "anchor.symbols":
         found = _symbols(_scope(root, around), typed.text, shelf, buffers)
     else:
         found = _values(path, typed, shelf)
-    return list(islice((one for one in found if one.text not in taken), MOST_SUGGESTIONS))
+    return list(islice((one for one in found if one.text not in taken), _MOST_SUGGESTIONS))
 
 
 def _scope(root: str, written: Iterable[Scalar]) -> tuple[str, ...]:

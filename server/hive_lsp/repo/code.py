@@ -57,6 +57,10 @@ class Code:
         """Whether `homes` can search these entries of the work tree without git."""
         return sum(len(self.matching(entry)) for entry in scope) <= _FEW_FILES
 
+    def is_on_disk(self, entry: str) -> bool:
+        """For a file that is newer than the listing, or that git ignores."""
+        return ".." not in entry.split("/") and os.path.lexists(self.repo.absolute(entry))
+
     def has(self, entry: str) -> bool:
         """A path that git ignores, such as a build folder, is not expected in every checkout."""
         if self.matching(entry):
