@@ -1,0 +1,22 @@
+import pytest
+
+from support.agents import Agent
+
+
+@pytest.fixture(autouse=True)
+def _outside_any_agent(monkeypatch):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+
+
+@pytest.fixture
+def guarded(project):
+    """A project whose one lesson refuses `eval(` under src/."""
+    body = "**Why:** a customer's note ran as code.\n\n**Instead, use:** `json.loads`"
+    project.lesson("no-eval", r"\beval\(", body=body, fix="json.loads(", front={"anchor": {"paths": ["src"]}})
+    project.commit({"src/a.py": "x = 1\n"})
+    return project
+
+
+@pytest.fixture
+def claude(guarded):
+    return Agent(guarded)
