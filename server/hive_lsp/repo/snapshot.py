@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from hive_lsp.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.errors import UserError
-from hive_lsp.repo.git import Repo, commit_id, git, git_names, git_text, without_filters
+from hive_lsp.repo.git import Repo, commit_id, git, git_names, without_filters
 from hive_lsp.repo.trees import WorkTree
 
 # Writing an index would otherwise start the `post-index-change` hook, or leave a shared index in the git directory.
@@ -38,7 +38,8 @@ def snapshot(repo: Repo) -> str:
                 git(
                     scratch, *_QUIETLY, "update-index", *options, "-z", "--stdin", stdin=_records(paths), env=unfiltered
                 )
-        return _commit(scratch, commit_id(repo, "HEAD"))
+        tree = git(scratch, *_QUIETLY, "write-tree", env=unfiltered).decode().strip()
+    return _commit(repo, tree, commit_id(repo, "HEAD"))
 
 
 def _status(repo: Repo, path: str) -> os.stat_result | None:
@@ -61,9 +62,6 @@ def _records(lines: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(f"{line}\0") for line in lines)
 
 
-def _commit(scratch: Repo, parent: str | None) -> str:
-    tree = git_text(scratch, *_QUIETLY, "write-tree")
+def _commit(repo: Repo, tree: str, parent: str | None) -> str:
     parents = ("-p", parent) if parent else ()
-    return (
-        git(scratch, "commit-tree", "--no-gpg-sign", "-m", "snapshot", *parents, tree, env=_IDENTITY).decode().strip()
-    )
+    return git(repo, "commit-tree", "--no-gpg-sign", "-m", "snapshot", *parents, tree, env=_IDENTITY).decode().strip()
