@@ -109,6 +109,16 @@ def test_a_linked_worktree_is_guarded_and_can_set_the_hooks_up(taught, tmp_path)
     allowed(linked, "push", "origin", "side")
 
 
+def test_a_push_from_the_bare_repository_behind_a_worktree(taught, tmp_path):
+    taught.git("clone", "-q", "--bare", ".", str(tmp_path / "bare.git"))
+    bare = Project(tmp_path / "bare.git", git=False)
+    bare.git("worktree", "add", "-q", str(tmp_path / "main"), "main")
+    checkout = Project(tmp_path / "main", git=False)
+    init(checkout)
+    checkout.commit({"src/a.py": BAD})
+    refused(bare, "push", str(tmp_path / "remote.git"), "main")
+
+
 def test_new_and_deleted_branches_and_tags(guarded):
     guarded.git("switch", "-qc", "bad")
     guarded.commit({"src/b.py": BAD})

@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 from pathlib import Path
@@ -101,3 +102,12 @@ def test_a_folder_without_git(tmp_path):
     assert "not a git repository" in init(folder)
     folder.write({"a.py": BAD})
     assert folder.check()["files_checked"] == 1
+
+
+def test_ci_installs_the_same_version_and_no_token_is_written(taught, tmp_path):
+    origin = {"url": "https://me:secret@git.example.test/team/hive-lsp.git", "vcs_info": {"commit_id": "abc123"}}
+    installed = Project(tmp_path / "site" / "hive_lsp-0.1.dist-info", git=False)
+    installed.write({"METADATA": "Name: hive-lsp\n", "direct_url.json": json.dumps(origin)})
+    taught.run("init", "--no-seed", "--ci", "gitlab", env={**os.environ, "PYTHONPATH": str(tmp_path / "site")})
+    variables = yaml.safe_load(taught.read(".gitlab-ci.yml"))["hive-lsp"]["variables"]
+    assert variables["HIVE_LSP_SOURCE"] == "git+https://git.example.test/team/hive-lsp.git@abc123"

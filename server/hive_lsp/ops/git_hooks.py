@@ -10,7 +10,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.ops.check import NoMemoriesFolder, check_comparison
 from hive_lsp.repo import comparisons, worker
 from hive_lsp.repo.comparisons import Comparison
-from hive_lsp.repo.git import Repo, commit_id, git_answer
+from hive_lsp.repo.git import Repo, commit_id, find_repo, git_answer
 from hive_lsp.repo.runner import Progress
 
 _PUSHED = re.compile(r".* ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
@@ -22,10 +22,11 @@ class Verdict(NamedTuple):
 
 
 def run_hook(
-    repo: Repo, hook: str, stdin: str = "", policy: Policy = Policy(), progress: Progress | None = None
+    hook: str, stdin: str = "", policy: Policy = Policy(), progress: Progress | None = None, *, use_cache: bool = True
 ) -> list[Verdict]:
     """One verdict for a commit, and one for each pushed commit that no remote has yet."""
     worker.warm_up()
+    repo = _repo(hook)._replace(use_cache=use_cache)
     verdicts = []
     for ref, comparison in _pushes(repo, stdin) if hook == "pre-push" else [(None, _commit(repo))]:
         try:
@@ -39,6 +40,17 @@ def run_hook(
 
         record(repo, hook, findings)
     return verdicts
+
+
+def _repo(hook: str) -> Repo:
+    """Git runs the hook in the git directory for a push from a bare repository, or from inside `.git`."""
+    here = os.path.realpath(".")
+    if hook == "pre-push" and os.path.isfile("HEAD") and os.path.isdir("objects") and os.path.isdir("refs"):
+        return Repo(here, here, here)
+    repo = find_repo()
+    if not repo.git_dir:
+        raise UserError(f"the {hook} hook found no git repository at {here}")
+    return repo
 
 
 def _commit(repo: Repo) -> Comparison:

@@ -95,16 +95,15 @@ def _run_hook(args: argparse.Namespace) -> int:
     from hive_lsp.engine.report import Policy
     from hive_lsp.ops.git_hooks import run_hook
     from hive_lsp.render.text import hook_text
-    from hive_lsp.repo.git import find_repo
 
     if args.paths or args.fix or args.summary or args.format != "text":
         raise UserError("--hook takes no PATH, --fix, --summary or --format; use --staged or --base for those")
     if args.hook == "pre-push" and sys.stdin.isatty():
         raise UserError("git gives this hook the pushed refs on stdin; by hand, use `hive-lsp check --base REF`")
     stdin = os.fsdecode(sys.stdin.buffer.read()) if args.hook == "pre-push" else ""
-    repo = find_repo()._replace(use_cache=not args.no_cache)
+    policy = Policy(args.strict, args.allow_weakening)
     with progress_bar("Checking") as progress:
-        verdicts = run_hook(repo, args.hook, stdin, Policy(args.strict, args.allow_weakening), progress)
+        verdicts = run_hook(args.hook, stdin, policy, progress, use_cache=not args.no_cache)
     for ref, report in verdicts:
         if report is None:
             remark(f"hive-lsp: {ref or 'this checkout'} has no .ai/ folder, so it was not checked.")
