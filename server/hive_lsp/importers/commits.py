@@ -23,7 +23,7 @@ _NOISE = {
         r"(?:format(?:ting)?|white ?space|indentation|style|black|imports?|typing|types|comments?)\W*(?:#\d+\W*)*$"
     ),
     "about tests, documents or the build": re.compile(
-        r"(?i)(?:^|\"|revert )(?:ci|docs?|tests?|build)(?:\([^()]*\))?:|^\w+\((?:ci|docs?|tests?)\)"
+        r"(?i)(?:^|\"|revert )(?:ci|docs?|tests?|build)(?:\([^()]*\))?:|\w\((?:ci|docs?|tests?)\):"
         r"|\bfix\w*\W+(?:\w+ )?(?:tests?|build|compil\w+|merge|ci|changelog)\W*(?:#\d+\W*)*$|\bflak[iy]"
     ),
 }

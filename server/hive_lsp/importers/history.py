@@ -11,15 +11,19 @@ from hive_lsp.engine.scope import is_scanned
 from hive_lsp.importers.commits import Commit, Edit
 from hive_lsp.importers.mentions import Codebase, few_paths, is_foreign, is_own_source, is_test
 from hive_lsp.importers.model import Draft, Note, digest, fenced, lesson, quoted
+from hive_lsp.memory.layout import roots_above
 from hive_lsp.memory.model import Anchor, Sensor
 from hive_lsp.syntax.languages import extension_of
 
 MOST_FILES = 25
 FOCUSED = 3  # source files in a fix that is about one thing
 _CONFIGURATION = ("sql", "prisma", "conf", "ini", "properties", "yaml", "yml", "vue", "svelte", "pyx", "css", "html")
-_NOT_THE_PRODUCT = re.compile(r"(?i)(?:^|/)(?:\.[^/]+|docs?|examples?|releasenotes|changelog\w*|locales?|l10n)/|lock\b")
+_NOT_THE_PRODUCT = re.compile(
+    r"(?i)(?:^|/)(?:\.[^/]+|docs?|examples?|releasenotes|changelog\w*|locales?|l10n)/|^\.|[.-]lock\b"
+)
 _TOKEN = re.compile(r"[^\W\d]\w*|[=!<>]=+|\|\||\?[?.]")
 _MOST_CHANGED_LINES = 40
+_NEIGHBOURS = 60
 
 # The texts before and after an edit.
 ReadEdit = Callable[[Edit], tuple[str, str]]
@@ -123,12 +127,31 @@ def sores(commits: Sequence[Commit], fixes: Mapping[Commit, list[Edit]]) -> Iter
             words = sorted(w for w in commit.topics if w not in path.lower() and everywhere[w] <= 8 + len(fixes) / 50)
             for topic in (*combinations(words[:12], 1), *combinations(words[:12], 2)):
                 by_topic[topic].append(commit)
-        # Three fixes that share a word, or two that share two.
-        same = max((group for topic, group in by_topic.items() if len(group) + len(topic) >= 4), key=len, default=None)
-        if same:
-            yield Lead("sore", tuple(same), (path,), min(len(same), 5) - 0.5)
+        # Two fixes that share two words, or three that share one and are most of the file's fixes.
+        pairs = [group for topic, group in by_topic.items() if len(topic) == 2 and len(group) >= 2]
+        singles = [group for group in by_topic.values() if len(group) >= max(3, len(own) * 0.6)]
+        if same := max(pairs or singles, key=len, default=None):
+            yield Lead("sore", tuple(same), (path,), min(len(same), 5) - (0.5 if pairs else 1.5))
         elif len(own) >= 3 and len(own) >= changes[path] * 0.75:
             yield Lead("sore", tuple(own), (path,), 0.5)
+
+
+def neighbourhood(paths: Sequence[str], codebase: Codebase) -> tuple[list[str], list[str]]:
+    """The widest folders around the paths in which a sensor is quick to try, and their files of the same kind.
+
+    In a small repository that is the root. A path in a crowded folder stands for itself.
+    """
+    extensions = tuple({f".{extension_of(path)}" if extension_of(path) else path for path in paths})
+    alike = [path for path in codebase.files if path.endswith(extensions)]
+    sizes = Counter(folder for path in alike for folder in roots_above(path))
+    places = {next((f for f in roots_above(path) if sizes[f] <= _NEIGHBOURS), path) for path in paths}
+    return sorted(places), [path for path in alike if path.startswith(tuple(places))]
+
+
+def within(places: Sequence[str], sensor: Sensor) -> Sensor:
+    """A guess runs only where it was tried."""
+    scopes = ([place + glob for glob in sensor.paths] if place[-1:] in ("", "/") else [place] for place in places)
+    return sensor._replace(paths=tuple(entry for scope in scopes for entry in scope))
 
 
 def draft_of(lead: Lead, sensor: Sensor | None, symbols: Sequence[str]) -> Draft:

@@ -1,9 +1,10 @@
 """Reads the history, and has `learn` look for a sensor in the commits that may hold a lesson."""
 
 import posixpath
+import re
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -19,14 +20,17 @@ from hive_lsp.learn.lessons import derive, identity
 from hive_lsp.learn.model import ChangedFile, Repository
 from hive_lsp.memory.model import Sensor
 from hive_lsp.memory.span import decode
+from hive_lsp.ops.import_save import ALREADY_THERE, PROVENANCE
 from hive_lsp.ops.learn import Evidence
+from hive_lsp.repo import store
 from hive_lsp.repo.git import GitError, Repo, commit_id, git, git_answer
 from hive_lsp.repo.runner import run_jobs
-from hive_lsp.repo.trees import WorkTree, read_blobs
+from hive_lsp.repo.trees import Overlay, Tree, read_blobs
 from hive_lsp.syntax.definitions import enclosing
 from hive_lsp.syntax.languages import language_of
 
 MOST_COMMITS = 5000
+_SECONDS = 60
 # A pattern that the code is full of is not what went wrong.
 _MOST_TOLERATED = 10
 _MOST_SYMBOLS = 3
@@ -43,22 +47,26 @@ def harvest_history(
     *,
     limit: int,
     commits: int = MOST_COMMITS,
-    seconds: float = float("inf"),
+    seconds: float = _SECONDS,
 ) -> Harvest:
     """The best `limit` lessons. After `seconds` it looks for no more sensors, and makes do without."""
-    started = time.monotonic()
+    budget = _Budget(seconds)
     if not repo.git_dir:
         raise UserError(f"{repo.root} is not a git repository, so it has no history")
     log = _with_todays_names(_log(repo, revisions, commits)) if revisions or commit_id(repo, "HEAD") else []
-    miner = _Miner(repo, started + seconds)
+    miner = _Miner(repo, codebase, budget.is_left)
     skipped: list[Note] = []
+    urgent = [commit for commit in log if commit.kind in ("revert", "hotfix") and commit.size <= history.MOST_FILES]
+    miner.prefetch([edit for commit in urgent if not commit.noise for edit in history.product_edits(commit, codebase)])
     leads = list(history.incidents(log, codebase, miner.read, skipped))
     fixes = history.focused_fixes(log, codebase)
-    miner.prefetch([edit for edits in fixes.values() for edit in edits], until=started + seconds / 2)
+    miner.prefetch([edit for edits in fixes.values() for edit in edits], lambda: budget.is_left(0.5))
     leads += [*history.habits({c: e for c, e in fixes.items() if miner.has(e)}, miner.read), *history.sores(log, fixes)]
-    drafts = list(islice(miner.drafts(sorted(leads, key=lambda lead: -lead.score)), limit))
+    best = list(islice(miner.drafts(sorted(leads, key=lambda lead: -lead.score), _cited_commits(repo)), limit))
+    drafts = [found for found in best if isinstance(found, Draft)]
+    skipped += [found for found in best if isinstance(found, Note)]
     explained = {note.item for note in skipped} | miner.used
-    unused = {c.id for lead in leads if lead.kind != "habit" for c in lead.commits} if len(drafts) == limit else set()
+    unused = {c.id for lead in leads if lead.kind != "habit" for c in lead.commits} if len(best) == limit else set()
     skipped += [
         Note(commit.id[:10], f"not among the best {limit}" if commit.id in unused else _why_not(commit))
         for commit in log
@@ -67,7 +75,14 @@ def harvest_history(
     is_shallow = git_answer(repo, "rev-parse", "--is-shallow-repository") == "true"
     remarks = [Note("history", "this clone is shallow; `git fetch --unshallow` brings the rest")] * is_shallow
     remarks += [Note("history", f"only the last {commits:,} commits were read")] * (len(log) == commits)
+    remarks += [Note("history", f"the search for sensors was ended after {seconds:g} s")] * (not miner.has_time())
     return Harvest(drafts, skipped, tuple(remarks))
+
+
+def _cited_commits(repo: Repo) -> set[str]:
+    """Which fixes belong together depends on how much was read, so a key alone would let them in twice."""
+    bodies = [memory.body for memory in store.load_memories(repo) if PROVENANCE in memory.extra]
+    return set(re.findall(r"`([0-9a-f]{10})`", "\n".join(bodies)))
 
 
 def _why_not(commit: Commit) -> str:
@@ -108,23 +123,29 @@ def _with_todays_names(log: list[_Logged]) -> list[Commit]:
     return commits
 
 
+class _Budget:
+    """Waiting on a busy machine does not use it up, so a small history always gives the same lessons."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._started, self._worked = seconds, time.monotonic(), time.process_time()
+
+    def is_left(self, share: float = 1) -> bool:
+        return min(time.monotonic() - self._started, 2 * (time.process_time() - self._worked)) < self._seconds * share
+
+
 class _Miner:
-    def __init__(self, repo: Repo, deadline: float) -> None:
+    def __init__(self, repo: Repo, codebase: Codebase, has_time: Callable[[], bool]) -> None:
         self.repo = repo
-        self.deadline = deadline
+        self.has_time = has_time
         self.used: set[str] = set()
         self._texts: dict[str, str] = {}
-        evidence = Evidence(WorkTree(repo))
-        self._repository = Repository(evidence.search, evidence.read)
+        self._codebase = codebase
         self._sensors_of = cache(self._learn)
-
-    def has_time(self) -> bool:
-        return time.monotonic() < self.deadline
 
     def has(self, edits: Sequence[Edit]) -> bool:
         return all(edit.before in self._texts and edit.after in self._texts for edit in edits)
 
-    def prefetch(self, edits: Sequence[Edit], until: float = float("inf")) -> None:
+    def prefetch(self, edits: Sequence[Edit], has_time: Callable[[], bool] = lambda: True) -> None:
         blobs = [
             b for b in dict.fromkeys(b for edit in edits for b in (edit.before, edit.after)) if b not in self._texts
         ]
@@ -132,19 +153,23 @@ class _Miner:
         with suppress(GitError):
             for blob, data in zip(blobs, read_blobs(self.repo, blobs), strict=True):
                 self._texts[blob] = decode(data) if len(data) <= _LARGEST else ""
-                if time.monotonic() > until:
+                if not has_time():
                     break
 
     def read(self, edit: Edit) -> tuple[str, str]:
         self.prefetch([edit])
         return self._texts.get(edit.before, ""), self._texts.get(edit.after, "")
 
-    def drafts(self, leads: Sequence[Lead]) -> Iterator[Draft]:
-        """Each commit, and each sensor, serves one lesson."""
+    def drafts(self, leads: Sequence[Lead], imported: set[str]) -> Iterator[Draft | Note]:
+        """Each commit, and each sensor, serves one lesson. `imported` are the commits that memories already cite."""
         known: set[str] = set()
         for lead in leads:
             names = {commit.id[:10] for commit in lead.commits}
             if len(names - self.used) < min(len(names), 2):
+                continue
+            if len(names - imported) < min(len(names), 2):
+                self.used |= names
+                yield Note(lead.commits[0].id[:10], ALREADY_THERE)
                 continue
             sensor, lead = self._sensor_for(lead)
             sensor = sensor if sensor and identity(sensor) not in known else None
@@ -166,8 +191,10 @@ class _Miner:
 
     def _learn(self, commit: Commit, paths: tuple[str, ...]) -> list[Sensor]:
         files = [ChangedFile(edit.path, *self.read(edit)) for edit in commit.edits if edit.path in paths]
-        lessons = derive(files, self._repository, self.has_time)
-        return [lesson.sensor for lesson in lessons if len(lesson.others) <= _MOST_TOLERATED]
+        places, near = history.neighbourhood(paths, self._codebase)
+        evidence = Evidence(Overlay(Tree(self.repo), self._codebase.read(near)))
+        lessons = derive(files, Repository(evidence.search, evidence.read), self.has_time)
+        return [history.within(places, lesson.sensor) for lesson in lessons if len(lesson.others) <= _MOST_TOLERATED]
 
     def _is_fixed_by(self, commit: Commit, paths: Sequence[str], sensor: Sensor) -> bool:
         for edit in (edit for edit in commit.edits if edit.path in paths):
@@ -184,8 +211,7 @@ class _Miner:
         if len(lead.paths) > history.FOCUSED:
             return []
         found: Counter[str] = Counter()
-        for path, data in WorkTree(self.repo).read(lead.paths).items():
-            text = decode(data)
+        for path, text in self._codebase.read(lead.paths).items():
             raw = text.split("\n")
             lines = [line.strip() for line in raw]
             for edit in (edit for commit in lead.commits for edit in commit.edits if edit.path == path):
