@@ -129,6 +129,12 @@ def test_commands_run_and_come_from_the_start_alone(claude, guarded):
     assert not (guarded.root / "ran").exists()
 
 
+def test_under_run_the_stop_is_left_to_run(claude, guarded, monkeypatch):
+    monkeypatch.setenv("HIVE_LSP_RUN", "1")
+    guarded.write({"src/b.py": BAD})
+    assert claude.send("stop") == {}
+
+
 def test_a_lost_record_falls_back_on_head_and_says_so(claude, guarded):
     claude.send("start")
     shutil.rmtree(guarded.root / ".git/hive-lsp")

@@ -153,9 +153,13 @@ def _problems(session: Session, report: Report) -> Iterator[Answer]:
 
 def _stop(call: Call, channel: str) -> Iterator[Answer]:
     from hive_lsp.ops import agent_work
+    from hive_lsp.ops.agent_commands import INSIDE_RUN
 
+    # `hive-lsp run` has its own gate, repairs and ledger entry.
+    if call.interrupted or INSIDE_RUN in os.environ:
+        return
     most = agent_work.MAX_RETURNS if can_be_sent_back(call) else 0
-    for session in () if call.interrupted else _sessions(call):
+    for session in _sessions(call):
         report, attempt, ledger, blind = agent_work.stop(session, call.agent, channel=channel, returns=most)
         if attempt:
             yield Answer(refusal=for_agents.sent_back(report, attempt, most, blind))

@@ -1,9 +1,12 @@
 """`bridges`: keeps the team's lessons current in the instruction files that agents read."""
 
 import os
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from hive_lsp.errors import UserError
@@ -19,7 +22,8 @@ from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo, ignored_among
 
 _ROOM = 5000  # a section is read in every conversation
-_MOST_AREAS = 24
+_MOST_AREAS = 8
+_MOST_GLOBS = 24
 _FRONT_MATTER = re.compile(r"(?s)\A\ufeff?---\r?\n.*?\n---\r?\n")
 
 
@@ -88,18 +92,20 @@ def _shared_lessons(repo: Repo) -> list[Memory]:
 
 
 def _by_area(memories: Sequence[Memory]) -> dict[str, list[Memory]]:
-    """Lessons share a file by the folder of their first path, so that there are few files however many lessons."""
-    for depth in (2, 1, 0):
-        areas: dict[str, list[Memory]] = {}
-        for memory in memories:
-            if paths := paths_of(memory):
-                folders = [part for part in paths[0].split("/") if not re.search(r"[*?{]|.\.", part)][:depth]
-                areas.setdefault("-".join(re.findall(r"\w+", " ".join(folders).lower()))[:60] or "files", []).append(
-                    memory
-                )
-        if len(areas) <= _MOST_AREAS:
-            break
+    """The busiest folders get a file each and the other lessons share one, so that there are few files."""
+    scoped = [(_area_of(paths), memory) for memory in memories if (paths := paths_of(memory))]
+    busiest = dict(Counter(area for area, _ in scoped if area).most_common(_MOST_AREAS - 1))
+    areas: dict[str, list[Memory]] = {}
+    for area, memory in scoped:
+        areas.setdefault(area if area in busiest else "other", []).append(memory)
     return areas
+
+
+def _area_of(paths: Sequence[str]) -> str:
+    """A name for the folder, at most two deep, that holds all the paths. Empty if only the root does."""
+    common = posixpath.commonpath(paths).split("/")[:2]
+    folders = takewhile(lambda part: not re.search(r"[*?{]|.\.", part), common)
+    return "-".join(re.findall(r"\w+", " ".join(folders).lower()))[:60]
 
 
 class _Planner:
@@ -161,7 +167,7 @@ class _Planner:
         for path, memories in sorted(areas.items()):
             entries = sorted({entry for memory in memories for entry in paths_of(memory)})
             globs = [glob for entry in entries for glob in globs_of(entry, os.path.isdir(self.repo.absolute(entry)))]
-            heading = rules.heading(globs if len(globs) <= _MOST_AREAS else _widened(entries))
+            heading = rules.heading(globs if len(globs) <= _MOST_GLOBS else _widened(entries))
             self._plan_file(name, path, heading, ["## The team's lessons for these files"], memories)
         for path in self._area_files(rules):
             if path not in areas:
@@ -221,7 +227,7 @@ class _Planner:
 def _widened(entries: Sequence[str]) -> list[str]:
     tops = sorted({"/".join(entry.split("/")[:-1][:2]) or entry for entry in entries})
     globs = [glob for top in tops for glob in globs_of(top, top not in entries)]
-    return globs if len(globs) <= _MOST_AREAS else ["**"]
+    return globs if len(globs) <= _MOST_GLOBS else ["**"]
 
 
 def _section(name: str, text: str, opening: list[str], memories: list[Memory]) -> str:

@@ -73,7 +73,7 @@ def size(text: str) -> int:
 
 
 def paths_of(memory: Memory) -> tuple[str, ...]:
-    """From the repository's root. None for a lesson that holds everywhere."""
+    """From the repository's root. Empty for a lesson that holds everywhere."""
     typed = (memory.sensor and memory.sensor.paths) or memory.anchor.paths
     paths = entries(memory.root, typed or ("",))
     return () if {"", "**", "**/*"} & set(paths) else tuple(path for path in paths if ".." not in path.split("/"))
@@ -92,7 +92,8 @@ def _lesson(memory: Memory) -> str:
         *[f"in {', '.join(map(_code, paths[:_MOST_PATHS]))}{', …' * (len(paths) > _MOST_PATHS)}"] * bool(paths),
     ]
     instead = instead_of(memory.body)
-    detail = f"Instead: {instead}" if instead else reason_of(memory.body) or (memory.sensor and memory.sensor.message)
+    message = memory.sensor.message if memory.sensor and memory.sensor.message != memory.title else ""
+    detail = f"Instead: {instead}" if instead else message or reason_of(memory.body)
     title = _inert(memory.title, 120)
     return f"- {title} ({'; '.join(labels)})" + (
         f". {_inert(detail, 200)}" if detail and detail != memory.title else ""
