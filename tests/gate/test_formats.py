@@ -53,7 +53,7 @@ def test_markdown_briefs_the_reviewer(project, tmp_path):
     findings, waivers, weakenings, problems, touched = report.split("\n### ")[1:]
     assert findings.count("**Error**") == 2 and "old.py" not in findings
     assert "our own cache" in waivers and "no-eval" in weakenings and "broken.md" in problems
-    assert "**Money is cents** (decision): `src/old.py`" in touched
+    assert "**Money is cents** (decision): `src/old.py`\n  - Why: Floats drift." in touched
     project.run("check", "--summary", str(tmp_path / "summary.md"))
     assert (tmp_path / "summary.md").read_text() == report
 

@@ -35,7 +35,10 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
         problems = [*problems, Problem(memory.path, line, message, memory.id, disables=disables)]
         sensor = sensor._replace(fix=None)
     if not sensor or any(problem.disables for problem in problems):
-        return rule, problems
+        # A reviewer is told why the touched code is as it is. Other reasons would only swell the cache.
+        briefs = memory.type in ("decision", "architecture") and (memory.anchor.paths or memory.anchor.symbols)
+        reason = prose.shorten(prose.reason_of(memory.body), _SUMMARY_LENGTH) if briefs else ""
+        return rule._replace(reason=reason), problems
     sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=(), examples_good=())
     file_need, match_need = _needs(sensor)
     imported_as = memory.extra.get("ast_grep_id")

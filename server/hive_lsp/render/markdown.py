@@ -22,7 +22,7 @@ _LINKED = re.compile(r"(?i)(@(?=\w)|#(?=\d)|:(?=//)|(?<=www)(?=\.))")
 def report_markdown(report: Report) -> str:
     introduced = sorted((f for f in report.findings if f.state == "introduced"), key=lambda f: not f.refuses)
     by_lesson: dict[str, list[Touch]] = {}
-    for touch in sorted(report.touched, key=lambda touch: touch.rule.type != "decision"):
+    for touch in sorted(report.touched, key=lambda touch: (touch.rule.type != "decision", not touch.symbol)):
         by_lesson.setdefault(touch.rule.path, []).append(touch)
     remarks: list[tuple[str, int, str]] = [*(problem[:3] for problem in report.problems), *report.notices]
     sections = {
