@@ -72,7 +72,7 @@ class Commit(NamedTuple):
         """The subject without its type, ticket and pull request. For a revert, what was reverted."""
         subject = re.sub(r"\s*\(#\d+\)", "", printable(self.subject))
         if reverting := _REVERT.match(subject):
-            subject = re.sub(r"""^(?:\([^()]*\))?[:\s]*(?:revert )?""", "", subject[reverting.end() :])
+            subject = re.sub(r"""^(?:\([^()]*\))?[:,\s]*(?:revert )?""", "", subject[reverting.end() :])
             subject = inner[2] if (inner := re.fullmatch(r"""(["'“])(.*)["'”]""", subject)) else subject
         return re.sub(r"(?i)^hot[- ]?fix(?: for)?\W+", "", _PREFIX.sub("", subject)).strip(" .")
 

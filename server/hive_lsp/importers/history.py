@@ -11,13 +11,14 @@ from hive_lsp.engine.scope import is_scanned
 from hive_lsp.importers.commits import Commit, Edit
 from hive_lsp.importers.mentions import Codebase, few_paths, is_foreign, is_own_source, is_test
 from hive_lsp.importers.model import Draft, Note, digest, fenced, lesson, quoted
+from hive_lsp.learn.model import ChangedFile
 from hive_lsp.memory.layout import roots_above
 from hive_lsp.memory.model import Anchor, Sensor
 from hive_lsp.syntax.languages import extension_of
 
 MOST_FILES = 25
 FOCUSED = 3  # source files in a fix that is about one thing
-_CONFIGURATION = ("sql", "prisma", "conf", "ini", "properties", "yaml", "yml", "vue", "svelte", "pyx", "css", "html")
+_CONFIGURATION = ("sql", "prisma", "conf", "properties", "yaml", "yml", "vue", "svelte", "pyx", "css", "html")
 _NOT_THE_PRODUCT = re.compile(
     r"(?i)(?:^|/)(?:\.[^/]+|docs?|examples?|releasenotes|changelog\w*|locales?|l10n)/|^\.|[.-]lock\b"
 )
@@ -57,7 +58,7 @@ def incidents(commits: Sequence[Commit], codebase: Codebase, read: ReadEdit, ski
             if reason := commit.noise or _reason_to_skip(commit, edits, gist in later, codebase, read):
                 skipped.append(Note(commit.id[:10], reason))
             else:
-                score = 2 + 2 * bool(commit.reason) + (len(edits) <= FOCUSED) - age / len(commits)
+                score = 2 * bool(commit.topics) + 2 * bool(commit.reason) + (len(edits) <= FOCUSED) - age / len(commits)
                 yield Lead(kind, (commit,), tuple(edit.path for edit in edits), score)
         later.add(gist)
 
@@ -85,9 +86,15 @@ def changed_lines(before: str, after: str) -> tuple[list[str], list[str]]:
     return [line for line in old if line not in new], [line for line in new if line not in old]
 
 
+def is_whole_change(files: Sequence[ChangedFile], sites: int) -> bool:
+    """In a larger change, one edit that a pattern can describe is seldom the one that mattered."""
+    return sum(len(lines) for file in files for lines in changed_lines(file.before, file.after)) <= 6 + 2 * sites
+
+
 def focused_fixes(commits: Sequence[Commit], codebase: Codebase) -> dict[Commit, list[Edit]]:
-    """A fix that was picked onto another branch is still one fix."""
-    fixes = {c.gist.lower() + c.date: c for c in commits if c.kind in ("fix", "hotfix") and not c.noise}
+    """A fix that was picked onto another branch, or reverted and made again, is still one fix."""
+    undone = {commit.gist for commit in commits if commit.kind == "revert"}
+    fixes = {c.edits: c for c in commits if c.kind in ("fix", "hotfix") and not c.noise and c.gist not in undone}
     edited = {commit: product_edits(commit, codebase) for commit in fixes.values() if commit.size <= MOST_FILES}
     return {commit: edits for commit, edits in edited.items() if 0 < len(edits) <= FOCUSED}
 
@@ -156,7 +163,7 @@ def within(places: Sequence[str], sensor: Sensor) -> Sensor:
 
 def draft_of(lead: Lead, sensor: Sensor | None, symbols: Sequence[str]) -> Draft:
     newest, name = lead.commits[0], posixpath.basename(lead.paths[0])
-    gist = newest.gist or f"a change to {name}"
+    gist = newest.gist if newest.topics else f"a change to {name}"
     title = {
         "revert": f"Reverted: {gist}",
         "hotfix": f"Hotfix: {gist}",

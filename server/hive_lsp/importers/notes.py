@@ -85,7 +85,8 @@ def _rules(document: Document, sections: list[Section], codebase: Codebase, skip
                 if introduces and instruction_in(block.text, firm=False) in (None, last):
                     continue
             is_listed = block.kind == "item" and (is_memory_file or bool(_RULE_HEADING.search(section.heading)))
-            if not (title := _rule_in(block, lead if block.kind == "item" else "", is_listed)):
+            firm = block.kind == "text" and not USUAL_FILE.search(document.name)
+            if not (title := _rule_in(block, lead if block.kind == "item" else "", is_listed, firm=firm)):
                 skipped.append(Note(place, "gives no instruction"))
                 continue
             example = following.text if following and following.kind == "code" else ""
@@ -102,10 +103,10 @@ def _rules(document: Document, sections: list[Section], codebase: Codebase, skip
             yield Draft(digest_of_words(block.text), place, memory)
 
 
-def _rule_in(block: Block, lead: str, is_listed: bool) -> str | None:
+def _rule_in(block: Block, lead: str, is_listed: bool, *, firm: bool) -> str | None:
     """The rule as one sentence. Under "Never:", an item says the opposite of what is meant."""
     first = next(iter(markdown.sentences(block.text)), "")
-    own = instruction_in(block.text, firm=block.kind == "text")
+    own = instruction_in(block.text, firm=firm)
     is_only_link = re.fullmatch(r"\[[^\]]*\]\([^()]*\)", block.text)
     if not first or is_only_link:
         return None

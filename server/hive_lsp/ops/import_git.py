@@ -34,6 +34,7 @@ _SECONDS = 60
 # A pattern that the code is full of is not what went wrong.
 _MOST_TOLERATED = 10
 _MOST_SYMBOLS = 3
+_MOST_SITES = 20
 _LARGEST = 300_000
 
 # A commit's id, date and message, and git's raw record and the path of each of its files.
@@ -180,21 +181,26 @@ class _Miner:
 
     def _sensor_for(self, lead: Lead) -> tuple[Sensor | None, Lead]:
         """For repeated fixes, one that more than one of them would have set off."""
-        if len(lead.paths) > history.FOCUSED and lead.kind != "habit":
-            return None, lead
-        for sensor in self._sensors_of(lead.commits[0], lead.paths) if self.has_time() else ():
+        for sensor in self._sensors_of(lead.commits[0], lead.paths, len(lead.commits) > 1) if self.has_time() else ():
             fixed = tuple(c for c in lead.commits if c is lead.commits[0] or self._is_fixed_by(c, lead.paths, sensor))
             if len(fixed) >= min(len(lead.commits), 2):
                 paths = tuple(dict.fromkeys(e.path for c in fixed for e in c.edits if e.path in lead.paths))
                 return sensor, lead if len(lead.commits) == 1 else Lead("habit", fixed, paths, lead.score)
         return None, lead
 
-    def _learn(self, commit: Commit, paths: tuple[str, ...]) -> list[Sensor]:
+    def _learn(self, commit: Commit, paths: tuple[str, ...], is_repeated: bool) -> list[Sensor]:
         files = [ChangedFile(edit.path, *self.read(edit)) for edit in commit.edits if edit.path in paths]
+        if not is_repeated and not history.is_whole_change(files, _MOST_SITES):
+            return []
         places, near = history.neighbourhood(paths, self._codebase)
         evidence = Evidence(Overlay(Tree(self.repo), self._codebase.read(near)))
         lessons = derive(files, Repository(evidence.search, evidence.read), self.has_time)
-        return [history.within(places, lesson.sensor) for lesson in lessons if len(lesson.others) <= _MOST_TOLERATED]
+        return [
+            history.within(places, lesson.sensor)
+            for lesson in lessons
+            if len(lesson.others) <= _MOST_TOLERATED
+            if is_repeated or history.is_whole_change(files, len(lesson.sites))
+        ]
 
     def _is_fixed_by(self, commit: Commit, paths: Sequence[str], sensor: Sensor) -> bool:
         for edit in (edit for edit in commit.edits if edit.path in paths):
