@@ -97,6 +97,11 @@ def test_two_candidates_are_listed_and_neither_is_chosen(project):
     assert "may now be in b.py, c.py" in project.run("memory", "verify").stdout
 
 
+def test_a_name_that_was_only_ever_mentioned_is_not_moved_to_its_namesake(project):
+    anchored(project, ["doc.py"], files={"doc.py": "# see track\n"})
+    assert state(project) == "missing"
+
+
 def test_a_renamed_definition_is_suggested(project):
     anchored(project)
     project.write({"src/a.py": OTHER + TRACK.replace("track", "follow") + "def new(): 1\n"})

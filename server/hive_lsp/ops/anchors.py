@@ -77,12 +77,13 @@ def verify(
         [memory for memory in store.load_memories(repo) if memory.is_active(now)] if memories is None else memories
     )
     verifier = Verifier(Code(WorkTree(repo)), History(repo))
-    verified = []
-    for memory in memories:
-        verified.append(verifier.verify(memory))
+    verified = {}
+    # Neighbours share the files that were parsed for them.
+    for memory in sorted(memories, key=anchor_scope):
+        verified[memory.path] = verifier.verify(memory)
         if progress:
             progress(len(verified), len(memories))
-    return [one for one in verified if one.parts]
+    return [verified[memory.path] for memory in memories if verified[memory.path].parts]
 
 
 def anchor_scope(memory: Memory) -> tuple[str, ...]:
@@ -164,6 +165,8 @@ class Verifier(NamedTuple):
         """Against `anchor.commit`. None where there is nothing to compare with."""
         if not (then := self.history.at(memory.anchor.commit)):
             return None
+        if all(then.text(path) == self._text(self.code, path) for path in homes):
+            return False
         old = then.homes(symbol, list(homes))
         now = self._shapes(self.code, {path: homes[path] for path in old} or homes)
         if old:
@@ -207,11 +210,12 @@ class Verifier(NamedTuple):
     def _elsewhere(self, memory: Memory, symbol: str, earlier: Code | None, old: Homes) -> tuple[str, ...]:
         """A file that defined the name all along holds another thing of that name."""
         families = {_family(path) for path in [*old, *anchor_scope(memory)] if extension_of(path)}
+        was_here = old or (earlier and any(symbol_name(symbol) in earlier.text(path) for path in anchor_scope(memory)))
         found = {
             path: homes
             for path, homes in self.code.homes(symbol, [""], self.buffers).items()
             if not families or _family(path) in families
-            if not (earlier and old and earlier.homes(symbol, [path]))
+            if not (earlier and was_here and earlier.homes(symbol, [path]))
         }
         was = self._shapes(earlier, old) if earlier else frozenset()
         same = [path for path, homes in found.items() if was & self._shapes(self.code, {path: homes})]

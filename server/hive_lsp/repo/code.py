@@ -28,12 +28,13 @@ class Code:
         self._texts: dict[str, tuple[object, str]] = {}
         self._definitions: dict[tuple[str, str, tuple[str, ...]], tuple[str, list[Definition]]] = {}
         self._holders: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        self._matching: dict[str, list[str]] = {}
         self._files: list[str] | None = None
 
     def look_again(self) -> None:
         """Lists the work tree anew. What was parsed is kept for the files that have not changed."""
         self.tree = WorkTree(self.repo)
-        self._files, self._holders = sorted(self.tree.files()), {}
+        self._files, self._matching, self._holders = sorted(self.tree.files()), {}, {}
 
     @property
     def files(self) -> list[str]:
@@ -42,6 +43,11 @@ class Code:
         return self._files
 
     def matching(self, entry: str) -> list[str]:
+        if entry not in (known := self._matching):
+            known[entry] = self._files_under(entry)
+        return known[entry]
+
+    def _files_under(self, entry: str) -> list[str]:
         # Listing a whole commit for one file would be slow, and each anchor may name another commit.
         may_be_file = "." in entry and entry.isprintable() and ".." not in entry.split("/")
         if may_be_file and isinstance(self.tree, Commit) and self._files is None and self.tree.stamps([entry]):
@@ -89,8 +95,8 @@ class Code:
     def homes(self, symbol: str, scope: Sequence[str], buffers: Mapping[str, str] = {}) -> Homes:
         """The files under these entries that define a symbol. `buffers` are read in place of their files."""
         name, scope = symbol_name(symbol), tuple(scope)
-        if (holders := self._holders.get((name, scope))) is None:
-            holders = self._holders[name, scope] = self._holding(name, scope)
+        if (holders := (known := self._holders).get((name, scope))) is None:
+            holders = known[name, scope] = self._holding(name, scope)
         edited = [path for path in buffers if matches_any(scope, path)]
         texts = {path: buffers[path] if path in buffers else self.text(path) for path in [*holders, *edited]}
         return {path: found for path, text in texts.items() if (found := self.defined(path, text, symbol, scope))}
