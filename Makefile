@@ -2,7 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: demo test lint
+# `make tools` installs these from conda-forge. Without it, the tests take the programs from PATH.
+TOOLS := nvim code-server go actionlint
+nvim_VERSION := 0.12
+code-server_VERSION := 4.114
+space := $() $()
+WITH_TOOLS := PATH="$(subst $(space),:,$(TOOLS:%=$$PWD/.tools/%/bin)):$$PATH"
+
+.PHONY: demo test lint test-editors test-toolchains tools
 
 demo: .venv/.runtime
 	$(BIN)/hive-lsp check --all --exit-zero memories-example
@@ -16,6 +23,18 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+test-editors: .venv/.editors
+	$(WITH_TOOLS) $(BIN)/pytest -q tests/editors
+
+test-toolchains: .venv/.dev
+	$(WITH_TOOLS) $(BIN)/pytest -q tests/toolchains
+
+tools: $(TOOLS:%=.tools/%/.installed)
+
+.tools/%/.installed:
+	micromamba create --yes --quiet --prefix "$$PWD/.tools/$*" --channel conda-forge $*$(addprefix =,$($*_VERSION))
+	touch $@
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -26,3 +45,7 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable '.[dev,mcp,semantic]'
 	touch $@ .venv/.runtime
+
+.venv/.editors: .venv/.dev
+	$(INSTALL) --editable '.[test-editors]'
+	touch $@

@@ -1,0 +1,129 @@
+-- The user commands. Each takes the table that Neovim gives a command; all data comes from the server.
+local server = require('hive-lsp.server')
+
+local M = {}
+
+local KINDS = { 'gotcha', 'decision', 'attempt' }
+local KIND_LABELS = {
+  gotcha = 'gotcha: a mistake that is easy to make here',
+  decision = 'decision: why the code is the way it is',
+  attempt = 'attempt: something that was tried, and failed',
+}
+local QUICKFIX_TYPES = { 'E', 'W', 'I', 'N' }
+
+local cancel_scan
+
+function M.kinds_starting(typed)
+  return vim.tbl_filter(function(kind)
+    return vim.startswith(kind, typed)
+  end, KINDS)
+end
+
+local function range_of(given, encoding)
+  if given.range == 0 then
+    return vim.lsp.util.make_range_params(0, encoding).range
+  end
+  local from, to = vim.api.nvim_buf_get_mark(0, '<'), vim.api.nvim_buf_get_mark(0, '>')
+  -- A command is given whole lines. The marks hold the columns, where those lines came from a selection.
+  if vim.fn.visualmode() == 'v' and from[1] == given.line1 and to[1] == given.line2 then
+    return vim.lsp.util.make_given_range_params(from, to, 0, encoding).range
+  end
+  local last = vim.str_utfindex(vim.fn.getline(given.line2), encoding)
+  return { start = { line = given.line1 - 1, character = 0 }, ['end'] = { line = given.line2 - 1, character = last } }
+end
+
+--- `:[range]HiveCapture [gotcha|decision|attempt] [title]`
+function M.capture(given)
+  local client, uri = server.connect()
+  if not client then
+    return
+  end
+  local range, words = range_of(given, client.offset_encoding), vim.deepcopy(given.fargs)
+  local function write(kind)
+    if kind then
+      server.run('capture', { uri = uri, range = range, type = kind, title = table.concat(words, ' ') })
+    end
+  end
+  if KIND_LABELS[words[1]] then
+    return write(table.remove(words, 1))
+  end
+  vim.ui.select(KINDS, {
+    prompt = 'Capture a lesson',
+    format_item = function(kind)
+      return KIND_LABELS[kind]
+    end,
+  }, write)
+end
+
+function M.briefing()
+  server.run('briefing', {})
+end
+
+function M.learn()
+  server.run('learn', {})
+end
+
+function M.search(given)
+  server.run(given.args == '' and 'list' or 'search', { query = given.args }, function(result, client)
+    if #result.memories == 0 then
+      return server.say(given.args == '' and 'no memories yet; :HiveCapture writes one' or 'no memory matches')
+    end
+    vim.ui.select(result.memories, {
+      prompt = 'Memories',
+      format_item = function(memory)
+        return ('%s (%s, %s)'):format(memory.title, memory.type, memory.status)
+      end,
+    }, function(memory)
+      if memory then
+        vim.lsp.util.show_document({ uri = memory.uri }, client.offset_encoding, { reuse_win = true })
+      end
+    end)
+  end)
+end
+
+local function review(verb, reason)
+  if vim.bo.modified then
+    return server.say('write the buffer first', vim.log.levels.WARN)
+  end
+  local buffer = vim.api.nvim_get_current_buf()
+  server.run(verb, { reason = reason }, function(memory)
+    vim.cmd.checktime(tostring(buffer))
+    server.say(('"%s" is %s'):format(memory.title, memory.status))
+  end)
+end
+
+function M.approve()
+  review('approve')
+end
+
+function M.reject(given)
+  review('reject', given.args)
+end
+
+local function to_quickfix(result, client)
+  local items = {}
+  for _, file in ipairs(result.files) do
+    for _, diagnostic in ipairs(file.diagnostics) do
+      local item = vim.lsp.util.locations_to_items({ { uri = file.uri, range = diagnostic.range } }, client.offset_encoding)[1]
+      item.type = QUICKFIX_TYPES[diagnostic.severity]
+      item.text = ('%s [%s]'):format(diagnostic.message, diagnostic.code)
+      table.insert(items, item)
+    end
+  end
+  vim.fn.setqflist({}, ' ', { title = 'hive-lsp', items = items })
+  vim.cmd('botright cwindow')
+end
+
+function M.scan(given)
+  local was_running = cancel_scan and cancel_scan()
+  if given.bang then
+    return server.say(was_running and 'the scan was stopped' or 'no scan is running')
+  end
+  cancel_scan = server.run('scan', {}, to_quickfix)
+end
+
+function M.run_sensors()
+  server.run('runSensors', {}, to_quickfix)
+end
+
+return M

@@ -1,0 +1,69 @@
+import pytest
+
+from editors.neovim import neovim
+from editors.waiting import eventually, new_memories
+
+ERROR, INFORMATION = 1, 3
+
+
+@pytest.fixture
+def vim(service, installed, tmp_path):
+    with neovim(service.root, tmp_path / "packages") as editor:
+        yield editor
+
+
+def test_a_typed_mistake_is_an_error_with_a_card_and_a_fix(vim):
+    vim.edit("parcels/carriers/client.py")
+    vim.keys('Go<C-u>PING = "é😀", requests.get("/ping")<Esc>')
+    [error] = eventually(lambda: [d for d in vim.diagnostics("carrier-calls-need-timeout") if d["severity"] == ERROR])
+    line = vim.text.splitlines()[error["lnum"]].encode()
+    assert line[error["col"] : error["end_col"]] == b'requests.get("/ping")'
+
+    vim.keys("0fq")
+    assert "one hung carrier held every worker" in vim.hover()
+
+    vim.keys("gra")
+    vim.choose("Fix carrier-calls-need-timeout")
+    eventually(lambda: 'requests.get("/ping", timeout=5)' in vim.text)
+    eventually(lambda: [d["severity"] for d in vim.diagnostics("carrier-calls-need-timeout")] == [INFORMATION])
+
+
+def test_a_commit_makes_an_error_old_without_a_keystroke(vim, service):
+    service.write({"parcels/cache.py": "import pickle\n\nCACHE = pickle.loads(b'')\n"})
+    vim.edit("parcels/cache.py")
+    eventually(lambda: [d["severity"] for d in vim.diagnostics("no-pickle-for-manifests")] == [ERROR])
+    service.commit()
+    eventually(lambda: [d["severity"] for d in vim.diagnostics("no-pickle-for-manifests")] == [INFORMATION])
+
+
+def test_a_file_of_no_known_type_is_checked(vim, service):
+    service.write({"parcels/job.unheard-of": "pickle.loads(blob)\n"})
+    vim.edit("parcels/job.unheard-of")
+    assert eventually(lambda: vim.diagnostics("no-pickle-for-manifests"))[0]["severity"] == ERROR
+
+
+def test_capture_writes_a_lesson_whose_sensor_is_live(vim, service):
+    vim.edit("parcels/manifests.py")
+    vim.keys("/json.loads<CR>vf):HiveCapture gotcha Manifests are validated first<CR>")
+    eventually(lambda: "# Manifests are validated first" in vim.text)
+    [lesson] = new_memories(service)
+    assert "pattern: json.loads(blob)\n" in lesson and "read_manifest" in lesson
+    vim.edit("parcels/manifests.py")
+    assert eventually(lambda: vim.diagnostics("manifests-are-validated-first"))[0]["lnum"] == 7
+
+
+def test_capture_asks_for_the_kind(vim, service):
+    vim.edit("parcels/pricing.py")
+    vim.keys("/quote_today<CR>:HiveCapture<CR>")
+    vim.choose("decision")
+    eventually(lambda: "type: decision" in vim.text)
+    [lesson] = new_memories(service)
+    assert "quote_today" in lesson
+
+
+def test_a_missing_server_is_explained(vim):
+    vim.lua("vim.lsp.config('hive-lsp', { cmd = { 'not-installed', 'serve' } })")
+    vim.command("HiveSearch timeout")
+    assert "pipx install" in vim.said("`not-installed` was not found")
+    vim.command("checkhealth hive-lsp")
+    eventually(lambda: "`not-installed` was not found" in vim.text)
