@@ -90,6 +90,7 @@ class Report(NamedTuple):
     problems: tuple[Problem, ...] = ()
     notices: tuple[Notice, ...] = ()
     skipped_commands: tuple[Rule, ...] = ()  # command sensors whose scope the change touches, and that did not run
+    ran_commands: tuple[Rule, ...] = ()
     fixed: int = 0
 
     @property

@@ -82,8 +82,11 @@ def severity_of(server: HiveServer, finding: Finding) -> lsp.DiagnosticSeverity 
 
 
 def diagnostic_of(server: HiveServer, project: Project, document: Document, finding: Finding) -> lsp.Diagnostic | None:
-    if not (severity := severity_of(server, finding)):
-        return None
+    severity = severity_of(server, finding)
+    return diagnostic_with(severity, project, document, finding) if severity else None
+
+
+def diagnostic_with(severity: _Severity, project: Project, document: Document, finding: Finding) -> lsp.Diagnostic:
     note = " (weakened by an uncommitted change, so its earlier version applies)" if finding.rule.superseded else ""
     return lsp.Diagnostic(
         range=document.range(finding.span),

@@ -60,6 +60,7 @@ def with_commands(report: Report, case: Case, focus: Collection[str] | None, age
         findings=tuple(sorted([*report.findings, *findings.values()], key=lambda f: (f.path, f.span, f.memory))),
         problems=(*report.problems, *problems),
         skipped_commands=tuple(rule for rule in report.skipped_commands if rule.path not in ran),
+        ran_commands=tuple(rules),
     )
 
 

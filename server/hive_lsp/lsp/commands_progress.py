@@ -1,0 +1,66 @@
+"""Long work in a thread of its own, with progress that the client can cancel."""
+
+import asyncio
+import threading
+import uuid
+from collections.abc import Callable
+from typing import TypeVar
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo.runner import Progress
+
+T = TypeVar("T")
+
+
+class _StoppedError(Exception):
+    """Unwinds work whose answer nobody waits for."""
+
+
+async def with_progress(
+    server: HiveServer, title: str, work: Callable[[Progress], T], *, cancellable: bool = True
+) -> T | None:
+    """None where the user cancels the progress. Cancelling the request stops the work too."""
+    loop, token, stopped = asyncio.get_running_loop(), str(uuid.uuid4()), threading.Event()
+    shown = await _begin(server, token, title, cancellable)
+    percent = -1
+
+    def report(value: lsp.WorkDoneProgressReport) -> None:
+        if not stopped.is_set():
+            server.work_done_progress.report(token, value)
+
+    def progress(done: int, total: int) -> None:
+        nonlocal percent
+        if stopped.is_set():
+            raise _StoppedError
+        if shown and done * 100 // total > percent:
+            percent = done * 100 // total
+            value = lsp.WorkDoneProgressReport(message=f"{done:,} of {total:,} files", percentage=percent)
+            loop.call_soon_threadsafe(report, value)
+
+    working = asyncio.ensure_future(asyncio.to_thread(work, progress))
+    cancelled = asyncio.wrap_future(server.work_done_progress.tokens[token]) if shown else loop.create_future()
+    try:
+        await asyncio.wait([working, cancelled], return_when=asyncio.FIRST_COMPLETED)
+        return None if cancelled.done() else working.result()
+    finally:
+        stopped.set()
+        working.cancel()
+        if shown:
+            server.work_done_progress.end(token, lsp.WorkDoneProgressEnd())
+
+
+async def _begin(server: HiveServer, token: str, title: str, cancellable: bool) -> bool:
+    if not server.client_can("window.work_done_progress"):
+        return False
+    try:
+        await server.work_done_progress.create_async(token)
+    except JsonRpcException:
+        return False
+    percentage = 0 if cancellable else None
+    server.work_done_progress.begin(
+        token, lsp.WorkDoneProgressBegin(title, cancellable=cancellable, percentage=percentage)
+    )
+    return True
