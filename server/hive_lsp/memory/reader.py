@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from hive_lsp.memory import dates, front_matter, layout, prose
-from hive_lsp.memory.fields import Fields
+from hive_lsp.memory.fields import Fields, typed_rule
 from hive_lsp.memory.model import (
     SCOPES,
     SENSOR_KINDS,
@@ -112,7 +112,7 @@ class _Reading:
             requires_human_approval=top.flag("requires_human_approval"),
             validated_by=top.choice("validated_by", VALIDATORS),
             expires_on=self._expiry(expires_when),
-            extra={key: value for key, value in top.values.items() if key not in KEYS},
+            extra={key: typed_rule(value) for key, value in top.values.items() if key not in KEYS},
             lines=self.lines,
         )
 
