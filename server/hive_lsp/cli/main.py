@@ -9,7 +9,7 @@ from importlib import import_module
 
 from hive_lsp import __version__
 from hive_lsp.cli import commands
-from hive_lsp.cli.options import add_command, add_root
+from hive_lsp.cli.options import add_command, add_root, help_formatter
 from hive_lsp.cli.output import remark
 from hive_lsp.errors import Refusal, UserError
 
@@ -24,7 +24,9 @@ def command_names() -> list[str]:
 
 
 def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="hive-lsp", description=_DESCRIPTION, epilog=_EPILOG)
+    parser = argparse.ArgumentParser(
+        prog="hive-lsp", description=_DESCRIPTION, epilog=_EPILOG, formatter_class=help_formatter
+    )
     parser.add_argument("--version", action="version", version=f"hive-lsp {__version__}")
     add_root(parser)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")

@@ -6,12 +6,15 @@ from collections.abc import Callable, Sequence
 Run = Callable[[argparse.Namespace], int]
 
 
+def help_formatter(prog: str) -> argparse.HelpFormatter:
+    """With a fixed width: asking for the terminal's imports shutil, on every run."""
+    return argparse.RawDescriptionHelpFormatter(prog, width=100)
+
+
 def add_command(
     commands: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str, doc: str
 ) -> argparse.ArgumentParser:
-    parser = commands.add_parser(
-        name, help=doc.partition("\n")[0], description=doc, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = commands.add_parser(name, help=doc.partition("\n")[0], description=doc, formatter_class=help_formatter)
     add_root(parser)
     return parser
 

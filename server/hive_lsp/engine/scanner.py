@@ -14,7 +14,7 @@ Runner = Callable[[Sequence[Job]], Sequence[Sequence[Result]]]
 AFTER = -1
 
 
-class _Scan(NamedTuple):
+class Scan(NamedTuple):
     text: str
     candidates: list[int]
     results: dict[int, Result]
@@ -36,14 +36,14 @@ class Scanner:
         self.rules = [rule for rule in rules if rule.sensor and not rule.sensor.is_command]
         self._run = run
         self._prefilter = Prefilter([rule.file_need for rule in self.rules])
-        self._scans: dict[tuple[str, int], _Scan] = {}
+        self._scans: dict[tuple[str, int], Scan] = {}
 
     def scan(
         self, files: Mapping[str, str], side: int = AFTER, only: Mapping[str, Collection[int]] | None = None
     ) -> dict[str, dict[int, Result]]:
         """`side` is `AFTER` or a parent's index. `only` limits the rules, for each file."""
-        wanted: dict[str, tuple[_Scan, list[int]]] = {}
-        pending: list[tuple[_Scan, list[int]]] = []
+        wanted: dict[str, tuple[Scan, list[int]]] = {}
+        pending: list[tuple[Scan, list[int]]] = []
         jobs = []
         for path, text in files.items():
             if not is_scanned(path):
@@ -67,8 +67,11 @@ class Scanner:
         in_scope = rule.reach.covers(path) if side == AFTER else rule.covered(path)
         return probe_for(rule, path) if in_scope else None
 
-    def _remembered(self, path: str, text: str, side: int) -> _Scan:
+    def _remembered(self, path: str, text: str, side: int) -> Scan:
         known = (self._scans.get((path, side)), self._scans.get((path, AFTER)))
         scan = next((scan for scan in known if scan and scan.text == text), None)
-        self._scans[path, side] = scan = scan or _Scan(text, self._prefilter.candidates(text), {})
+        self._scans[path, side] = scan = scan or self._begin(path, text)
         return scan
+
+    def _begin(self, path: str, text: str) -> Scan:
+        return Scan(text, self._prefilter.candidates(text), {})

@@ -15,10 +15,10 @@ def in_ai_folder(path: str) -> bool:
 
 
 def is_memory_file(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
+    name = path[path.rfind("/") + 1 :].lower()
     if not name.endswith(".md") or name == "readme.md" or name.startswith((".#", "._")):
         return False
-    return in_ai_folder(path) and path.startswith(MEMORIES, len(root_of(path)))
+    return path.startswith(MEMORIES) or (in_ai_folder(path) and path.startswith(MEMORIES, len(root_of(path))))
 
 
 def is_config_file(path: str) -> bool:

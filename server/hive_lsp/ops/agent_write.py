@@ -12,6 +12,7 @@ from hive_lsp.memory.model import Memory
 from hive_lsp.memory.span import decode
 from hive_lsp.ops.case import open_case
 from hive_lsp.ops.judge import judge
+from hive_lsp.ops.touched import touched
 from hive_lsp.repo import clock, comparisons, disk
 from hive_lsp.repo.git import Repo, find_repo, folders_above, ignored_among
 
@@ -35,12 +36,15 @@ def by_repository(locations: Iterable[str]) -> dict[Repo, dict[str, str]]:
 
 
 def judge_write(repo: Repo, edits: Mapping[str, str | None]) -> Judged:
-    case = open_case(comparisons.pending_write(repo, edits), Policy(agent=True))
+    case = open_case(comparisons.pending_write(repo, edits), Policy(agent=True), remember=True)
     report = judge(case)
     # No commit will hold an ignored file. Asking git costs a process, so it waits until there is something to say.
     suspects = {f.path for f in report.findings if f.state != "existing"} | {p.path for p in report.problems}
     if ignored := ignored_among(repo, [path for path in edits if path in suspects and not in_ai_folder(path)]):
         return judge_write(repo, {path: text for path, text in edits.items() if path not in ignored})
+    # Finding an edited definition takes a parser, and a memory that is anchored to the file is given anyway.
+    pathless = [rule for rule in case.rulebook.rules if not rule.anchor.paths]
+    report = report._replace(touched=tuple(touched(case.change, pathless, clock.now())))
     return Judged(report, anchored_to(case.rulebook.rules, edits, report))
 
 

@@ -14,6 +14,7 @@ from hive_lsp.repo import clock
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.comparisons import Comparison, load_change
 from hive_lsp.repo.runner import Progress, run_jobs
+from hive_lsp.repo.scans import CachedScanner
 from hive_lsp.repo.store import load_rulebook, with_untracked
 
 
@@ -47,18 +48,28 @@ def open_case(
     also: Collection[str] = (),
     within: Sequence[str] = ("",),
     progress: Progress | None = None,
+    remember: bool = False,
 ) -> Case:
-    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan."""
+    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan.
+
+    With `remember`, scans are kept on disk: one commit's new side is the next one's old side.
+    """
     change, knowledge_changes = load_change(comparison, also=also, within=within)
     near = change.paths.union(also)
     now = clock.now()
     tracked = load_rulebook(comparison.after, near)
     rulebook = with_untracked(tracked, comparison.after, near)
     rules = [rule for rule in rulebook.rules if rule.sensor and rule.is_active(now)]
-    cache = Cache(comparison.repo, "hits") if comparison.is_full_scan and comparison.repo.use_cache else None
-    run = partial(run_jobs, cache=cache, progress=progress)
+    run = partial(run_jobs, progress=progress)
+
+    def whole_change(rules: Sequence[Rule]) -> Trial:
+        if not (remember and comparison.repo.use_cache):
+            return Trial(change, Scanner(rules, run))
+        cache = Cache(comparison.repo, "scans-all" if comparison.is_full_scan else "scans-recent")
+        return Trial(change, CachedScanner(rules, run, cache))
+
     if not knowledge_changes and not any(diff.renames for diff in change.diffs):
-        return Case(comparison, policy, rulebook, tuple(rules), (), (Trial(change, Scanner(rules, run)),))
+        return Case(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),))
 
     from hive_lsp.ops.rule_changes import RuleChanges
 
@@ -66,7 +77,7 @@ def open_case(
     weakenings, earlier = changes.weakenings(policy)
     rules = [*map(changes.with_earlier_scopes, rules), *earlier]
     usual, armed_later = changes.by_baseline(rules)
-    trials = (Trial(change, Scanner(usual, run)), *_later_trials(armed_later, change, run))
+    trials = (whole_change(usual), *_later_trials(armed_later, change, run))
     return Case(comparison, policy, rulebook, tuple(rules), tuple(weakenings), trials)
 
 

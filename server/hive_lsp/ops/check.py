@@ -30,6 +30,7 @@ def check(
     strict: bool = False,
     allow_weakening: bool = False,
     use_cache: bool = True,
+    list_touched: bool = True,
     progress: Progress | None = None,
     announce: Callable[[str], None] | None = None,
 ) -> Report:
@@ -53,7 +54,9 @@ def check(
 
     def run(run_commands: bool = True) -> Report:
         comparison = in_ci or _comparison(repo, staged, base, all_files)
-        return check_comparison(comparison, policy, selected, progress, run_commands=run_commands)
+        return check_comparison(
+            comparison, policy, selected, progress, run_commands=run_commands, list_touched=list_touched
+        )
 
     if fix:
         from hive_lsp.ops.fix import fix_until_stable
@@ -71,6 +74,7 @@ def check_comparison(
     *,
     run_commands: bool = True,
     agent_start: str | None = None,
+    list_touched: bool = False,
 ) -> Report:
     """The whole gate. `paths` are files and folders, from the repository's root, that limit what is reported.
 
@@ -82,11 +86,11 @@ def check_comparison(
     if ignored and len(ignored) == len(paths):
         raise UserError(f"{ignored[0]} is ignored by git, so it is not checked")
     also = [path for path in files if path not in ignored]
-    case = open_case(comparison, policy, also=also, within=paths or ("",), progress=progress)
+    case = open_case(comparison, policy, also=also, within=paths or ("",), progress=progress, remember=True)
     if not case.has_memories_folder():
         raise NoMemoriesFolder(f"no .ai/ folder in {repo.root}; run `hive-lsp init` to create one")
     focus = _focus(case, paths)
-    report = judge(case, focus)
+    report = judge(case, focus, list_touched=list_touched)
     if run_commands and (agent_start or any(rule.gate.run_commands for rule in report.skipped_commands)):
         from hive_lsp.ops.command_sensors import with_commands
 

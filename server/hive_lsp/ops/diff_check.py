@@ -41,7 +41,9 @@ def check_diff(repo: Repo, diff: str, paths: Sequence[str], policy: Policy, *, a
             side |= {other: side.get(other)} if other else {}
             side |= {path: text} if path else {}
     on_disk = WorkTree(repo)
-    return judge(open_case(Comparison((_Patched(on_disk, before),), _Patched(on_disk, after)), policy))
+    return judge(
+        open_case(Comparison((_Patched(on_disk, before),), _Patched(on_disk, after)), policy), list_touched=True
+    )
 
 
 def _whole_texts(repo: Repo, patch: Patch) -> tuple[str, str] | None:

@@ -18,12 +18,13 @@ def findings_in(case: Case, focus: Collection[str] | None = None) -> Report:
     return merge([compare(trial.change, trial.scanner, focus) for trial in case.trials])
 
 
-def judge(case: Case, focus: Collection[str] | None = None) -> Report:
-    """The findings, with all else that decides whether the change is refused."""
+def judge(case: Case, focus: Collection[str] | None = None, *, list_touched: bool = False) -> Report:
+    """The findings, with all else that decides whether the change is refused. Listing the touched may need parsers."""
     report = findings_in(case, focus)
     waivers = _new_block_waivers(report.findings) if case.policy.agent else ()
     problems = sorted({*_loading_problems(case), *report.problems}, key=lambda problem: problem[:3])
-    edited = [] if case.comparison.is_full_scan else touched(case.change, case.rulebook.rules, clock.now(), focus)
+    lists = list_touched and not case.comparison.is_full_scan
+    edited = touched(case.change, case.rulebook.rules, clock.now(), focus) if lists else []
     return report._replace(
         weakenings=(*case.weakenings, *waivers),
         touched=tuple(edited),

@@ -1,6 +1,6 @@
-"""JSON caches under the state folder. A missing, damaged or unwritable cache only costs time."""
+"""Caches of plain values under the state folder. A missing, damaged or unwritable cache only costs time."""
 
-import json
+import marshal
 import os
 import zlib
 from contextlib import suppress
@@ -16,7 +16,7 @@ _SPARE_ENTRIES = 200
 
 class Cache:
     def __init__(self, repo: Repo, name: str) -> None:
-        self._location = os.path.join(repo.state_dir, f"{name}.json") if repo.use_cache else None
+        self._location = os.path.join(repo.state_dir, f"{name}.cache") if repo.use_cache else None
         self._stored = self._load()
         self._used: dict[str, Any] = {}
         self._grew = False
@@ -26,7 +26,7 @@ class Cache:
             with suppress(OSError), open(self._location, "rb") as file:
                 seal, content = file.readline(), file.read()
                 if seal == _seal(content):
-                    return dict(json.loads(content))
+                    return dict(marshal.loads(content))
         return {}
 
     def get(self, key: str) -> Any:
@@ -42,7 +42,8 @@ class Cache:
         """Keeps what was used, and a few of the latest other entries for the other side of a change."""
         if self._location and self._grew:
             spare = [(key, value) for key, value in self._stored.items() if key not in self._used][-_SPARE_ENTRIES:]
-            content = json.dumps(dict(spare) | self._used, separators=(",", ":")).encode()
+            content = marshal.dumps(dict(spare) | self._used)
+            self._grew = False
             with suppress(OSError):
                 write_atomically(self._location, _seal(content) + content)
 
@@ -58,7 +59,7 @@ def _code_stamp() -> int:
     matchers = [PathFinder.find_spec(name) for name in ("ast_grep_py", "regress")]
     files = [
         *(entry.path for part in ("memory", "engine") for entry in os.scandir(f"{package}/{part}") if entry.is_file()),
-        *(f"{package}/{name}.py" for name in ("syntax/comments", "syntax/languages", "repo/records")),
+        *(f"{package}/{name}.py" for name in ("syntax/comments", "syntax/languages", "repo/records", "repo/scans")),
         *(spec.origin for spec in matchers if spec and spec.origin),
     ]
     return sum(os.stat(file).st_mtime_ns for file in files)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from hive_lsp.engine.change import MAX_SOURCE_SIZE
@@ -16,15 +16,22 @@ _DEPENDENCY_FOLDERS = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".t
 
 def read_file(repo: Repo, path: str) -> bytes | None:
     """At most one byte more than the size limit. None if no regular file is there."""
-    location = repo.absolute(path)
-    try:
-        status = os.lstat(location)
-        if not stat.S_ISREG(status.st_mode) or not _is_inside(repo, location):
-            return None
-        with open(location, "rb") as file:
-            return file.read(MAX_SOURCE_SIZE + 1) if status.st_size > MAX_SOURCE_SIZE else file.read()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    return read_files(repo, [path]).get(path)
+
+
+def read_files(repo: Repo, paths: Iterable[str]) -> dict[str, bytes]:
+    files = {}
+    inside: dict[str, bool] = {}  # for each folder
+    for path in paths:
+        location, folder = repo.absolute(path), path.rpartition("/")[0]
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = os.lstat(location)
+            if folder not in inside:
+                inside[folder] = _is_inside(repo, location)
+            if stat.S_ISREG(status.st_mode) and inside[folder]:
+                with open(location, "rb") as file:
+                    files[path] = file.read(MAX_SOURCE_SIZE + 1) if status.st_size > MAX_SOURCE_SIZE else file.read()
+    return files
 
 
 def _is_inside(repo: Repo, location: str) -> bool:
@@ -39,7 +46,7 @@ def walk(repo: Repo) -> Iterator[str]:
         yield from (f"{prefix}/{name}".lstrip("/") for name in sorted(names))
 
 
-def knowledge_files(repo: Repo, root: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def knowledge_files(repo: Repo, root: str, skip: Collection[str] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The memories and configuration of one `.ai/` folder, git-ignored or not, and the links that would hide some."""
     folders = [f"{root}.ai"] if not os.path.islink(repo.absolute(f"{root}.ai")) else []
     while folders:
@@ -47,10 +54,14 @@ def knowledge_files(repo: Repo, root: str) -> Iterator[tuple[str, os.DirEntry[st
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(repo.absolute(folder)) as entries:
             for entry in entries:
                 path = f"{folder}/{entry.name}"
+                if path in skip and entry.is_file():
+                    continue
                 in_memories = f"{path}/".startswith(root + layout.MEMORIES)
                 if entry.is_dir(follow_symlinks=False):
                     folders += [path] if in_memories else []
-                elif layout.is_knowledge_file(path) or (in_memories and entry.is_symlink() and entry.is_dir()):
+                elif path not in skip and (
+                    layout.is_knowledge_file(path) or (in_memories and entry.is_symlink() and entry.is_dir())
+                ):
                     yield path, entry
 
 

@@ -1,50 +1,39 @@
-"""Rules, memories and results as plain lists, for the caches and for the worker's pipe."""
+"""Rules, memories and results as plain tuples, for the caches and for the worker's pipe."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from hive_lsp.engine.hit import Failure, Hit, Result
 from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scope import Scope
+from hive_lsp.memory.config import Gate
 from hive_lsp.memory.model import Activation, Anchor, Memory, Sensor
 from hive_lsp.memory.span import Span
 
-_NESTED: dict[str, Any] = {"anchor": Anchor, "sensor": Sensor, "scope": Scope, "activation": Activation}
-_NEEDS = ("file_need", "match_need")
+Record = tuple[Any, ...]
+T = TypeVar("T", bound=Record)
 
 
-def to_record(value: Any) -> dict[str, Any]:
-    """The fields of a rule, memory or sensor that do not hold their default."""
-    defaults = value._field_defaults
-    return {
-        key: to_record(item) if hasattr(item, "_fields") else item
-        for key, item in value._asdict().items()
-        if key not in defaults or item != defaults[key]
-    }
+def to_record(value: Record) -> Record:
+    """Of a rule, a memory or a sensor."""
+    return tuple(tuple(item) if isinstance(item, tuple) else item for item in value)
 
 
-def _from_record(kind: Any, record: dict[str, Any]) -> Any:
-    fields = record.copy()
-    for key, item in record.items():
-        if type(item) is list and key not in _NEEDS:
-            fields[key] = tuple(item)
-        elif type(item) is dict and key in _NESTED:
-            fields[key] = _from_record(_NESTED[key], item)
-    return kind(**fields)
+def _reader(kind: type[T], fields: tuple[str, ...], **nested: type[Record]) -> Callable[[Record], T]:
+    """Skips the constructors, since this runs for every memory on every commit."""
+    places = [(fields.index(name), inner) for name, inner in nested.items()]
+
+    def read(record: Record) -> T:
+        values = list(record)
+        for place, inner in places:
+            values[place] = values[place] and tuple.__new__(inner, values[place])
+        return tuple.__new__(kind, values)
+
+    return read
 
 
-def rule_from(record: dict[str, Any]) -> Rule:
-    rule: Rule = _from_record(Rule, record)
-    return rule
-
-
-def memory_from(record: dict[str, Any]) -> Memory:
-    memory: Memory = _from_record(Memory, record)
-    return memory
-
-
-def sensor_from(record: dict[str, Any]) -> Sensor:
-    sensor: Sensor = _from_record(Sensor, record)
-    return sensor
+rule_from = _reader(Rule, Rule._fields, anchor=Anchor, sensor=Sensor, scope=Scope, gate=Gate)
+memory_from = _reader(Memory, Memory._fields, anchor=Anchor, sensor=Sensor, activation=Activation)
 
 
 def result_record(result: Result) -> str | list[Any]:

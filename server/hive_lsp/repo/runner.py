@@ -8,8 +8,7 @@ from hive_lsp.engine.hit import SHARED_WORK, Failure, Job, Probe, Result
 from hive_lsp.engine.rule import Fault
 from hive_lsp.memory.model import Sensor
 from hive_lsp.repo import worker
-from hive_lsp.repo.cache import Cache
-from hive_lsp.repo.records import result_from, result_record, to_record
+from hive_lsp.repo.records import result_from, to_record
 
 DEADLINE = 3.0
 _SECONDS_PER_MIB = 1.5
@@ -22,28 +21,10 @@ _have_hung: set[str] = set()
 Progress = Callable[[int, int], None]
 
 
-def run_jobs(
-    jobs: Sequence[Job], *, cache: Cache | None = None, progress: Progress | None = None
-) -> list[list[Result]]:
+def run_jobs(jobs: Sequence[Job], *, progress: Progress | None = None) -> list[list[Result]]:
     """`progress` is told how many jobs are done, of how many, and may raise to cancel."""
     failures: Counter[str] = Counter()
-    keys = [_cache_key(job) if cache else "" for job in jobs]
-    stored = [cache.get(key) if cache else None for key in keys]
-    pending = [job for job, known in zip(jobs, stored, strict=True) if known is None]
-    fresh = iter(_in_parallel(lambda job: _run(job, failures), pending, progress))
-    answers = [next(fresh) if known is None else list(map(result_from, known)) for known in stored]
-    if cache:
-        for key, known, results in zip(keys, stored, answers, strict=True):
-            if known is None and not any(isinstance(result, Failure) for result in results):
-                cache.put(key, list(map(result_record, results)))
-        cache.save()
-    return answers
-
-
-def _cache_key(job: Job) -> str:
-    from hashlib import blake2b
-
-    return blake2b(repr((job.path, job.probes)).encode() + job.text.encode(), digest_size=16).hexdigest()
+    return _in_parallel(lambda job: _run(job, failures), list(jobs), progress)
 
 
 def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: Progress | None) -> list[list[Result]]:

@@ -137,5 +137,5 @@ def _parse_rules(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any, b
         fault = faults.get(path)
         rule, problems = compile_rule(memory, problems, fault) if memory else (None, problems)
         lasting = isinstance(files[path], bytes) and (not fault or fault.lasting)
-        entries[path] = ([rule and to_record(rule), problems], lasting)
+        entries[path] = ([rule and to_record(rule), list(map(tuple, problems))], lasting)
     return entries

@@ -146,7 +146,7 @@ class WorkTree(Tree):
         return self._files
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
-        return {path: data for path in paths if (data := disk.read_file(self.repo, path)) is not None}
+        return disk.read_files(self.repo, paths)
 
     @cached_property
     def _roots(self) -> set[str]:
@@ -207,9 +207,7 @@ def knowledge_on_disk(
         if os.path.islink(repo.absolute(f"{root}.ai")):
             stamps[f"{root}.ai"] = disk.LINK
         elif not layout.in_ai_folder(root):
-            stamps |= {
-                path: disk.stamp_of(entry) for path, entry in disk.knowledge_files(repo, root) if path not in skip
-            }
+            stamps |= {path: disk.stamp_of(entry) for path, entry in disk.knowledge_files(repo, root, skip)}
     return stamps
 
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from hive_lsp.engine.hit import Job, Probe
 from hive_lsp.engine.matching import match_job
-from hive_lsp.repo.records import result_record, sensor_from
+from hive_lsp.memory.model import Sensor
+from hive_lsp.repo.records import result_record
 
 _MEMORY_LIMIT = 4 << 30
 
@@ -50,7 +51,7 @@ def _start(index: int, seconds: float) -> None:
 
 def _match(path: str, text: str, probes: list[Any], deadlines: list[float], combine: bool) -> None:
     """The last deadline is for the work that the probes share."""
-    job = Job(path, text, [Probe(sensor_from(sensor), language, need) for sensor, language, need in probes])
+    job = Job(path, text, [Probe(Sensor(*sensor), language, need) for sensor, language, need in probes])
     for index, result in match_job(job, lambda index: _start(index, deadlines[index]), combine=combine):
         _send("result", index, result_record(result), flush=False)
 
@@ -60,5 +61,5 @@ def _validate(sensors: list[Any], seconds: float) -> None:
 
     for index, sensor in enumerate(sensors):
         _start(index, seconds)
-        fault = find_fault(sensor_from(sensor))
+        fault = find_fault(Sensor(*sensor))
         _send("result", index, fault and tuple(fault), flush=False)

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 from hive_lsp import __version__
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
+from hive_lsp.cli.startup import hurry
 from hive_lsp.errors import UserError
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    hurry()
     if args.hook:
         return _run_hook(args)
     from hive_lsp.ops.check import check
@@ -56,6 +58,7 @@ def run(args: argparse.Namespace) -> int:
             strict=args.strict,
             allow_weakening=args.allow_weakening,
             use_cache=not args.no_cache,
+            list_touched=args.format in ("json", "markdown") or bool(args.summary),
             progress=progress,
             announce=remark,
         )

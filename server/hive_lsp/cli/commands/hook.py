@@ -13,8 +13,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from hive_lsp.cli.options import add_root
+from hive_lsp.cli.options import add_root, help_formatter
 from hive_lsp.cli.output import remark
+from hive_lsp.cli.startup import hurry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,9 @@ def run(args: argparse.Namespace) -> int:
 
 def run_leniently(arguments: Sequence[str]) -> int:
     """A usage error would exit 2, which agents take for a denial of every tool."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser = argparse.ArgumentParser(
+        add_help=False, allow_abbrev=False, exit_on_error=False, formatter_class=help_formatter
+    )
     add_root(parser)
     add_arguments(parser)
     try:
@@ -39,6 +42,7 @@ def run_leniently(arguments: Sequence[str]) -> int:
 
 
 def _answer(event: str | None, fault: str | None = None) -> int:
+    hurry()
     from hive_lsp.hooks.app import respond
     from hive_lsp.hooks.payload import MAX_PAYLOAD_SIZE
 
