@@ -9,7 +9,7 @@ _COMMA_AFTER = re.compile(r"\s*,[ \t]*")
 
 
 def expand_fix(template: str, node: SgNode, text: str) -> str | None:
-    """None where the result would lose a comment or swallow code into one."""
+    """None where the result would lose a comment, swallow code into one, or change nothing."""
     indent = _indent_at(text, node.range().start.index)
     template = template.replace("\n", "\n" + indent)
     fixed, position = "", 0
@@ -29,8 +29,10 @@ def expand_fix(template: str, node: SgNode, text: str) -> str | None:
         elif comma:
             position = comma.end()
         else:
-            fixed = re.sub(r",\s*$", "", fixed)
-    return fixed + template[position:]
+            # JSX attributes have only a space between them.
+            fixed = re.sub(r",\s*$|(?<=\S) $" if template.startswith((" ", ">"), position) else r",\s*$", "", fixed)
+    fixed += template[position:]
+    return None if fixed == node.text() else fixed
 
 
 def _captured(nodes: list[SgNode], text: str, indent: str, *, before_comma: bool) -> str:
