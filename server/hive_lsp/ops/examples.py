@@ -24,6 +24,7 @@ _IN_A_FUNCTION = {
 }
 # These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
 NOT_PROGRAMS = ("bash", "html", "yaml", "markdown", "json", "css")
+_COMMON = ("python", "go", "typescript", "tsx", "rust", "java", "csharp", "cpp", "ruby", "php", "kotlin", "swift")
 
 
 class ExampleResult(NamedTuple):
@@ -73,32 +74,28 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     fault = Fault("sensor", broken) if broken else find_faults([sensor])[0]
     if fault and fault.key != "fix":
         return [example._replace(cause=fault.message) for example in examples]
-    readings = []
-    for path, language in _readings(sensor, files):
-        readings.append(_run(sensor._replace(fix=None) if fault else sensor, examples, path, language))
-        if _is_conclusive(readings[-1]):
-            break
-    # The examples are in the language in which the sensor sees the most.
-    return max(readings, key=lambda results: [sum(bool(r.hits) for r in results if r.side == s) for s, _ in sides])
-
-
-def _is_conclusive(results: Sequence[ExampleResult]) -> bool:
-    bad = [result for result in results if result.side == "bad"]
-    return bool(bad) and all(result.hits for result in bad)
-
-
-def _readings(sensor: Sensor, files: Sequence[str]) -> list[tuple[str, str | None]]:
-    """Each file name and grammar that the examples may be meant for."""
-    stated = language_named(sensor.language or "")
-    in_files = [language for path in files if (language := language_of(path))]
-    known = list(dict.fromkeys([stated] if stated else languages_in_scope(sensor) or in_files))
+    sensor = sensor._replace(fix=None) if fault else sensor
+    known, guesses = _languages(sensor, files)
     if sensor.kind != "ast":
-        return [(_file_in(known[0]) if known else "example", None)]
-    programs = [language for language in known if language not in NOT_PROGRAMS]
-    # JSX has a grammar of its own, and a scope may hold no file of the lesson's language yet.
-    others = ["tsx"] * (stated == "typescript") if stated else [n for n in EXTENSIONS if n not in NOT_PROGRAMS]
-    languages = [*known, *others] if stated or not programs else [*programs, *known]
-    return [(_file_in(language), language) for language in dict.fromkeys(languages)]
+        return _run(sensor, examples, _file_in(known[0]) if known else "example", None)
+    readings = [_run(sensor, examples, _file_in(language), language) for language in known]
+    for language in guesses:
+        if any(result.hits for results in readings for result in results):
+            break
+        readings.append(_run(sensor, examples, _file_in(language), language))
+    # The examples are written in the languages in which a bad one fires.
+    meant = [results for results in readings if any(r.hits and r.side == "bad" for r in results)] or readings
+    return [max(results, key=lambda r: (bool(r.hits), bool(r.cause))) for results in zip(*meant, strict=True)]
+
+
+def _languages(sensor: Sensor, files: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those that the sensor or its scope name, and those to try where it sees nothing in them."""
+    if stated := language_named(sensor.language or ""):
+        return [stated], ["tsx"] * (stated == "typescript")
+    known = list(dict.fromkeys(languages_in_scope(sensor) or filter(None, map(language_of, files))))
+    if programs := [language for language in known if language not in NOT_PROGRAMS]:
+        return programs, [language for language in known if language not in programs]
+    return known, list(_COMMON)
 
 
 def _file_in(language: str) -> str:

@@ -16,6 +16,7 @@ from hive_lsp.ops.actors import Actor, permit, revise
 from hive_lsp.ops.library import find_memory
 from hive_lsp.ops.save import memory_after
 from hive_lsp.ops.sensors_proof import Objection, Proof, prove_pattern
+from hive_lsp.ops.sensors_red import commit_named, prove_command
 from hive_lsp.repo import clock, disk
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.runner import Progress, find_faults
@@ -140,6 +141,8 @@ def sensor_for(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
         examples_good=_merged(sensor.examples_good, proposal.good_examples, proposal.bad_examples),
     )
     _check(sensor, proposal, memory)
+    if proposal.red_ref:
+        commit_named(repo, proposal.red_ref)
     return sensor
 
 
@@ -203,8 +206,6 @@ def _prove(repo: Repo, actor: Actor, memory: Memory, proposal: Proposal, progres
     if actor == "agent":
         step = f"use the severity warn, and ask a person to run `hive-lsp sensors promote {memory.id} --red-ref REF`"
         return Proof((Objection("unproven", "an agent's command is not run, so it cannot be proven", step),))
-    from hive_lsp.ops.sensors_red import prove_command
-
     return prove_command(repo, memory, proposal.red_ref)
 
 

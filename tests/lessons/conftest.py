@@ -1,0 +1,17 @@
+import os
+import sys
+
+import pytest
+
+from hive_lsp.repo.git import find_repo
+
+
+@pytest.fixture
+def repo(project):
+    return find_repo(project.root)
+
+
+@pytest.fixture(autouse=True)
+def _this_python_first(monkeypatch):
+    """A sensor's `python -m pytest` is the one that runs these tests."""
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
