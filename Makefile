@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+# An editable install gets no bytecode, and under PYTHONDONTWRITEBYTECODE every run would compile the source again.
+COMPILE := $(BIN)/python -m compileall -q server
 
 # `make tools` installs these from conda-forge. Without it, the tests take the programs from PATH.
 TOOLS := nvim code-server go actionlint
@@ -9,7 +11,7 @@ code-server_VERSION := 4.114
 space := $() $()
 WITH_TOOLS := PATH="$(subst $(space),:,$(TOOLS:%=$$PWD/.tools/%/bin)):$$PATH"
 
-.PHONY: demo test lint test-editors test-toolchains tools
+.PHONY: demo test lint test-editors test-toolchains tools bench
 
 demo: .venv/.runtime
 	$(BIN)/hive-lsp check --all --exit-zero memories-example
@@ -29,6 +31,14 @@ test-editors: .venv/.editors
 test-toolchains: .venv/.dev
 	$(WITH_TOOLS) $(BIN)/pytest -q tests/toolchains
 
+bench: .venv/.runtime .tools/peers/.installed
+	PATH="$$PWD/.tools/peers/bin:$$PATH" $(BIN)/python -m benchmarks.speed $(ARGS)
+
+.tools/peers/.installed:
+	$(PYTHON) -m venv .tools/peers
+	.tools/peers/bin/python -m pip install --quiet --disable-pip-version-check ast-grep-cli semgrep
+	touch $@
+
 tools: $(TOOLS:%=.tools/%/.installed)
 
 .tools/%/.installed:
@@ -40,10 +50,12 @@ $(BIN)/python:
 
 .venv/.runtime: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable '.[dev,mcp,semantic]'
+	$(COMPILE)
 	touch $@ .venv/.runtime
 
 .venv/.editors: .venv/.dev

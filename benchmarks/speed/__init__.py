@@ -1,0 +1,1 @@
+"""Times hive-lsp beside ast-grep and Semgrep. `docs/performance.md` gives the method."""

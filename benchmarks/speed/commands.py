@@ -1,0 +1,98 @@
+"""Times whole processes, and checks that the tools find the same."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import median
+
+from benchmarks.speed.results import Row
+from benchmarks.speed.workload import Workload
+
+HIVE = str(Path(sys.executable).with_name("hive-lsp"))
+GATE = (HIVE, "check", "--staged")
+FULL_SCAN = (HIVE, "check", "--all", "--no-cache")
+SEMGREP = ("semgrep", "scan", "-q", "--metrics=off", "--disable-version-check", "--config=.git/peers/semgrep.yml")
+# An installed program has its bytecode.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
+def output_of(work: Workload, command: Sequence[str], stdin: str = "") -> str:
+    done = subprocess.run(command, cwd=work.root, env=_ENVIRONMENT, input=stdin, capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        raise SystemExit(f"{' '.join(command)} failed: {done.stderr}")
+    return done.stdout
+
+
+def race(
+    work: Workload, commands: Mapping[str, Sequence[str]], runs: int, before: Callable[[], str]
+) -> dict[str, float]:
+    """Each command's median, taking turns, after one run that is not counted. `before` gives a run its stdin."""
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(runs + 1):
+        for name, command in commands.items():
+            stdin = before()
+            started = time.perf_counter()
+            output_of(work, command, stdin)
+            times[name].append(time.perf_counter() - started)
+    return {name: median(seconds[1:]) for name, seconds in times.items()}
+
+
+def staging(work: Workload) -> Callable[[], str]:
+    """Stages a fresh change, and gives the hook payload of an agent that is about to write another."""
+
+    def stage() -> str:
+        work.stage_edit()
+        write = {"file_path": str(work.root / work.target), "content": work.next_edit()}
+        session = {"session_id": "bench", "cwd": str(work.root), "transcript_path": "/dev/null"}
+        return json.dumps({**session, "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write})
+
+    return stage
+
+
+def agreed_findings(work: Workload, with_semgrep: bool) -> int:
+    work.edit()
+    findings = json.loads(output_of(work, (*FULL_SCAN, "--json")))["findings"]
+    ours = {(f["memory"], f["path"], f["line"]) for f in findings if f["severity"] == "block"}
+    matches = json.loads(output_of(work, ("ast-grep", "scan", "--json=compact")))
+    peers = {"ast-grep": {(m["ruleId"], m["file"], m["range"]["start"]["line"] + 1) for m in matches}}
+    if with_semgrep:
+        results = json.loads(output_of(work, (*SEMGREP, "--json", "--timeout=0")))["results"]
+        peers["Semgrep"] = {(r["check_id"].rpartition(".")[2], r["path"], r["start"]["line"]) for r in results}
+    for name, theirs in peers.items():
+        if not ours or theirs != ours:
+            raise SystemExit(f"{name} disagrees. Only ours: {sorted(ours - theirs)}. Only its: {sorted(theirs - ours)}")
+    return len(ours)
+
+
+def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
+    stage = staging(work)
+    commands = {"gate": GATE, "hook": (HIVE, "hook"), "peer": ("ast-grep", "scan", work.target)}
+    for name, command in commands.items():
+        if "error[m6]" not in (output := output_of(work, command, stage())):
+            raise SystemExit(f"the {name} missed the planted mistake: {output}")
+    gate = race(work, commands, 31, stage)
+    yield Row("`check --staged`", gate["gate"], "ast-grep", gate["peer"], 1.0)
+    yield Row("An agent's pre-write hook", gate["hook"], "`check --staged`", gate["gate"], 1.0)
+    commands = {"full": FULL_SCAN, "again": FULL_SCAN[:-1], "peer": ("ast-grep", "scan")}
+    scan = race(work, commands, 5, stage)
+    yield Row("`check --all --no-cache`", scan["full"], "ast-grep", scan["peer"], 0.5)
+    yield Row("`check --all`, one file changed", scan["again"], "ast-grep", scan["peer"], 0.1)
+    if with_semgrep:
+        slow = race(work, {"gate": (*SEMGREP, work.target), "full": SEMGREP}, 1, stage)
+        yield Row("`check --staged`", gate["gate"], "Semgrep", slow["gate"])
+        yield Row("`check --all --no-cache`", scan["full"], "Semgrep", slow["full"])
+
+
+def scale_rows(work: Workload, larger: Mapping[str, Workload]) -> Iterator[Row]:
+    for label, command, runs, reach in (
+        ("`check --staged`", GATE, 15, 3),
+        ("`check --all --no-cache`", FULL_SCAN, 3, 10),
+    ):
+        usual = race(work, {"": command}, runs, staging(work))[""]
+        for what, other in larger.items():
+            seconds = race(other, {"": command}, runs, staging(other))[""]
+            yield Row(f"{label}, ten times the {what}", seconds, "the usual size", usual, reach)

@@ -1,0 +1,56 @@
+"""The measurements, as a Markdown table and as a chart."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import NamedTuple
+
+TABLE_HEAD = "| Case | hive-lsp | Against | Ratio | Goal |\n|---|--:|--:|--:|---|"
+_BAR_START, _PEER_BAR, _ROW_HEIGHT = 300, 320, 24
+
+
+class Row(NamedTuple):
+    case: str
+    ours: float
+    reference: str
+    theirs: float
+    reach: float | None = None  # the highest ratio that meets the goal
+    unit: str = "s"
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
+
+    def shown(self, value: float) -> str:
+        if self.unit != "s":
+            return f"{value:.0f} {self.unit}"
+        return f"{value:.1f} s" if value >= 1 else f"{value * 1000:.{0 if value >= 0.01 else 1}f} ms"
+
+    def markdown(self) -> str:
+        goal = f"{self.reach:g}×, {'met' if self.ratio <= self.reach else '**missed**'}" if self.reach else ""
+        against = f"{self.reference}, {self.shown(self.theirs)}"
+        return f"| {self.case} | {self.shown(self.ours)} | {against} | {self.ratio:.2f}× | {goal} |"
+
+
+def chart(workloads: Mapping[str, Sequence[Row]]) -> str:
+    """An SVG with a bar for each race against ast-grep, whose own time is the dashed line."""
+    parts, y = [], 34
+    for name, rows in workloads.items():
+        parts.append(f'<text x="12" y="{(y := y + _ROW_HEIGHT)}" font-weight="bold">{escape(name)}</text>')
+        for row in (row for row in rows if row.reference == "ast-grep"):
+            y, width = y + _ROW_HEIGHT, round(row.ratio * _PEER_BAR)
+            parts += [
+                f'<text x="24" y="{y}">{escape(row.case.replace("`", ""))}</text>',
+                f'<rect x="{_BAR_START}" y="{y - 13}" width="{width}" height="17" fill="#d9930d"/>',
+                f'<text x="{_BAR_START + _PEER_BAR + 50}" y="{y}">{row.ratio:.2f}× ({row.shown(row.ours)})</text>',
+            ]
+    line = _BAR_START + _PEER_BAR
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="{y + 20}" font-family="sans-serif" '
+            'font-size="14" fill="#222"><rect width="100%" height="100%" fill="#fff"/>',
+            '<text x="12" y="24" font-size="16">Time as a share of ast-grep’s (shorter is faster)</text>',
+            *parts,
+            f'<path d="M{line} 50V{y + 10}" stroke="#222" stroke-dasharray="4"/>',
+            f'<text x="{line}" y="44" text-anchor="middle">ast-grep</text></svg>\n',
+        ]
+    )
