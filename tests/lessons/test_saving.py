@@ -184,3 +184,21 @@ def test_bad_input_exits_2_and_writes_nothing(project, arguments, said):
     done = project.run("memory", *arguments)
     assert (done.returncode, done.stdout) == (2, "") and said in done.stderr
     assert not (project.root / ".ai").exists()
+
+
+def test_a_rewrite_gives_each_value_the_type_that_a_plain_yaml_reader_expects(project, repo):
+    path = ".ai/memories/team/loose.md"
+    sensor = "sensor: {pattern: 30000, flags: null, paths: null, autogen: 'yes', timeout_ms: '500'}"
+    project.write({path: f"---\nid: 42\ntags: [2026, v1]\nanchor:\ndomain:\n{sensor}\n---\n# T\n"})
+    before = memories.get(repo, "42")
+    after = memories.update(repo, "human", "42", Lesson(topic="12:30")).memory
+    assert (after.sensor, after.tags, after.anchor) == (before.sensor, before.tags, before.anchor)
+    front = front_of(project, path)
+    assert [front.get(key, "gone") for key in ("id", "tags", "anchor", "domain", "topic")] == [
+        "42",
+        ["2026", "v1"],
+        {},
+        "gone",
+        "12:30",
+    ]
+    assert front["sensor"] == {"pattern": "30000", "paths": [], "autogen": True, "timeout_ms": 500, "message": "T"}

@@ -9,13 +9,15 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
 
 from hive_lsp.memory import front_matter, prose
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.memory.reader import KEYS
 
 _SLUG_BYTES = 60
+# Text in YAML 1.2, which we write, but a number in base 60 or a boolean to older readers, such as Hivelore's.
+_OLD_YAML_SCALAR = re.compile(r"[-+]?\d[\d_]*(:\d\d?)+(\.[\d_]*)?|yes|no|on|off", re.IGNORECASE)
 
 
 class _Edit(Enum):
@@ -110,6 +112,8 @@ def _storable(value: Any) -> Any:
         return [_storable(item) for item in value]
     if not isinstance(value, str):
         return value
+    if _OLD_YAML_SCALAR.fullmatch(value):
+        return SingleQuotedScalarString(value)
     if value.isprintable():
         return str(value)
     fits_a_block = "\n" in value and value == value.strip() and re.sub("[\n\t]", "", value).isprintable()
