@@ -4,7 +4,8 @@ import asyncio
 import threading
 import uuid
 from collections.abc import Callable
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
@@ -22,7 +23,7 @@ class _StoppedError(Exception):
 async def with_progress(
     server: HiveServer, title: str, work: Callable[[Progress], T], *, cancellable: bool = True
 ) -> T | None:
-    """None where the user cancels the progress. Cancelling the request stops the work too."""
+    """None where the client cancels the progress or the request. The work stops when it next reports progress."""
     loop, token, stopped = asyncio.get_running_loop(), str(uuid.uuid4()), threading.Event()
     shown = await _begin(server, token, title, cancellable)
     percent = -1
@@ -40,16 +41,27 @@ async def with_progress(
             value = lsp.WorkDoneProgressReport(message=f"{done:,} of {total:,} files", percentage=percent)
             loop.call_soon_threadsafe(report, value)
 
-    working = asyncio.ensure_future(asyncio.to_thread(work, progress))
-    cancelled = asyncio.wrap_future(server.work_done_progress.tokens[token]) if shown else loop.create_future()
+    # Not the loop's own threads: the loop waits for those when the editor quits.
+    thread = ThreadPoolExecutor(1)
+    working = loop.run_in_executor(thread, work, progress)
+    cancellations = [_request(server), *([server.work_done_progress.tokens[token]] if shown else [])]
     try:
-        await asyncio.wait([working, cancelled], return_when=asyncio.FIRST_COMPLETED)
-        return None if cancelled.done() else working.result()
+        await asyncio.wait([working, *map(asyncio.wrap_future, cancellations)], return_when=asyncio.FIRST_COMPLETED)
+        return working.result() if working.done() else None
     finally:
         stopped.set()
+        thread.shutdown(wait=False)
         working.cancel()
         if shown:
             server.work_done_progress.end(token, lsp.WorkDoneProgressEnd())
+
+
+def _request(server: HiveServer) -> "Future[Any]":
+    """On `$/cancelRequest` pygls cancels and drops this future, but leaves the command's own task running."""
+    if (request := server.protocol._request_futures.get(server.protocol.msg_id or 0)) is None:
+        request = Future()
+        request.cancel()
+    return request
 
 
 async def _begin(server: HiveServer, token: str, title: str, cancellable: bool) -> bool:
