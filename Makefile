@@ -11,7 +11,10 @@ code-server_VERSION := 4.114
 space := $() $()
 WITH_TOOLS := PATH="$(subst $(space),:,$(TOOLS:%=$$PWD/.tools/%/bin)):$$PATH"
 
-.PHONY: demo test lint test-editors test-toolchains tools bench
+VSCODE := clients/vscode
+NPM := $(WITH_TOOLS) npm --prefix $(VSCODE)
+
+.PHONY: demo test lint vsix test-editors test-toolchains tools bench
 
 demo: .venv/.runtime
 	$(BIN)/hive-lsp check --all --exit-zero memories-example
@@ -25,7 +28,11 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-editors: .venv/.editors
+vsix: $(VSCODE)/node_modules/.package-lock.json
+	$(NPM) run --silent package
+
+test-editors: .venv/.editors vsix
+	$(NPM) run --silent lint
 	$(WITH_TOOLS) $(BIN)/pytest -q tests/editors
 
 test-toolchains: .venv/.dev
@@ -61,3 +68,6 @@ $(BIN)/python:
 .venv/.editors: .venv/.dev
 	$(INSTALL) --editable '.[test-editors]'
 	touch $@
+
+$(VSCODE)/node_modules/.package-lock.json: $(VSCODE)/package-lock.json
+	$(NPM) ci --ignore-scripts --no-audit --no-fund
