@@ -8,7 +8,7 @@ from hive_lsp.memory.reader import read_memory
 from hive_lsp.memory.span import Lines, Span
 from hive_lsp.ops.capture import capture
 from hive_lsp.repo.git import find_repo
-from support.editor import editing
+from support.editor import capabilities, editing
 from support.features import able, action, actions, applied, execute, selection
 from support.project import Project, places
 
@@ -172,3 +172,12 @@ async def test_a_lesson_is_learned_from_the_edited_lines_alone(project):
         editor.type("a.py", old + "# a remark\n")
         assert await execute(editor, "learn", uri=editor.uri("a.py")) == {"memories": []}
         assert "Nothing to learn" in editor.client.messages[-1].message
+
+
+@pytest.mark.parametrize(("encoding", "start"), [("utf-16", 8), ("utf-8", 12)])
+async def test_a_fix_and_a_hover_after_emoji_are_in_the_negotiated_encoding(guarded, encoding, start):
+    async with editing(guarded.root, capabilities(encoding)) as editor:
+        editor.open("b.py", "'😀😀'; requests.get(a)\n")
+        [[edit]] = (await action(editor, "b.py", selection(0, start), "Fix timeout")).edit.changes.values()
+        assert edit.range == selection(0, start, start + 15)
+        assert await editor.hover("b.py", 0, start) and not await editor.hover("b.py", 0, start - 1)

@@ -18,8 +18,11 @@ def touched(change: Change, rules: Iterable[Rule], now: str, focus: Collection[s
         for entry in (path, *(folder.rstrip("/") for folder in roots_above(path))):
             under.setdefault(entry, []).append(path)
     found: list[Touch] = []
+    names = {"", ".", *(name for path in paths for name in path.split("/"))}
     for rule in rules:
         anchor = rule.anchor
+        if anchor.paths and names.isdisjoint(map(_last_name, anchor.paths)):
+            continue
         if not (anchor.paths or anchor.symbols) or not rule.is_active(now):
             continue
         scope = entries(rule.root, anchor.paths or ("",))
@@ -31,6 +34,12 @@ def touched(change: Change, rules: Iterable[Rule], now: str, focus: Collection[s
             found += _edited_symbols(change.diffs[0], rule, path, scope) if anchor.symbols else [Touch(rule, path)]
     listed = {(t.rule.id, t.path, t.symbol or ""): t for t in found if focus is None or t.path in focus}
     return [listed[key] for key in sorted(listed)]
+
+
+def _last_name(typed: str) -> str:
+    """The name that a covered path must hold, which rules out most anchors at once. Empty where that is not plain."""
+    name = typed.rstrip("/").rpartition("/")[2]
+    return name if name.isascii() and "\\" not in name and not is_glob(typed) else ""
 
 
 def _edited_symbols(diff: Diff, rule: Rule, path: str, scope: tuple[str, ...]) -> Iterator[Touch]:
