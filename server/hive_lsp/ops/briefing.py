@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 
 from hive_lsp.engine.scope import entries
@@ -60,21 +60,18 @@ def briefing(
         return is_live and (not scopes or memory.scope in scopes)
 
     corpus = corpus_of(repo)
-    with corpus.current() as memories:
-        hits = _rank(corpus, memories, admits, task, files, symbols, semantic=semantic)
-    live = [memory for memory in memories if admits(memory)]
+    hits = _rank(corpus, admits, task, files, symbols, semantic)
     notes, remarks = vault_corpora() if vaults and asked else ([], [])
     for vault in notes:
-        with vault.current() as found:
-            noted = _rank(vault, found, admits, task, files, symbols, semantic=semantic)
+        noted = _rank(vault, admits, task, files, symbols, semantic)
         hits += as_notes(best_first((hit for hit in noted if _applies_here(repo, hit)), _MOST_NOTES))
-    ranked = best_first(hits, len(hits)) + ([] if asked else _standing(live))
+    ranked = best_first(hits, len(hits)) + ([] if asked else _standing(filter(admits, corpus.catalogue.memories)))
     roots = list(dict.fromkeys(["", *(root for file in files for root in layout.roots_above(f"{file}/"))]))
     result = compose(
         ranked,
         _parts(repo, {f"{root}.ai/project-context.md": f"Project context {root}" for root in roots if with_context}),
         _parts(repo, _modules(repo, roots, files, task) if with_modules else {}),
-        _last_recap(live) if with_recap else None,
+        _last_recap(filter(admits, corpus.catalogue.recaps)) if with_recap else None,
         max_tokens=max_tokens,
         max_memories=max_memories,
         asked=asked,
@@ -91,18 +88,19 @@ def module_contexts(repo: Repo, path: str) -> list[Part]:
 
 def _rank(
     corpus: Corpus,
-    memories: Sequence[Memory],
     admits: Callable[[Memory], bool],
     task: str,
     files: Sequence[str],
     symbols: Sequence[str],
-    *,
-    semantic: bool = False,
+    semantic: bool,
 ) -> list[Hit]:
-    live = {position: m for position, m in enumerate(memories) if m.type != "session_recap" and admits(m)}
+    def is_lesson(memory: Memory) -> bool:
+        return memory.type != "session_recap" and admits(memory)
+
     query = " ".join((task, *symbols)).strip()
-    by_task = corpus.relevance(query, live.__contains__, semantic=semantic) if query else {}
-    return for_briefing(live, by_task, task, files, symbols)
+    with corpus.current() as memories:
+        by_task = corpus.relevance(query, lambda p: is_lesson(memories[p]), semantic=semantic) if query else {}
+        return [hit for hit in for_briefing(corpus.catalogue, by_task, task, files, symbols) if is_lesson(hit.memory)]
 
 
 def _applies_here(repo: Repo, note: Hit) -> bool:
@@ -117,7 +115,7 @@ def repo_paths(repo: Repo, files: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(path for path in paths if path is not None and ".." not in path.split("/")))
 
 
-def _standing(memories: Sequence[Memory]) -> list[Hit]:
+def _standing(memories: Iterable[Memory]) -> list[Hit]:
     """What holds whatever the work is: lessons that need approval, then those that block, the newest first."""
     standing = [
         Hit(memory, 0.0, ("standing",))
@@ -149,11 +147,11 @@ def _parts(repo: Repo, headings: dict[str, str]) -> list[Part]:
     return parts
 
 
-def _last_recap(memories: Sequence[Memory]) -> Part | None:
+def _last_recap(memories: Iterable[Memory]) -> Part | None:
     def written(memory: Memory) -> str:
         return max(memory.verified_at or "", memory.created_at or "")
 
-    recap = max((memory for memory in memories if memory.type == "session_recap"), key=written, default=None)
+    recap = max(memories, key=written, default=None)
     return recap and Part(f"Last session {written(recap)[:10]}", recap.path, _without_title(recap.body))
 
 

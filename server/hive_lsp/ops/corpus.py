@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from hive_lsp.errors import UserError
 from hive_lsp.memory.model import Memory
 from hive_lsp.recall import index
+from hive_lsp.recall.catalogue import Catalogue
 from hive_lsp.recall.lexical import Relevance, relevance
 from hive_lsp.recall.ranking import fuse
 from hive_lsp.repo import store
@@ -35,6 +36,7 @@ class Corpus:
     def __init__(self, home: Repo, *, is_vault: bool = False) -> None:
         self.home, self._is_vault = home, is_vault
         self.memories: list[Memory] = []
+        self.catalogue = Catalogue(self.memories)
         self._lock = threading.RLock()
         self._stamps: Mapping[str, str] | None = None
         self._folders: dict[str, int] = {}
@@ -74,7 +76,7 @@ class Corpus:
                 self.memories = load_notes(self.home, stamps)
             else:
                 self.memories = store.load_memories(self.home)
-            self._stamps = stamps
+            self._stamps, self.catalogue = stamps, Catalogue(self.memories)
         holders = {path.rpartition("/")[0] for path in stamps}
         folders = {*holders, *(folder.rpartition("/")[0] for folder in holders)}
         # The times from before the scan, so that a change made during it is seen next time.
@@ -88,19 +90,21 @@ class Corpus:
                     with self._lock:
                         self._refresh()
 
-    def relevance(self, query: str, admits: Callable[[int], bool], *, semantic: bool = False) -> dict[int, Relevance]:
+    def relevance(
+        self, query: str, admits: Callable[[int], bool], *, semantic: bool = False, wanted: int = 30
+    ) -> dict[int, Relevance]:
         """By position. Call it inside `current`."""
         if not self.memories:
             return {}
-        found = self._by_words(query, admits)
+        found = self._by_words(query, admits, wanted)
         return fuse(found, self._by_meaning(query, admits)) if semantic else found
 
-    def _by_words(self, query: str, admits: Callable[[int], bool]) -> dict[int, Relevance]:
+    def _by_words(self, query: str, admits: Callable[[int], bool], wanted: int) -> dict[int, Relevance]:
         def look_up(texts: index.TextIndex) -> dict[int, Relevance]:
             if self._texts_for is not self.memories or texts.was_changed_by_another_process:
                 texts.sync(self.memories)
             self._texts, self._texts_for = texts, self.memories
-            return relevance(texts, query, admits)
+            return relevance(texts, query, admits, wanted)
 
         if self._texts is not None:
             with suppress(sqlite3.DatabaseError):

@@ -1,6 +1,7 @@
 """`memory search`: memories and vault notes, best first."""
 
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from hive_lsp.repo.usage import load_usage, usage_key
 from hive_lsp.repo.user_config import load_user_config
 
 _LONGEST_QUERY = 20_000
+_FEWEST_CANDIDATES = 30
 # Notes are not the team's word, so a lesson wins a close call.
 _NOTE_WEIGHT = 0.8
 _NO_FILTERS = Filters()
@@ -55,11 +57,12 @@ def search(
         raise UserError("choose one of a regex search and a semantic one")
     rank_by, filters = _one_of("ranking", [rank_by], RANKINGS)[0], _checked(filters)
     notes, remarks = vault_corpora() if vaults else ([], [])
-    hits = _hits(corpus_of(repo), query, filters, regex, semantic)
+    wanted = max(limit + 1, _FEWEST_CANDIDATES) if rank_by == "relevance" else sys.maxsize
+    hits = _hits(corpus_of(repo), query, filters, regex, semantic, wanted)
     if not hits:
         require_something_to_search(repo, vaults=vaults, only_vaults=filters.scopes == ("vault",))
     for corpus in notes:
-        hits += as_notes(_hits(corpus, query, filters, regex, semantic))
+        hits += as_notes(_hits(corpus, query, filters, regex, semantic, wanted))
     if rank_by == "relevance":
         ranked = best_first(hits, limit)
     else:
@@ -82,7 +85,7 @@ def as_notes(notes: Sequence[Hit]) -> list[Hit]:
     return [note._replace(score=note.score * _NOTE_WEIGHT) for note in notes]
 
 
-def _hits(corpus: Corpus, query: str, filters: Filters, regex: bool, semantic: bool) -> list[Hit]:
+def _hits(corpus: Corpus, query: str, filters: Filters, regex: bool, semantic: bool, wanted: int) -> list[Hit]:
     now = clock.now()
     with corpus.current() as memories:
         if not query.strip():
@@ -90,14 +93,16 @@ def _hits(corpus: Corpus, query: str, filters: Filters, regex: bool, semantic: b
             return [Hit(memory, 1 - rank / len(newest) / 10) for rank, memory in enumerate(newest)]
         if regex:
             return _matching(query, [memory for memory in memories if filters.admits(memory)], now)
-        found = corpus.relevance(query, lambda position: filters.admits(memories[position]), semantic=semantic)
+        found = corpus.relevance(
+            query, lambda position: filters.admits(memories[position]), semantic=semantic, wanted=wanted
+        )
         hits = [weighed(memories[position], relevance.score, now) for position, relevance in found.items()]
         return _with_named(hits, query.strip(), memories, filters)
 
 
 def _with_named(hits: list[Hit], query: str, memories: Sequence[Memory], filters: Filters) -> list[Hit]:
     """A memory's id finds that memory first."""
-    named = [memory for memory in memories if memory.id == query and filters.admits(memory)] if "-" in query else []
+    named = [memory for memory in memories if memory.id == query and filters.admits(memory)] if " " not in query else []
     top = max((hit.score for hit in hits), default=0.0) + 1 if named else 0.0
     return [*(Hit(memory, top) for memory in named), *(hit for hit in hits if hit.memory.id != query or not named)]
 

@@ -15,7 +15,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT UNIQUE);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(title, labels, anchors, body, tokenize = 'porter ascii');
 """
-_WEIGHTS = "4.0, 2.0, 1.0, 1.0"
+_WEIGHTS = "3.0, 2.0, 0.7, 0.7"
 _SCORES = f"SELECT rowid, bm25(texts, {_WEIGHTS}) FROM texts WHERE texts MATCH ?"
 
 

@@ -1,0 +1,38 @@
+"""Serve the lessons and the gate to a coding agent, over MCP on stdio.
+
+It needs the `mcp` extra. `hive-lsp init` registers it with the agents that it finds.
+
+example:
+  hive-lsp mcp --root ~/src/shop
+"""
+
+import argparse
+import os
+
+from hive_lsp.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="accepted, and always so")
+    parser.add_argument("-d", "--dir", dest="root", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
+
+
+def run(args: argparse.Namespace) -> int:
+    from importlib.util import find_spec
+
+    from hive_lsp.repo.git import commit_id, find_repo
+
+    if not find_spec("mcp"):
+        raise UserError("the MCP server needs the `mcp` extra; install hive-lsp again as `hive-lsp[mcp]`")
+    repo = find_repo()
+    # Claude Code names the project, in case it starts its servers elsewhere.
+    if "root" not in args and not repo.git_dir and (named := os.environ.get("CLAUDE_PROJECT_DIR")):
+        os.chdir(named)
+        repo = find_repo()
+    start = commit_id(repo, "HEAD")
+
+    from hive_lsp.mcp.common import Project
+    from hive_lsp.mcp.server import Server
+
+    Server(Project(repo, repo.relative(os.getcwd()) or "", start)).run()
+    return 0

@@ -1,0 +1,107 @@
+"""The tools that turn a lesson into a check. A docstring is what the model is told."""
+
+from typing import Annotated, Any, NamedTuple
+
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from hive_lsp.engine.scope import entries
+from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, choice, without_empty
+from hive_lsp.memory.model import SENSOR_KINDS, SEVERITIES
+from hive_lsp.ops.sensors import Proposal, propose
+from hive_lsp.render.scaffolds import FRAMEWORKS, STYLES
+
+_MOST_PLACES = 20
+
+
+class SensorTools(NamedTuple):
+    project: Project
+
+    def propose_sensor(
+        self,
+        memory_id: MemoryName,
+        kind: Annotated[str | None, choice(SENSOR_KINDS)] = None,
+        pattern: Annotated[str | None, Field(description="A JavaScript regex, or for ast, f($$$ARGS)")] = None,
+        absent: Annotated[str | None, Field(description="What makes a match right, such as timeout")] = None,
+        bad_example: Annotated[str | None, Field(description="Code that it must catch")] = None,
+        good_example: Annotated[str | None, Field(description="Code that it must let pass")] = None,
+        severity: Annotated[str | None, choice(SEVERITIES)] = None,
+        message: str | None = None,
+        fix: Annotated[str | None, Field(description="The text to put in place of a match")] = None,
+        paths: Paths | None = None,
+        rule: Annotated[dict[str, Any] | None, Field(description="An ast-grep rule")] = None,
+        language: str | None = None,
+        flags: str | None = None,
+        command: str | None = None,
+        timeout_ms: int | None = None,
+        red_ref: str | None = None,
+        incident: str | None = None,
+    ) -> CallToolResult:
+        """Give a lesson a sensor that catches its mistake in new code. To block (the default) it must catch
+        bad_example and be silent on today's code. You cannot weaken a block sensor, and a command of yours is saved
+        only as warn and is not run."""
+        proposal = Proposal(
+            kind=kind,
+            severity=severity,
+            pattern=pattern,
+            rule=rule,
+            command=command,
+            flags=flags,
+            absent=absent,
+            language=language,
+            timeout_ms=timeout_ms,
+            paths=self.project.paths(paths) if paths else None,
+            message=message,
+            incident=incident,
+            fix=fix,
+            bad_examples=[bad_example] if bad_example else (),
+            good_examples=[good_example] if good_example else (),
+            red_ref=red_ref,
+        )
+        armed = propose(self.project.repo, "agent", memory_id, proposal).require_accepted()
+        matches = [f"{finding.path}:{finding.line}" for finding in armed.proof.matches]
+        return answer(without_empty(_cut(armed.to_json() | {"matches": matches}, "matches"), "sensor"))
+
+    def scaffold_test(
+        self,
+        memory_id: MemoryName,
+        framework: Annotated[str | None, choice(FRAMEWORKS)] = None,
+        style: Annotated[str, choice(STYLES)] = "example",
+        reference: Annotated[str | None, Field(description="For differential: the module to compare with")] = None,
+        red_ref: Annotated[str | None, Field(description="A commit from before the fix")] = None,
+        out_path: str | None = None,
+        write: bool = True,
+    ) -> CallToolResult:
+        """For a lesson that no pattern can catch, write a pending test for you to fill in. Gives the command with
+        which a person then makes it the lesson's sensor."""
+        from hive_lsp.ops.sensors_scaffold import Request, scaffold, write_scaffold
+
+        out = next(iter(self.project.paths([out_path or ""])), None)
+        planned = scaffold(self.project.repo, memory_id, Request(framework, style, reference, red_ref, out))
+        if write:
+            write_scaffold(self.project.repo, planned)
+        return answer(without_empty(planned.to_json()) | {"written": write})
+
+    def learn_from_fix(
+        self,
+        paths: Paths = (),
+        commit: Annotated[str | None, Field(description="The fix; by default the uncommitted change")] = None,
+        title: str = "",
+        why: Annotated[str, Field(description="What the mistake caused")] = "",
+        dry_run: bool = False,
+    ) -> CallToolResult:
+        """After fixing a bug, derive a lesson, a sensor and an automatic fix from the change itself, and list the
+        other places that have the same mistake."""
+        from hive_lsp.ops.learn import NOTHING_TO_LEARN, learn
+
+        within = entries("", self.project.paths(paths))
+        learned = learn(self.project.repo, within, commit=commit or None, title=title, why=why, dry_run=dry_run)
+        found = [without_empty(_cut(_cut(one.to_json(), "others"), "fixed")) for one in learned]
+        return answer({"memories": found} if found else {"memories": [], "notes": [NOTHING_TO_LEARN]})
+
+
+def _cut(data: dict[str, Any], key: str) -> dict[str, Any]:
+    places = data.get(key)
+    if not isinstance(places, list) or len(places) <= _MOST_PLACES:
+        return data
+    return data | {key: places[:_MOST_PLACES], f"{key}_omitted": len(places) - _MOST_PLACES}
