@@ -76,7 +76,7 @@ def score(repo: Path, language: str, fix: Fix, blobs: dict[str, str]) -> Score:
     seen = {**before, site.path: after[site.path]}
     started = time.process_time()
     file = ChangedFile(site.path, before[site.path], after[site.path], site.new_lines)
-    lessons = derive([file], Repository(lambda sensor: search(sensor, seen), seen.__getitem__))
+    lessons = derive([file], Repository(lambda sensor: search(sensor, seen).items(), seen.__getitem__))
     seconds = time.process_time() - started
     if not lessons:
         return Score("nothing learned", seconds, site)

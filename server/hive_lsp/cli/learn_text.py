@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hive_lsp.learn.model import Lesson
+from hive_lsp.memory.model import Sensor
 from hive_lsp.memory.prose import shorten
 from hive_lsp.ops.learn import Learned
 from hive_lsp.render.terminal import one_line, paint, plural, safe
@@ -27,9 +28,9 @@ def _lesson(learned: Learned, colour: bool) -> Iterator[str]:
     first, *more = lesson.sites
     rows = {
         "from": f"{first.path}:{first.line}" + (f" and {plural(len(more), 'more place')}" if more else ""),
-        "pattern": sensor.pattern or f"an ast-grep rule for {lesson.mistake}",
+        "pattern": _pattern(sensor),
         "unless": sensor.absent,
-        "fix": "none that is right everywhere" if sensor.fix is None else sensor.fix or "remove it",
+        "fix": "none that is right everywhere" if sensor.fix is None else _fix(sensor),
         "scope": ", ".join(sensor.paths),
         "file": memory.path if state != "planned" else None,
     }
@@ -39,6 +40,18 @@ def _lesson(learned: Learned, colour: bool) -> Iterator[str]:
         yield f"  Its sensor is off ({one_line(memory.retired_by)})."
     elif state != "planned" and memory.sensor and memory.sensor.severity == "warn":
         yield f"  It warns. To make it block: hive-lsp sensors promote {safe(memory.id)}"
+
+
+def _pattern(sensor: Sensor) -> str:
+    """The plainest spelling; the memory holds the whole rule."""
+    rule = sensor.rule or {}
+    pattern = sensor.pattern or rule.get("any", [rule])[0].get("pattern")
+    is_plain = isinstance(pattern, str) and not sensor.transform
+    return f"{pattern}{' (and further rules)' if rule else ''}" if is_plain else "an ast-grep rule"
+
+
+def _fix(sensor: Sensor) -> str:
+    return "as above" if sensor.transform else sensor.fix or "remove it"
 
 
 def _others(lesson: Lesson, *, can_fix: bool) -> Iterator[str]:
@@ -52,5 +65,7 @@ def _others(lesson: Lesson, *, can_fix: bool) -> Iterator[str]:
     if len(others) > _MOST_PLACES:
         yield f"    and {len(others) - _MOST_PLACES:,} more, which --json lists"
     if can_fix and any(place.fix is not None for place in others):
-        imports = f" (it does not import {safe(', '.join(lesson.requires))})" if lesson.requires else ""
-        yield f"  To fix them all: hive-lsp check --all --fix{imports}"
+        yield "  To fix them all: hive-lsp check --all --fix"
+        if lesson.lacking:
+            files = ", ".join(lesson.lacking[:_MOST_PLACES]) + ", …" * (len(lesson.lacking) > _MOST_PLACES)
+            yield safe(f"  Then import {', '.join(lesson.requires)} in: {files}")

@@ -3,13 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from hive_lsp.engine.hit import Hit
 from hive_lsp.engine.matching import find_hits
 from hive_lsp.engine.validation import find_fault
+from hive_lsp.learn import lore
+from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.model import Candidate, Instance, Needs, Repository
 from hive_lsp.learn.names import Source
+from hive_lsp.learn.rules import outside_definition
+from hive_lsp.learn.tree import is_broken, parse
 from hive_lsp.memory.model import Sensor
 from hive_lsp.memory.span import Lines
 from hive_lsp.syntax.languages import language_of
@@ -50,7 +55,7 @@ class Judge:
                 continue
             if candidate.needs in (Needs.MORE_HITS, Needs.MORE_INSTANCES):
                 held.append(candidate)
-            elif candidate.needs is Needs.NOTHING or self._count(candidate.sensor) <= _MOST_HITS[candidate.needs]:
+            elif candidate.needs is Needs.NOTHING or self._has_at_most(candidate.sensor, _MOST_HITS[candidate.needs]):
                 best = candidate
                 break
         for candidate in reversed(held):
@@ -58,11 +63,27 @@ class Judge:
                 best = candidate
         if best is None:
             return None
-        sensor = self._without_modules(best.sensor, first)
+        sensor = self._without_wrapper(self._without_modules(best.sensor, first), first)
         covered = [peer for peer in peers if peer is first or self.separates(sensor, peer)]
-        if not any(hit.fix is not None and first.is_fixed_by(hit.fix, (a, b)) for a, b, hit in self._at(sensor, first)):
-            sensor = sensor._replace(fix=None)
-        return Choice(best._replace(sensor=sensor), covered, self._search(sensor))
+        hits = self._search(sensor)
+        if not self._fixes(sensor, first) or not self._keeps_syntax(sensor, hits):
+            sensor = sensor._replace(fix=None, transform=None)
+        return Choice(best._replace(sensor=sensor), covered, hits)
+
+    def _fixes(self, sensor: Sensor, instance: Instance) -> bool:
+        fixes = [(hit.fix, (a, b)) for a, b, hit in self._at(sensor, instance) if hit.fix is not None]
+        return any(instance.is_fixed_by and instance.is_fixed_by(*fix) for fix in fixes)
+
+    def _keeps_syntax(self, sensor: Sensor, hits: Mapping[str, Sequence[Hit]]) -> bool:
+        """Tries the fix on some of the other places."""
+        for path, (hit, *_) in islice(hits.items(), _SAMPLED_PEERS):
+            if sensor.kind == "ast" and hit.fix is not None and (language := language_of(path)):
+                text = self.repository.read(path)
+                lines = _lines(text)
+                fixed = text[: lines.offset(*hit.span[:2])] + hit.fix + text[lines.offset(*hit.span[2:]) :]
+                if is_broken(parse(fixed, language)) and not is_broken(parse(text, language)):
+                    return False
+        return True
 
     def separates(self, sensor: Sensor, instance: Instance) -> bool:
         """Whether the sensor fires on the instance's old code and is silent on its new code."""
@@ -94,31 +115,66 @@ class Judge:
         return self._in_text[key]
 
     def _search(self, sensor: Sensor) -> Mapping[str, Sequence[Hit]]:
-        if (key := repr(sensor)) not in self._in_repository:
-            self._in_repository[key] = self.repository.search(sensor)
-        return self._in_repository[key]
+        self._has_at_most(sensor, float("inf"))
+        return self._in_repository[repr(sensor)]
 
-    def _count(self, sensor: Sensor) -> int:
-        return sum(map(len, self._search(sensor).values()))
+    def _has_at_most(self, sensor: Sensor, most: float) -> bool:
+        found: dict[str, Sequence[Hit]] = {}
+        known, count = self._in_repository.get(repr(sensor)), 0
+        for path, hits in self.repository.search(sensor) if known is None else known.items():
+            found[path] = hits
+            if (count := count + len(hits)) > most:
+                return False
+        self._in_repository[repr(sensor)] = found
+        return True
 
     def _does_better(self, candidate: Candidate, best: Candidate | None, peers: Sequence[Instance]) -> bool:
         if candidate.needs is Needs.MORE_HITS:
-            return best is not None and self._count(candidate.sensor) > self._count(best.sensor)
+            return best is not None and not self._has_at_most(
+                candidate.sensor, sum(map(len, self._search(best.sensor).values()))
+            )
         covered = sum(self.separates(candidate.sensor, peer) for peer in peers)
         if covered <= (sum(self.separates(best.sensor, peer) for peer in peers) if best else 1):
             return False
-        return candidate.is_joint or self._count(candidate.sensor) <= FEW_HITS * covered
+        return candidate.is_joint or self._has_at_most(candidate.sensor, FEW_HITS * len(peers))
+
+    def _without_wrapper(self, sensor: Sensor, instance: Instance) -> Sensor:
+        """The function that the fix calls may have to use what it replaces, and must not be made to call itself."""
+        edit = instance.detail
+        names = (
+            [leaf.text for leaf in edit.came if leaf.is_name and leaf.text.isidentifier()]
+            if isinstance(edit, Edit)
+            else []
+        )
+        for path in self._search(sensor) if names else ():
+            source = Source(path, self.repository.read(path), language_of(path) or "")
+            defined = [(name, kind) for name in names for kind in source.function_kinds(name)]
+            for name, kind in defined:
+                narrower = outside_definition(sensor, name, kind)
+                is_spared = len(self._hits(narrower, path, source.text)) < len(self._hits(sensor, path, source.text))
+                sensor = narrower if is_spared and self.separates(narrower, instance) else sensor
+        return sensor
 
     def _without_modules(self, sensor: Sensor, instance: Instance) -> Sensor:
         """`logger.warn` is a lesson about any logger, but not about the `warnings` module."""
         if not re.search(r"\$OBJ\b", str((sensor.pattern, sensor.rule))) or "OBJ" in (sensor.constraints or {}):
             return sensor
-        modules = set()
+        edit = instance.detail
+        if not isinstance(edit, Edit) or edit.old.receiver is None:
+            return sensor
+        method = edit.old.called_name.text if edit.old.called_name else ""
+        modules = set(lore.NAMESAKES.get((language_of(instance.file.path), method), ()))
+        # But it is about `logging.warn`.
+        stem = edit.old.receiver.key[-1].lstrip("_").lower()[:3]
         for path, hits in self._search(sensor).items():
             receivers = {match[1] for hit in hits if (match := re.match(r"(\w+)\.\w+\s*(?:\(|$)", hit.text))}
             if receivers and (language := language_of(path)):
                 source = Source(path, self.repository.read(path), language)
-                modules |= {name for name in receivers if source.is_module(name) and name != "super"}
+                modules |= {
+                    name
+                    for name in receivers
+                    if source.is_module(name) and name != "super" and not name.startswith(stem)
+                }
         constraints = {**(sensor.constraints or {}), "OBJ": {"not": {"regex": f"^({'|'.join(sorted(modules))})$"}}}
         narrower = sensor._replace(constraints=constraints)
         return narrower if modules and self.separates(narrower, instance) else sensor

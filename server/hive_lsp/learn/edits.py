@@ -1,12 +1,14 @@
 """Compares two syntax trees and finds the separate edits between them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from hive_lsp.learn.tree import Node, is_broken
+from hive_lsp.learn.twins import find_twins
 
 Pair = tuple[Node, Node]
 
@@ -16,23 +18,46 @@ _MAX_TOKENS = 600
 _DEFINITION = re.compile(r"definition|declaration|declarator|signature|_item$|^class$|^method$|_spec$")
 
 
-class Edit(NamedTuple):
-    old: Node
-    new: Node
-    """The smallest piece of code that holds the change and says what is wrong."""
-    changes: tuple[Pair, ...]
+class Edit:
+    """The smallest piece of code that holds some changes and says what is wrong, before and after."""
+
+    def __init__(self, old: Node, new: Node, changes: tuple[Pair, ...], aside: tuple[Pair, ...]) -> None:
+        """`aside` are parts that changed for reasons of their own, which this edit takes as unchanged."""
+        self.old, self.new, self.changes, self.aside = old, new, changes, aside
+
+    @cached_property
+    def twins(self) -> dict[Node, Node]:
+        return find_twins(self.old, self.new, self.aside)
+
+    @cached_property
+    def gone(self) -> list[Node]:
+        """The words, literals and blocks that did not survive."""
+        return [leaf for leaf in _leaves(self.old) if leaf not in self.twins]
+
+    @cached_property
+    def came(self) -> list[Node]:
+        stayed = set(self.twins.values())
+        return [leaf for leaf in _leaves(self.new) if stayed.isdisjoint((leaf, *leaf.ancestors()))]
+
+
+def _leaves(node: Node) -> list[Node]:
+    return [leaf for leaf in node.walk() if leaf.named and (leaf.is_block or not leaf.children)]
 
 
 class Comparison(NamedTuple):
+    is_incidental: Callable[[Node, Node], bool]
     edits: list[Edit]
+    incidental: list[Pair]
     removed: list[tuple[Node, int]]
     """Each statement that went, with the offset in the new text where it stood."""
     added: list[tuple[Node, Node, Node]]
     """Each new statement, with the old and the new form of the statement that it follows."""
+    wrapped: list[tuple[list[Node], Node]]
+    """Old statements, and the new one whose block they now fill."""
 
 
-def compare(old: Node, new: Node) -> Comparison:
-    found = Comparison([], [], [])
+def compare(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> Comparison:
+    found = Comparison(is_incidental, [], [], [], [], [])
     _compare_blocks(old, new, found)
     return found
 
@@ -55,6 +80,10 @@ def is_import(node: Node) -> bool:
 
 def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
     olds, news = ([part for part in block.parts if part.named] for block in (old, new))
+    wrapped = list(_wrapped(olds, news))
+    found.wrapped.extend(wrapped)
+    olds = [a for a in olds if not any(a in inner for inner, _ in wrapped)]
+    news = [b for b in news if not any(b is outer for _, outer in wrapped)]
     pairs = _align(olds, news)
     partner = {b: a for a, b in pairs}
     kept, at = dict(pairs), new.start
@@ -68,10 +97,27 @@ def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
         if a.text == b.text or is_import(a):
             continue
         if a.key != b.key and not a.is_block:
-            found.edits.extend(edit for edit in _edits(a, b) if not is_broken(edit.old) and not is_broken(edit.new))
+            found.edits.extend(
+                edit for edit in _edits(a, b, found) if not is_broken(edit.old) and not is_broken(edit.new)
+            )
         for inner_old, inner_new in _align_blocks(*([n for n in side.walk() if n.is_block] for side in (a, b))):
             if inner_old.text != inner_new.text:
                 _compare_blocks(inner_old, inner_new, found)
+
+
+def _flat(node: Node) -> str:
+    return " ".join(node.text.split())
+
+
+def _wrapped(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[tuple[list[Node], Node]]:
+    old_texts, new_texts = ({_flat(node): node for node in side} for side in (olds, news))
+    for text, new in new_texts.items():
+        if text in old_texts or not any(old in text for old in old_texts.keys() - new_texts.keys()):
+            continue
+        block = next((node for node in new.walk() if node.is_block), None)
+        inner = [_flat(part) for part in block.parts if part.named] if block else []
+        if inner and all(each in old_texts and each not in new_texts for each in inner):
+            yield [old_texts[each] for each in inner], new
 
 
 def _align_blocks(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
@@ -80,7 +126,7 @@ def _align_blocks(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
 
 def _align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
     """Which old node became which new one. Code that only moved is paired with nothing."""
-    old_texts, new_texts = ([" ".join(node.text.split()) for node in side] for side in (olds, news))
+    old_texts, new_texts = (list(map(_flat, side)) for side in (olds, news))
     moved = set(old_texts) & set(new_texts)
     pairs: list[Pair] = []
     for step, i, j, k, m in SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_opcodes():
@@ -98,6 +144,8 @@ def _may_pair(old: Node, new: Node) -> bool:
 
 
 def _likeness(old: Node, new: Node) -> float:
+    if _is_definition(old) and _is_definition(new) and old.key[:3] == new.key[:3]:
+        return 1
     a, b = (set(re.findall(r"[^\W_]+", node.text.lower())) for node in (old, new))
     return 2 * len(a & b) / (len(a) + len(b) or 1)
 
@@ -111,20 +159,42 @@ def _most_alike(olds: list[Node], news: list[Node]) -> list[Pair]:
     return [(olds[i], news[k]) for i, k in sorted(chosen.items())]
 
 
-def _edits(old: Node, new: Node) -> list[Edit]:
-    changes = [pair for pair in _differences(old, new) if not _renames_definition(*pair)]
-    foci = [_focus(*pair) for pair in changes]
-    outermost = [pair for pair in dict.fromkeys(foci) if not any(other[0] in pair[0].ancestors() for other in foci)]
-    return [
-        Edit(a.core, b.core, tuple(change for change in changes if a.holds(change[0])))
-        for a, b in outermost
-        if len(a.key) + len(b.key) <= _MAX_TOKENS and not a.core.is_block and not _is_definition(a)
-    ]
+def _edits(old: Node, new: Node, found: Comparison) -> Iterator[Edit]:
+    differences = [pair for pair in _differences(old, new) if not _renames_definition(*pair)]
+    incidental = [pair for pair in differences if found.is_incidental(*pair)]
+    found.incidental.extend(incidental)
+    focus = {pair: _focus(*pair) for pair in differences if pair not in incidental}
+    foci = list(dict.fromkeys(focus.values()))
+    own = [pair for pair in foci if all(_is_separate(pair, other) for other in foci if other[0] in pair[0].ancestors())]
+    for a, b in own:
+        inner = [pair for pair in own if a in pair[0].ancestors()]
+        changes = tuple(pair for pair in focus if a.holds(pair[0]) and not any(x.holds(pair[0]) for x, _ in inner))
+        others = [pair for pair in (*inner, *incidental) if a in pair[0].ancestors()]
+        aside = tuple(dict.fromkeys(_widest(pair, a, changes) for pair in others))
+        aside = tuple(pair for pair in aside if not any(other in pair[0].ancestors() for other, _ in aside))
+        if changes and len(a.key) + len(b.key) <= _MAX_TOKENS and not a.core.is_block and not _is_definition(a):
+            yield Edit(a.core, b.core, changes, aside)
+
+
+def _is_separate(inner: Pair, outer: Pair) -> bool:
+    """A call among another's arguments has its own mistakes; one in the same chain shares them."""
+    arguments = outer[0].core.arguments
+    return arguments is not None and arguments.holds(inner[0]) and all(side.core.arguments for side in inner)
+
+
+def _widest(pair: Pair, top: Node, changes: Sequence[Pair]) -> Pair:
+    """The largest pair around this one, below `top`, that holds none of the changes."""
+    old, new = pair
+    while old.parent and new.parent and old.parent is not top and not any(old.parent.holds(a) for a, _ in changes):
+        if old.parent is top.arguments or old.parent is top.callee:
+            break
+        old, new = old.parent, new.parent
+    return old, new
 
 
 def _differences(old: Node, new: Node) -> Iterator[Pair]:
     """The smallest pairs of nodes that differ. Their parents are always a pair too."""
-    if old.key == new.key or _bare(old).key == _bare(new).key:
+    if old.key == new.key or _bare(old).key == _bare(new).key or old.is_block != new.is_block:
         return
     same_shape = old.kind == new.kind and len(old.parts) == len(new.parts) > 0
     if not same_shape or (len(old.parts) > 1 and (_wraps(new, old) or _wraps(old, new))):
@@ -142,7 +212,11 @@ def _differences(old: Node, new: Node) -> Iterator[Pair]:
 
 
 def _bare(node: Node) -> Node:
-    return _bare(node.parts[1]) if node.kind == "parenthesized_expression" and len(node.parts) == 3 else node
+    return (
+        _bare(node.parts[1])
+        if node.kind in ("parenthesized_expression", "formal_parameters") and len(node.parts) == 3
+        else node
+    )
 
 
 def _wraps(outer: Node, inner: Node) -> bool:
@@ -168,12 +242,12 @@ def _renames_definition(old: Node, new: Node) -> bool:
 
 def _focus(old: Node, new: Node) -> Pair:
     """Climbs from a difference to the call, member or operation that it is part of."""
-    while old.parent and new.parent and not old.parent.is_block and _needs_parent(old):
+    while old.parent and new.parent and not old.parent.is_block and _needs_parent(old, new):
         old, new = old.parent, new.parent
     return old, new
 
 
-def _needs_parent(old: Node) -> bool:
+def _needs_parent(old: Node, new: Node) -> bool:
     parent = old.parent
     assert parent is not None
     if parent.callee is old or (old.core is not old and old.core.is_word):
@@ -183,6 +257,16 @@ def _needs_parent(old: Node) -> bool:
     if old.arguments is not None:
         return False
     if not old.children or old.is_string or old.is_list or old.label is not None or old.kind == "type_arguments":
+        return True
+    if (
+        old.member
+        and new.member
+        and old.member[0].key == new.member[0].key
+        and old.member[1].text in new.member[1].text
+    ):
+        # `np.float` for `np.float64` is wrong wherever it stands.
+        return False
+    if parent.kind == "echo_statement":
         return True
     return _is_argument(old) and (old.core is not old or _is_plain_value(old))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
 from hive_lsp.engine.hit import Hit
@@ -23,7 +23,8 @@ class ChangedFile(NamedTuple):
 class Repository(NamedTuple):
     """The code as it is now, which is the evidence for and against a sensor."""
 
-    search: Callable[[Sensor], Mapping[str, Sequence[Hit]]]
+    search: Callable[[Sensor], Iterable[tuple[str, Sequence[Hit]]]]
+    """Each file with hits. It may be lazy, since a noisy sensor is given up early."""
     read: Callable[[str], str]
 
 
@@ -37,14 +38,21 @@ class Needs(Enum):
     MORE_INSTANCES = auto()  # too general to guess from one instance
 
 
+class Worth(IntEnum):
+    """How much an edit, on its own, looks like a mistake that others can repeat."""
+
+    NONE = auto()  # a refactor, or new behaviour
+    DOUBTFUL = auto()  # new data or rearranged statements
+    LAST_RESORT = auto()  # a lesson only where the change holds no other
+    LIKELY = auto()  # a new value or operator, or a cure that uses this place's variables
+    PROBABLE = auto()  # one library gave way to another
+    CLEAR = auto()  # one use of an API gave way to another that is right anywhere
+
+
 class Candidate(NamedTuple):
     sensor: Sensor
-    mistake: str
-    instead: str
-    """Short code, as a title shows it; `instead` is empty where the fix only removes."""
+    title: str
     needs: Needs = Needs.NOTHING
-    missing: str = ""
-    """What the mistake lacks, for a lesson of the form "X without Y"."""
     requires: tuple[str, ...] = ()
     """Names that the fix uses, which a file may have to import."""
     is_joint: bool = False
@@ -60,15 +68,18 @@ class Instance(NamedTuple):
     """Offsets into the two texts."""
     gist: Hashable
     """Equal for instances that may be the same mistake."""
+    worth: Worth
     candidates: Callable[[Sequence[Instance]], Iterable[Candidate]]
     """Given the instances with the same gist: sensors for this one, from general to specific."""
     examples: Callable[[], Iterable[tuple[str, str]]]
     """Pairs of old and new code that hold this instance, best first."""
-    is_fixed_by: Callable[[str, tuple[int, int]], bool]
+    is_fixed_by: Callable[[str, tuple[int, int]], bool] | None = None
     """Whether this text, put at these offsets of the old text, is what the change did."""
     detail: Any = None
-    weak: bool = False
-    """A lesson only where the change holds no other."""
+
+
+def only(candidate: Candidate) -> Callable[[Sequence[Instance]], Iterable[Candidate]]:
+    return lambda _: [candidate]
 
 
 class Place(NamedTuple):
@@ -83,9 +94,10 @@ class Lesson(NamedTuple):
     title: str
     sensor: Sensor
     """Proven: it fires on the old code and its bad example, and is silent on the new code and its good example."""
-    mistake: str
-    instead: str
     requires: tuple[str, ...]
+    """Names that the fix uses, and does not import."""
+    lacking: tuple[str, ...]
+    """The files in `others` that do not have those names."""
     sites: tuple[Place, ...]
     """Where the change fixed it, in the new text."""
     others: tuple[Place, ...]

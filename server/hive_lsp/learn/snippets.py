@@ -1,8 +1,8 @@
 """Makes a piece of code stand alone, as a pattern or as an example."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from textwrap import dedent
+from textwrap import dedent, indent
 from typing import Any
 
 from hive_lsp.engine.ast_rules import config_of
@@ -33,6 +33,7 @@ _SURROUNDINGS = (
     "class A { void f() { %s } }",
     "<?php %s;",
 )
+_FUNCTIONS = ("func _() {\n%s\n}", "void f() {\n%s\n}", "fn f() {\n%s\n}", "<?php\n%s")
 _SHORT_EXAMPLE, _LONG_EXAMPLE = 4, 60
 
 
@@ -54,8 +55,8 @@ def respelt(pattern: str | dict[str, str], code: str, other: str) -> str | dict[
     return other if isinstance(pattern, str) else {**pattern, "context": pattern["context"].replace(code, other, 1)}
 
 
-def matches(pattern: Any, node: Node, language: str) -> bool:
-    config: Any = config_of(Sensor(kind="ast", rule={"pattern": pattern}), language)
+def matches(pattern: Any, node: Node, language: str, constraints: Mapping[str, Any] | None = None) -> bool:
+    config: Any = config_of(Sensor(kind="ast", rule={"pattern": pattern}, constraints=constraints), language)
     with suppress(RuntimeError):
         return any(match.text() == node.text for match in node.raw.find_all(config))
     return False
@@ -64,21 +65,30 @@ def matches(pattern: Any, node: Node, language: str) -> bool:
 def examples(old: Node, new: Node, language: str) -> Iterator[tuple[str, str]]:
     """The statement if it is short, else the least code that still parses, else more and more around it."""
     around = ([n for n in (side, *side.ancestors()) if n.parent and n.parent.is_block] for side in (old, new))
-    whole = [(_dedented(a), _dedented(b)) for a, b in zip(*around, strict=False)]
-    least = _dedented(old), _dedented(new)
+    whole = [(dedented(a), dedented(b)) for a, b in zip(*around, strict=False)]
+    least = dedented(old), dedented(new)
     pairs = [pair for pair in whole[:1] if _height(pair) <= _SHORT_EXAMPLE]
+    pairs += [(f"<?php {bad}", f"<?php {good}") for bad, good in pairs if language == "php"]
     pairs += [least, *zip(_surrounded(least[0], old), _surrounded(least[1], new), strict=True)]
     pairs += [pair for pair in whole if _height(pair) <= _LONG_EXAMPLE]
     yield from (pair for pair in pairs if not any(is_broken(parse(code + "\n", language)) for code in pair))
     yield from pairs
 
 
+def in_function(pair: tuple[str, str], language: str) -> Iterator[tuple[str, str]]:
+    """Statements as they are, or inside a function where the grammar needs one."""
+    for frame in ("%s", *_FUNCTIONS):
+        bad, good = (frame % (indent(code, "    ") if "\n" in frame else code) if code else "" for code in pair)
+        if not any(is_broken(parse(code + "\n", language)) for code in (bad, good)):
+            yield bad, good
+
+
 def _height(pair: tuple[str, str]) -> int:
     return max(code.count("\n") + 1 for code in pair)
 
 
-def _dedented(node: Node) -> str:
+def dedented(node: Node) -> str:
     root = node.root
     line = root.text[: node.start - root.start].rpartition("\n")[2]
-    indent = line[: len(line) - len(line.lstrip())]
-    return dedent(indent + node.text)
+    margin = line[: len(line) - len(line.lstrip())]
+    return dedent(margin + node.text)

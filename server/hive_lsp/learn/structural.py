@@ -1,18 +1,19 @@
 """Candidates for an edit that replaces one piece of code with another."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, takewhile
-from typing import Any
 
 from hive_lsp.engine.ast_fix import METAVARIABLE
 from hive_lsp.learn import snippets
 from hive_lsp.learn.edits import Edit
-from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs
+from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs, Worth
 from hive_lsp.learn.names import ECMASCRIPT, Source, binds
+from hive_lsp.learn.printing import show
+from hive_lsp.learn.rules import adds_await, in_plain_function, sensor_for
 from hive_lsp.learn.strength import ENOUGH, changes_logic, changes_spelling, has_rare_word, is_compound, strength
-from hive_lsp.learn.template import Level, Template, only_adds, show, template, twins
+from hive_lsp.learn.template import Level, Receiver, Template, template
+from hive_lsp.learn.titles import title_of
 from hive_lsp.learn.tree import Node, is_broken, parse, tokens
 from hive_lsp.memory.model import Sensor
 
@@ -22,14 +23,16 @@ _LEVELS = (
     Level("any", spread=True),
     Level("any", dropped=True),
     Level("any"),
+    Level("kinds"),
     Level("constants", dropped=True),
     Level("constants"),
+    Level("names"),
     Level("shape", dropped=True),
     Level("shape"),
     Level("exact"),
 )
-# A pattern with more words than this describes one piece of code, not a kind of mistake.
-_MAX_WORDS = 16
+# A pattern with more words or holes than this describes one piece of code, not a kind of mistake.
+_MAX_WORDS, _MAX_HOLES = 12, 8
 _CONTEXT_DEPTH = 2
 _NAME_KINDS = {
     "python": ("identifier",),
@@ -38,15 +41,14 @@ _NAME_KINDS = {
 }
 
 
-def instance(file: ChangedFile, before: Source, after: Source, edit: Edit) -> Instance | None:
-    if all(_is_wording(*change) or _is_rename(before, after, *change) for change in edit.changes):
-        return None
+def instance(file: ChangedFile, before: Source, after: Source, edit: Edit, worth: Worth) -> Instance:
     old, new = edit.old, edit.new
     return Instance(
         file,
         (old.start, old.end),
         (new.start, new.end),
         _gist(before, after, edit),
+        worth,
         partial(_candidates, before, after, edit),
         partial(snippets.examples, old, new, before.language),
         partial(_reproduces, before, edit),
@@ -54,34 +56,8 @@ def instance(file: ChangedFile, before: Source, after: Source, edit: Edit) -> In
     )
 
 
-def _is_wording(old: Node, new: Node) -> bool:
-    """A new message, or a new number for a setting: the old one was no mistake that others could make."""
-    text = next((node for node in (old, old.parent) if node and node.is_string), None)
-    if text and text.is_prose and (text is not old or new.is_string):
-        return text is not old or text.is_interpolated == new.is_interpolated
-    is_passed = any(node.is_list and node.parent and node.parent.arguments is node for node in old.ancestors())
-    same_but_digits = re.sub(r"[\d_.]", "", old.text) == re.sub(r"[\d_.]", "", new.text)
-    return (
-        old.is_literal and new.is_literal and same_but_digits and not is_passed and not re.search("[a-z]\\d", old.text)
-    )
-
-
-def _is_rename(before: Source, after: Source, old: Node, new: Node) -> bool:
-    """A variable of this file's own has a new name."""
-    if not (old.is_word and new.is_word) or old.is_name or old.text in before.imports:
-        return False
-    scopes = zip(old.ancestors(), new.ancestors(), strict=False)
-    return any(
-        (a.parent is None or any(part.is_block for part in a.parts))
-        and binds(a, old.text)
-        and not b.raw.find(regex=f"^{re.escape(old.text)}$", kind=old.kind)
-        for a, b in scopes
-    )
-
-
 def _gist(before: Source, after: Source, edit: Edit) -> object:
     """The words that went and came, with the values and variables among them left blank."""
-    twin = twins(edit.old, edit.new)
 
     def words(source: Source, root: Node, stayed: set[Node]) -> frozenset[str]:
         leaves = [leaf for leaf in root.walk() if not leaf.children and stayed.isdisjoint((leaf, *leaf.ancestors()))]
@@ -89,38 +65,42 @@ def _gist(before: Source, after: Source, edit: Edit) -> object:
         labels = {leaf.parent.label for leaf in values if leaf.parent and leaf.parent.label}
         return frozenset({leaf.text for leaf in leaves if leaf not in values} | labels) - set("(),.;=")
 
-    changed = words(before, edit.old, set(twin)), words(after, edit.new, set(twin.values()))
-    return (before.language.replace("tsx", "typescript"), *changed) if any(changed) else edit.old.key
+    changed = words(before, edit.old, set(edit.twins)), words(after, edit.new, set(edit.twins.values()))
+    if not any(changed):
+        name = edit.old.called_name
+        return (name.text, *(leaf.text for leaf in edit.gone)) if name else edit.old.key
+    return (before.language.replace("tsx", "typescript"), *changed)
 
 
 def _reproduces(before: Source, edit: Edit, fixed: str, at: tuple[int, int]) -> bool:
     """Whether the text with `fixed` in it reads as the text with the real fix in it does."""
     statement = next(n for n in (edit.old, *edit.old.ancestors()) if n.parent is None or n.parent.parent is None)
+    real = edit.new.text
+    for old, new in sorted(edit.aside, key=lambda pair: -pair[1].start):
+        real = real[: new.start - edit.new.start] + old.text + real[new.end - edit.new.start :]
+    opening = "<?php " * (before.language == "php")
     ours, theirs = (
-        parse(f"{before.text[statement.start : start]}{code}{before.text[end : statement.end]}\n", before.language)
-        for code, (start, end) in ((fixed, at), (edit.new.text, (edit.old.start, edit.old.end)))
+        parse(
+            f"{opening}{before.text[statement.start : start]}{code}{before.text[end : statement.end]}\n",
+            before.language,
+        )
+        for code, (start, end) in ((fixed, at), (real, (edit.old.start, edit.old.end)))
     )
-    if any(node.is_block for node in edit.old.walk()):
-        return not is_broken(ours) and _holds(ours, edit.new)
+    if any(node.is_block for node in edit.old.walk()) and edit.new.named and not edit.aside:
+        # What changed inside the blocks is another edit's business.
+        same_kind = ours.raw.find_all(kind=edit.new.kind)
+        return not is_broken(ours) and any(Node(raw, ours).key == edit.new.key for raw in same_kind)
     return tokens(ours) == tokens(theirs)
-
-
-def _holds(tree: Node, wanted: Node) -> bool:
-    """What changed inside the blocks is another edit's business."""
-    return any(Node(raw, tree).key == wanted.key for raw in tree.raw.find_all(kind=wanted.kind))
 
 
 def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Instance]) -> Iterator[Candidate]:
     edits = [peer.detail for peer in peers if isinstance(peer.detail, Edit)]
     if len(edits) > 1:
         names = {name.text for other in edits if (name := other.old.called_name)}
-        receivers = {found.key[-1] for other in edits if (found := _receiver(other.old)) and found.base}
-        kinds: list[Any] = [
-            next(kind for kind, needs in _receivers(before, edit.old) if needs is Needs.NOTHING),
-            "named",
-        ]
-        kinds.sort(key=lambda kind: kind == "exact")
-        for level in (_LEVELS[0], _LEVELS[2], _LEVELS[4], _LEVELS[6]):
+        receivers = {found.key[-1] for other in edits if (found := other.old.receiver) and found.base}
+        is_fixed = _is_namespace(before, edit.old.receiver)
+        kinds: tuple[Receiver, ...] = ("named", "exact") if is_fixed else ("any", "named")
+        for level in (_LEVELS[0], _LEVELS[2], Level("constants", dropped=True), Level("shape", dropped=True)):
             for kind in kinds:
                 joint = level._replace(receiver=kind, names=tuple(sorted(names)), receivers=tuple(sorted(receivers)))
                 yield from _at_level(before, after, edit, joint, Needs.MORE_INSTANCES)
@@ -133,63 +113,68 @@ def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Insta
 
 
 def _with_context(edit: Edit) -> Iterator[Edit]:
-    """The edit, and then the edit with more and more of the statement around it."""
+    """The edit, and then the edit with the calls around it."""
     around = [
-        [node for node in takewhile(lambda node: not node.is_block, side.ancestors()) if _stands_alone(node)]
+        [node for node in takewhile(lambda node: not node.is_block, side.ancestors()) if node.arguments]
         for side in (edit.old, edit.new)
     ]
     yield edit
-    yield from (edit._replace(old=old, new=new) for old, new in islice(zip(*around, strict=False), _CONTEXT_DEPTH))
+    for old, new in islice(zip(*around, strict=False), _CONTEXT_DEPTH):
+        yield Edit(old, new, edit.changes, edit.aside)
 
 
-def _stands_alone(node: Node) -> bool:
-    is_callee = node.parent is not None and node.parent.callee is node
-    return not (node.is_list or node.label or node.core is not node or is_callee)
-
-
-def _receiver(node: Node) -> Node | None:
-    subject = node.callee or node
-    return subject.member[0] if subject.member else None
-
-
-def _receivers(source: Source, node: Node) -> list[tuple[Any, Needs]]:
-    """How far the receiver may vary. A module's function is unrelated to another's of the same name."""
-    receiver = _receiver(node)
+def _is_namespace(source: Source, receiver: Node | None) -> bool:
     base = receiver.base if receiver else None
-    if base and (source.is_module(base.text) or base.text[0].isupper()):
-        return [("named", Needs.MORE_HITS)] * (source.language == "python") + [("exact", Needs.NOTHING)]
-    return [(kind, Needs.NOTHING) for kind in ("any", "named", "exact")]
+    return base is not None and (source.is_module(base.text) or base.text[:1].isupper())
+
+
+def _receivers(source: Source, node: Node) -> list[tuple[Receiver, Needs]]:
+    """How far the receiver may vary. A module's function is unrelated to another's of the same name."""
+    receiver = node.receiver
+    if receiver is None or not _is_namespace(source, receiver):
+        return [("any", Needs.NOTHING), ("named", Needs.NOTHING), ("exact", Needs.NOTHING)]
+    if source.language != "python":
+        return [("exact", Needs.NOTHING)]
+    # What one file imports by name, another reaches through its module.
+    imported = source.imports.get(receiver.text)
+    is_member = imported is not None and len(imported.names) > 1
+    return [("qualified", Needs.NOTHING if is_member else Needs.MORE_HITS), ("exact", Needs.NOTHING)]
 
 
 def _at_level(
     before: Source, after: Source, edit: Edit, level: Level, needs: Needs, widened: bool = False
 ) -> Iterator[Candidate]:
-    found = template(before, edit.old, edit.new, level)
-    if max(len(found.kept), len(found.introduced)) > _MAX_WORDS:
+    found = template(before, edit, level)
+    if len(found.kept) > _MAX_WORDS or len(set(METAVARIABLE.findall(found.patterns[0]))) > _MAX_HOLES:
         return
-    sensor = _sensor(before.language, edit, found)
+    if any(leaf.is_data and leaf in edit.twins for leaf in found.kept):
+        return
+    score = strength(before, edit, found)
+    sensor = sensor_for(before.language, edit, found) if score > 0 else None
     if sensor is None:
         return
-    score = strength(edit, found) + ENOUGH * ("inside" in (sensor.rule or {}))
     if score < ENOUGH - (changes_logic(edit) and level.values == "shape"):
         needs = Needs.MORE_INSTANCES
     elif needs is Needs.NOTHING and (changes_logic(edit) or widened):
         needs = Needs.FEW_HITS
-    elif needs is Needs.NOTHING and _may_be_right(edit, found):
+    elif needs is Needs.NOTHING and _may_be_right(before, edit, found):
         needs = Needs.SOME_HITS
     known = {word.text for word in found.kept}
     free = [word for word in found.introduced if word.is_word and word.text not in known and _is_free(word, edit.new)]
-    requires = {word.text for word in free if word.text in after.imports or binds(after.tree, word.text)}
-    sensor = sensor._replace(fix=found.fix if _is_portable(after, found, free) else None)
-    mistake, instead = _readable(found.patterns[0], sensor, edit), _readable(found.fix, sensor, edit)
-    is_joint = bool(level.names or level.receivers) and score >= ENOUGH
-    yield Candidate(sensor, mistake, instead, needs, found.missing or "", tuple(sorted(requires)), is_joint)
+    requires = {word.text for word in free if word.text in after.imports or after.definitions(word.text)}
+    sensor = sensor._replace(fix=found.fix if _is_portable(before, after, edit, found, free) else None)
+    is_joint = bool(level.names or level.receivers) and score >= ENOUGH and not _may_be_right(before, edit, found)
+    yield Candidate(sensor, title_of(edit, found), needs, tuple(sorted(requires)), is_joint)
 
 
-def _may_be_right(edit: Edit, found: Template) -> bool:
+def _may_be_right(source: Source, edit: Edit, found: Template) -> bool:
     """Code that the fix only added to, or that has nothing rare in it, may be right in most other places."""
-    is_everyday = not has_rare_word(found) and not edit.old.arguments and not changes_spelling(edit)
-    return is_everyday or (only_adds(edit.old, twins(edit.old, edit.new)) and not changes_spelling(edit))
+    is_everyday = not has_rare_word(source, found) and not edit.old.arguments
+    is_qualified = edit.old.called_name is edit.old.callee is not None and edit.new.receiver is not None
+    is_bigger = not edit.gone and not (
+        is_qualified and edit.old not in edit.twins and edit.new.called_name not in edit.came
+    )
+    return (is_everyday or is_bigger) and not (changes_spelling(edit) and "??" not in edit.new.key)
 
 
 def _renamed(source: Source, edit: Edit) -> Iterator[Candidate]:
@@ -200,7 +185,7 @@ def _renamed(source: Source, edit: Edit) -> Iterator[Candidate]:
         word = {"regex": f"^{old.text}$", "any": [{"kind": kind} for kind in _NAME_KINDS.get(source.language, ())]}
         if word["any"]:
             sensor = Sensor("ast", rule={**word, "inside": {"any": calls, "stopBy": "end"}}, fix=new.text)
-            yield Candidate(sensor, f"{old.text}(…)", f"{new.text}(…)", Needs.MORE_HITS)
+            yield Candidate(sensor, f"Use {new.text}(…) instead of {old.text}(…)", Needs.MORE_HITS)
 
 
 def _is_free(word: Node, code: Node) -> bool:
@@ -208,86 +193,33 @@ def _is_free(word: Node, code: Node) -> bool:
     return (not word.is_name or (word.parent is not None and word.parent.callee is word)) and not binds(code, word.text)
 
 
-def _is_portable(after: Source, found: Template, free: Sequence[Node]) -> bool:
+def _is_portable(before: Source, after: Source, edit: Edit, found: Template, free: Sequence[Node]) -> bool:
     """Whether the fix is right elsewhere too. One that spells out this place's variables or texts is not."""
     values = [word for word in free if not word.is_name and not (word.parent and word.parent.member)]
     if any(map(after.is_local, free)) or any(after.is_variable(word) for word in values):
         return False
+    # A new default or a new `await` goes with a change to the function, which the fix would not make.
+    if "parameter" in edit.old.kind or (adds_await(edit) and in_plain_function(edit.old, before.language)):
+        return False
+    spelt = [
+        leaf for leaf in found.introduced if leaf in edit.twins.values() and leaf not in map(edit.twins.get, found.kept)
+    ]
     unused = set(METAVARIABLE.findall(found.patterns[0])) - set(METAVARIABLE.findall(found.fix))
+    if any(leaf.is_literal for leaf in spelt) or any(dollars for dollars, _ in unused):
+        return False
     return not any(leaf.is_block or leaf.is_prose or (unused and leaf.is_string) for leaf in found.introduced)
 
 
 def _banned(source: Source, edit: Edit) -> Iterator[Candidate]:
     """A module's function that gave way to another module's, with arguments of another form."""
-    old, new, twin = edit.old, edit.new, twins(edit.old, edit.new)
-    receiver = _receiver(old)
+    old, new, twin = edit.old, edit.new, edit.twins
+    receiver = old.receiver
     if not (receiver and receiver.base and old.arguments and new.arguments and source.is_module(receiver.base.text)):
         return
-    inner = [node for node in old.arguments.walk() if node not in twin and node.is_list is False and node.children]
+    inner = [node for node in old.arguments.walk() if node not in twin and not node.is_list and node.children]
     if receiver in twin or old.called_name in twin or not inner or any(node.arguments for node in inner):
         return
     code = show(old, {old.arguments: ["$$$"]})
     if snippets.matches(code, old, source.language):
-        instead = show(new, {new.arguments: ["…"]})
-        yield Candidate(Sensor("ast", pattern=code), code.replace("$$$", "…"), instead)
-
-
-def _readable(code: str, sensor: Sensor, edit: Edit) -> str:
-    """For a title: `.warn(…)` rather than `$OBJ.warn($$$ARGS)`."""
-    receiver, name = _receiver(edit.old), edit.old.called_name
-    if receiver and "regex" in (sensor.constraints or {}).get("OBJ", ()):
-        code = code.replace("$OBJ", receiver.key[-1])
-    if name and "NAME" in (sensor.constraints or {}):
-        code = code.replace("$NAME", "/".join(re.findall(r"\w+", (sensor.constraints or {})["NAME"]["regex"])))
-    code = re.sub(r"^\$OBJ(?=\.)", "", code).replace(", $$$REST", "")
-    for variable, word in (("A", "x"), ("B", "y"), ("C", "z"), ("OBJ", "obj")):
-        code = re.sub(rf"(?<!\$)\${variable}\b", word, code)
-    return " ".join(re.sub(r"\$+[A-Z0-9]+\b", "…", code).split()).removesuffix(";")
-
-
-def _sensor(language: str, edit: Edit, found: Template) -> Sensor | None:
-    old, new = edit.old, edit.new
-    spelt = next(((code, p) for code in found.patterns if (p := snippets.pattern_for(code, old, language))), None)
-    if spelt is None:
-        return None
-    patterns = [snippets.respelt(spelt[1], spelt[0], code) for code in found.patterns]
-    rule: dict[str, Any] = {"any": [{"pattern": p} for p in patterns]} if patterns[1:] else {"pattern": patterns[0]}
-    absent = None
-    twin = twins(old, new).get(old)
-    if found.missing:
-        # Keyword arguments that are passed on may hold it.
-        passed_on = r"|[(,]\s*\*\*\w" if language == "python" and "**" not in old.text else ""
-        absent = rf"\b{re.escape(found.missing)}\b{passed_on}".replace("\\-", "-")
-    elif twin and twin is not new:
-        rule["not"] = _wrapped(twin, new, language)
-    elif "TEXT" not in found.constraints and any(snippets.matches(p, new, language) for p in patterns):
-        fixed = [code for code in dict.fromkeys([found.fixed, found.fixed.replace(", $$$)", ")")]) if code]
-        first = next(((code, p) for code in fixed if (p := snippets.pattern_for(code, new, language))), None)
-        if first is None or not only_adds(old, twins(old, new)):
-            return None
-        rule["not"] = _any([{"pattern": snippets.respelt(first[1], first[0], code)} for code in fixed])
-        handler = next((n for n in old.ancestors() if n.kind in ("except_clause", "catch_clause")), None)
-        if handler and old.kind in ("raise_statement", "throw_statement"):
-            rule["inside"] = {"kind": handler.kind, "stopBy": "end"}
-    pattern = rule.pop("pattern") if isinstance(rule.get("pattern"), str) else None
-    return Sensor("ast", pattern=pattern, rule=rule or None, absent=absent, constraints=found.constraints or None)
-
-
-def _any(rules: list[dict[str, Any]]) -> dict[str, Any]:
-    return {"any": rules} if rules[1:] else rules[0]
-
-
-def _wrapped(inner: Node, outer: Node, language: str) -> dict[str, Any]:
-    """The rule that a node meets when it already stands inside what the fix put around it."""
-    name = outer.called_name
-    if name and outer.callee and outer.arguments:
-        callee = f"$_{outer.callee.parts[1].text}{name.text}" if outer.callee.member else name.text
-        head = "new " if outer.parts[0].text == "new" else ""
-        if pattern := snippets.pattern_for(f"{head}{callee}($$$)", outer, language):
-            return {"inside": {"pattern": pattern, "stopBy": {"regex": r"^\{"}}}
-    steps = [node for node in inner.ancestors() if outer.holds(node) and node not in outer.ancestors()]
-    pattern = snippets.pattern_for(show(outer, {inner: "$_"}), outer, language) if outer.member else None
-    rule: dict[str, Any] = {"pattern": pattern} if pattern else {"kind": outer.kind}
-    for _ in steps:
-        rule = {"inside": rule}
-    return rule
+        title = f"Use {show(new, {new.arguments: ['…']})} instead of {code.replace('$$$', '…')}"
+        yield Candidate(Sensor("ast", pattern=code), title)

@@ -24,6 +24,7 @@ _DOTS = {".", "?.", "->", "?->", "::", "&."}
 _SEPARATORS = {",", ";", "\\\n", "\n", ""}
 _CONSTANT = re.compile(r"true|false|none|null|nil|nullptr|undefined|nan|-?\.?\d[\w.]*", re.IGNORECASE)
 _STRINGS = re.compile(r"(?:string|string_literal)$")
+_OPTION = re.compile(r"""\w*["'](?:[\w+*-]{0,16}|(?:%\w|[yYmMdDhHsST]|\\\w|\W){1,24})["']""")
 _WORD = re.compile(r"[@$]*[^\W\d][\w$]*[?!]?")
 
 
@@ -118,10 +119,28 @@ class Node:
         callee = self.callee
         return callee.member[1] if callee and callee.member else callee if callee and callee.is_word else None
 
+    @property
+    def receiver(self) -> Node | None:
+        """The `a` of `a.b` or `a.b()`."""
+        subject = self.callee or self
+        return subject.member[0] if subject.member else None
+
+    @property
+    def place(self) -> int:
+        return self.parent.parts.index(self) if self.parent and not self.parent.is_block else 0
+
+    def occurrences(self, word: str) -> list[SgNode]:
+        """Inside blocks too."""
+        return self.raw.find_all(regex=f"^{re.escape(word)}$") if word in self.text else []
+
     @cached_property
     def core(self) -> Node:
         """The node inside any wrappers that add no text."""
-        return self.parts[0].core if len(self.parts) == 1 and not self.is_block and not self.is_list else self
+        return (
+            self.parts[0].core
+            if len(self.parts) == 1 and self.parts[0].named and not self.is_block and not self.is_list
+            else self
+        )
 
     @property
     def is_literal(self) -> bool:
@@ -131,6 +150,11 @@ class Node:
     @property
     def is_prose(self) -> bool:
         return self.is_string and " " in self.text
+
+    @property
+    def is_data(self) -> bool:
+        """A string that is a name, a path or a message, as against a mode, an algorithm or a date format."""
+        return self.is_string and not _OPTION.fullmatch(self.text)
 
     @property
     def is_word(self) -> bool:

@@ -1,19 +1,9 @@
-"""The words of a learned lesson."""
+"""The body of a learned lesson."""
 
 import re
 
-from hive_lsp.learn.model import Candidate, Lesson
-from hive_lsp.memory.prose import shorten
+from hive_lsp.learn.model import Lesson
 from hive_lsp.syntax.languages import language_of
-
-_LONGEST_CODE = 70
-
-
-def title_of(candidate: Candidate) -> str:
-    mistake, instead = (shorten(code, _LONGEST_CODE) for code in (candidate.mistake, candidate.instead))
-    if candidate.missing:
-        return f"{mistake} needs {candidate.missing}"
-    return f"Use {instead} instead of {mistake}" if instead else f"Do not use {mistake}"
 
 
 def body_of(lesson: Lesson, why: str, commit: str | None) -> str:

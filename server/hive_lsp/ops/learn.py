@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hive_lsp.engine.compile import compile_rule
@@ -29,6 +29,7 @@ NOTHING_TO_LEARN = (
     "New code, formatting, renames and one-off logic teach none."
 )
 _MOST_ANCHORS = 5
+_BATCH = 200
 
 
 class Learned(NamedTuple):
@@ -56,10 +57,13 @@ class Evidence:
         self._tree = tree
         self._texts: dict[Scope, dict[str, str]] = {}
 
-    def search(self, sensor: Sensor) -> Mapping[str, Sequence[Hit]]:
+    def search(self, sensor: Sensor) -> Iterator[tuple[str, Sequence[Hit]]]:
         rule, _ = compile_rule(Memory("candidate", "", sensor=sensor), [], None)
-        results = Scanner([rule], run_jobs).scan(self._in(scope_of("", sensor.paths)))
-        return {path: hits for path, found in results.items() if isinstance(hits := found.get(0), list)}
+        scanner = Scanner([rule], run_jobs)
+        files = list(self._in(scope_of("", sorted(sensor.paths))).items())
+        for start in range(0, len(files), _BATCH):
+            results = scanner.scan(dict(files[start : start + _BATCH]))
+            yield from ((path, hits) for path, found in results.items() if isinstance(hits := found.get(0), list))
 
     def read(self, path: str) -> str:
         return next(texts[path] for texts in self._texts.values() if path in texts)
@@ -87,6 +91,13 @@ def learn(
         commit = _commit_named(repo, commit)
         lessons = lessons_of_commit(repo, commit, paths)
     return save_lessons(repo, lessons, commit=commit, title=title, why=why, dry_run=dry_run)
+
+
+def why_nothing(repo: Repo, paths: Sequence[str] = (), commit: str | None = None) -> str:
+    if commit is None and not changed_files(comparisons.work_tree(repo), paths):
+        where = " in those paths" if paths else ""
+        return f"Nothing to learn: no file{where} has uncommitted edits. For the last commit, add --commit HEAD."
+    return NOTHING_TO_LEARN
 
 
 def lessons_of_work_tree(repo: Repo, paths: Sequence[str] = ()) -> list[Lesson]:
@@ -161,12 +172,20 @@ def save_lessons(
     else:
         memories = create_memories(repo, drafts.values())
     new = dict(zip(drafts, memories, strict=True))
+    state = "planned" if dry_run else "saved"
     return [
-        Learned(new[number], lesson, "planned" if dry_run else "saved")
+        _learned(new[number], lesson, state)
         if number in new
-        else Learned(known[identity(lesson.sensor)], lesson, "known")
+        else _learned(known[identity(lesson.sensor)], lesson, "known")
         for number, lesson in enumerate(lessons)
     ]
+
+
+def _learned(memory: Memory, lesson: Lesson, state: str) -> Learned:
+    """In a monorepo, a lesson covers only the folder that holds its `.ai/`."""
+    others = tuple(place for place in lesson.others if place.path.startswith(memory.root))
+    lacking = tuple(path for path in lesson.lacking if path.startswith(memory.root))
+    return Learned(memory, lesson._replace(others=others, lacking=lacking), state)
 
 
 def draft_of(repo: Repo, lesson: Lesson, *, commit: str | None = None, title: str = "", why: str = "") -> Memory:

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.cli.learn_text import learned_text
-    from hive_lsp.ops.learn import NOTHING_TO_LEARN, learn
+    from hive_lsp.ops.learn import learn, why_nothing
     from hive_lsp.repo import worker
     from hive_lsp.repo.git import find_repo
 
@@ -39,10 +39,11 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"{location} is outside {repo.root}")
         paths.append(path)
     learned = learn(repo, paths, commit=args.commit, title=args.title, why=args.why, dry_run=args.dry_run)
+    nothing = "" if learned else why_nothing(repo, paths, args.commit)
     if args.format == "json":
         print_json({"memories": [each.to_json() for each in learned]})
-    elif learned:
-        print(learned_text(learned, wants_colour()))
-    if not learned:
-        remark(NOTHING_TO_LEARN) if args.format == "json" else print(NOTHING_TO_LEARN)
+    if args.format == "text":
+        print(nothing or learned_text(learned, wants_colour()))
+    elif nothing:
+        remark(nothing)
     return 0
