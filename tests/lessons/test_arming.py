@@ -56,6 +56,7 @@ def test_existing_matches_are_listed_need_acceptance_and_block_no_one(project):
     assert "src/deep/z.py:2: eval(x)" in refused.stdout and "lib/a.py" not in refused.stdout
     assert "--accept-existing" in refused.stderr
     assert project.json(*command, "--accept-existing")["accepted"]
+    assert project.json("sensors", "propose", "lesson", "--message", "Parse it.")["severity"] == "block"
     project.write({"src/deep/z.py": "# touched\n\neval(x)\n"})
     assert not project.check()["blocked"]
     project.write({"src/new.py": "eval(z)\n"})
@@ -198,3 +199,9 @@ def test_from_fix_says_when_there_is_nothing_to_learn(project, repo):
     project.commit({"src/a.py": "x = 1\n"})
     with pytest.raises(Refusal, match="nothing to learn"):
         propose(project, repo, from_fix="HEAD")
+
+
+def test_a_pattern_may_start_with_a_dash(project):
+    options = ["--what", "--no-verify", "--why-failed", "It skips the gate.", "--sensor-pattern", "--no-verify"]
+    armed = project.json("memory", "tried", *options, "--bad-example", "git commit --no-verify")["arming"]
+    assert armed["accepted"] and armed["sensor"]["pattern"] == "--no-verify"

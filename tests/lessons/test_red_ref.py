@@ -20,7 +20,8 @@ PYTEST = "python -m pytest -q -p no:cacheprovider tests"
 
 @pytest.fixture(autouse=True)
 def _a_fix(project):
-    files = {LESSON: memory(anchor={"paths": ["pay.py"]}), ".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n"}
+    lesson = memory(title="Mind the encoding: cents", anchor={"paths": ["pay.py"]})
+    files = {LESSON: lesson, ".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n"}
     files["pytest.ini"] = "[pytest]\naddopts = --disable-plugin-autoload\n"
     project.commit({"pay.py": BUGGY, ".gitignore": "__pycache__\n.venv\ndist\n", **files})
     project.commit({"pay.py": FIXED})

@@ -58,7 +58,7 @@ def scaffold(project, *options):
 
 def finished(text):
     """As its reader would: uncomment it, delete the pending line and fill in the blanks."""
-    code = text.partition("and pass now.\n")[2]
+    code = text.partition("\n\n")[2]
     code = re.sub(r"(?m)^(\t*)// ?", r"\1", re.sub(r"(?m)^.*pending:.*\n", "", code))
     return re.sub("|".join(BLANKS), lambda blank: BLANKS[blank[0]], code)
 

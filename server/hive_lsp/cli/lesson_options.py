@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import re
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from hive_lsp.cli.options import CommaList, Run, add_format, add_subcommand
@@ -12,6 +14,24 @@ if TYPE_CHECKING:
     from hive_lsp.repo.git import Repo
 
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
+
+_FREE_TEXT = re.compile(r"--(?:(?:sensor-)?(?:pattern|absent)|(?:bad|good)-example|what|why-failed|instead|title|body)")
+
+
+class _VerbParser(argparse.ArgumentParser):
+    """Takes `--pattern --no-verify` for an option and its value, where argparse sees two options."""
+
+    def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
+        words = iter(args or ())
+        joined = [
+            f"{w}={value}" if _FREE_TEXT.fullmatch(w) and (value := next(words, None)) is not None else w for w in words
+        ]
+        return super().parse_known_args(joined, namespace)
+
+
+def add_verbs(parser: argparse.ArgumentParser) -> "Commands":
+    verbs: type[argparse.ArgumentParser] = _VerbParser
+    return parser.add_subparsers(title="commands", metavar="COMMAND", parser_class=verbs)
 
 
 def add_verb(

@@ -1,6 +1,8 @@
 """Finds the pairs of memories that likely repeat or contradict each other."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hive_lsp.engine.ast_rules import languages_in_scope
@@ -14,6 +16,8 @@ from hive_lsp.memory import likeness, prose, stated_code
 from hive_lsp.memory.model import Memory
 from hive_lsp.repo.runner import run_jobs
 from hive_lsp.syntax.languages import EXTENSIONS, language_named, language_of
+
+_REMEMBERED = 16384
 
 
 class Pair(NamedTuple):
@@ -73,12 +77,25 @@ def _sharing(
 
 def _scope(memory: Memory, rules: Mapping[str, Rule]) -> Scope:
     rule = rules.get(memory.path)
-    return rule.reach if rule and rule.sensor else scope_of(memory.root, memory.anchor.paths)
+    return rule.reach if rule and rule.sensor else _anchor_scope(memory.root, memory.anchor.paths)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _anchor_scope(root: str, paths: tuple[str, ...]) -> Scope:
+    return scope_of(root, paths)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _stems(scope: Scope) -> list[str]:
+    """What every path under each entry starts with."""
+    return [re.split("[*?{]", entry)[0] for entry in scope.include]
 
 
 def _meet(first: Memory, second: Memory, rules: Mapping[str, Rule]) -> bool:
     """Whether some file can answer to both."""
     scopes = _scope(first, rules), _scope(second, rules)
+    if not any(a.startswith(b) or b.startswith(a) for a in _stems(scopes[0]) for b in _stems(scopes[1])):
+        return False
     entries = [entry for scope in scopes for entry in scope.include]
     samples = [*entries, *(path for entry in entries for path in witnesses(entry))]
     # A folder meets `**/*.py` in a Python file inside it.

@@ -85,19 +85,22 @@ def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: P
     sensor = sensor_for(repo, memory, proposal)
     candidate = memory_after(repo, memory.path, _changes(memory.sensor, sensor), sensor_must_run=True)
     permit(repo, actor, memory, candidate)
+    if blocked_before := _blocked_the_same(memory.sensor, sensor):
+        proposal = proposal._replace(accept_existing=True)
     proof = _prove(repo, actor, candidate, proposal, progress)
     decisive = (o for o in proof.objections if sensor.severity == "block" or o.kind == "pending")
     if any(decisive):
-        return Arming(memory, sensor, False, proof, proof.notes)
+        return Arming(memory, candidate.sensor or sensor, False, proof, proof.notes)
     sensor = sensor._replace(red_proven=proof.red_proven)
-    if sensor.severity == "block" and not _same_block(memory.sensor, sensor):
+    if sensor.severity == "block" and not blocked_before:
         sensor = sensor._replace(promoted_at=clock.now())
     with disk.write_lock(repo):
         current = find_memory(repo, memory.path)
         if current.sensor != memory.sensor:
             raise UserError(f"the sensor in {memory.path} was changed meanwhile; look at it, and try again")
         saved = revise(repo, actor, current, _changes(memory.sensor, sensor))
-    return Arming(saved.memory, sensor, True, proof, (*proof.notes, *saved.notes, *_reach_notes(saved.memory)))
+    notes = (*proof.notes, *saved.notes, *_reach_notes(saved.memory))
+    return Arming(saved.memory, saved.memory.sensor or sensor, True, proof, notes)
 
 
 def promote(
@@ -216,8 +219,11 @@ def _changes(old: Sensor | None, new: Sensor) -> dict[str, Any]:
     return changes | {f"sensor.{key}": REMOVE for key in before if key not in after}
 
 
-def _same_block(old: Sensor | None, new: Sensor) -> bool:
-    return bool(old and old.severity == "block" and matcher_of(old) == matcher_of(new))
+def _blocked_the_same(old: Sensor | None, new: Sensor) -> bool:
+    """A new message or example does not ask for the existing matches to be accepted again."""
+    if not old or old.severity != "block":
+        return False
+    return (matcher_of(old), old.paths, old.exclude) == (matcher_of(new), new.paths, new.exclude)
 
 
 def _reach_notes(memory: Memory) -> list[str]:

@@ -66,7 +66,8 @@ def rerun_examples(repo: Repo, names: Sequence[str] = (), progress: Progress | N
     for done, one in enumerate(chosen):
         if progress:
             progress(done, len(chosen))
-        needs_files = not one.sensor.language and (one.sensor.examples_bad or one.sensor.examples_good)
+        reads_syntax = one.sensor.kind == "ast" or one.sensor.absent
+        needs_files = reads_syntax and not one.sensor.language and (one.sensor.examples_bad or one.sensor.examples_good)
         files = files_in_scope(compile_rule(one.memory, [], None)[0], tree.files()) if needs_files else []
         tested.append(Tested(one, run_examples(one.sensor, files, broken=one.broken)))
     return tested

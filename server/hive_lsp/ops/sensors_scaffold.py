@@ -150,8 +150,12 @@ def _pending_test(
     words = re.findall(r"[a-z0-9]+", slugify(memory.slug)) or ["lesson", memory.id.encode().hex()[-8:]]
     path = request.out or _test_path(repo, package, subject, words)
     why, instead = (prose.shorten(part(memory.body), 400) for part in (prose.reason_of, prose.instead_of))
-    notes = [f"Guards the lesson {memory.id}: {memory.title}", why and f"Why: {why}", instead and f"Instead: {instead}"]
-    notes += [about, "It must fail on the code from before the fix, and pass now."]
+    # The lesson's words stay off the first two lines, where Python takes "encoding: x" for a declaration.
+    notes = [
+        "This test must fail on the code from before the fix, and pass now.",
+        f"Lesson {memory.id}: {memory.title}",
+    ]
+    notes += [why and f"Why: {why}", instead and f"Instead: {instead}", about]
     template = Template(
         package.framework, request.style, memory.title, tuple(filter(None, notes)), subject.symbol or "SUBJECT", ""
     )._replace(reference=request.reference or "")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.render.terminal import one_line, paint, safe
 
-_WIDEST_COLUMN = 64
+_WIDEST_COLUMN = 84
 _SEVERITY_COLOURS = {"block": "red", "warn": "yellow"}
 
 

@@ -11,13 +11,14 @@ examples:
 import argparse
 
 from hive_lsp.cli import memory_read, memory_review, memory_save
+from hive_lsp.cli.lesson_options import add_verbs
 from hive_lsp.cli.memory_lint import add_lint
 from hive_lsp.cli.memory_search import add_search
 from hive_lsp.cli.memory_verify import add_verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands = add_verbs(parser)
     memory_save.add_commands(commands)
     memory_read.add_commands(commands)
     add_search(commands)

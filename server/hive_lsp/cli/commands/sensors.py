@@ -9,10 +9,11 @@ examples:
 import argparse
 
 from hive_lsp.cli import sensors_arm, sensors_audit, sensors_write
+from hive_lsp.cli.lesson_options import add_verbs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands = add_verbs(parser)
     sensors_arm.add_commands(commands)
     sensors_audit.add_commands(commands)
     sensors_write.add_commands(commands)
