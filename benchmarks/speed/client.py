@@ -69,6 +69,8 @@ class Client:
             message: Message = json.loads(self.process.stdout.read(int(headers[b"content-length"])))
             if "id" in message and "method" in message:
                 self._send(id=message["id"], result=self._folders if message["method"].endswith("Folders") else None)
+            elif "error" in message:
+                raise SystemExit(f"the server failed: {message['error']}")
             elif "id" in message:
                 self.answered.add(message["id"])
             if is_wanted(message):

@@ -41,11 +41,11 @@ def server_rows(work: Workload) -> Iterator[Row]:
             "Hover, lens or code action, the slowest", _slowest_request(work, ours), "a keystroke", keystroke, 0.5
         )
         shutil.rmtree(work.root / ".git" / "hive-lsp")
-        during = _slowest_request(work, ours, ours.ask("workspace/executeCommand", {"command": "hive-lsp.scan"}))
+        during = _slowest_request(work, ours, scanning=True)
         yield Row("The same, during a workspace scan", during, "a keystroke", keystroke, 0.5)
 
 
-def _slowest_request(work: Workload, client: Client, scan: int | None = None) -> float:
+def _slowest_request(work: Workload, client: Client, scanning: bool = False) -> float:
     """The highest of the three medians, on an anchored symbol and on a finding."""
     text = work.next_edit()
     finding = client.type(text)[1][0]
@@ -58,6 +58,7 @@ def _slowest_request(work: Workload, client: Client, scan: int | None = None) ->
         "codeAction": {"range": finding["range"], "context": {"diagnostics": [finding]}},
     }
     times: dict[str, list[float]] = {method: [] for method in requests}
+    scan = client.ask("workspace/executeCommand", {"command": "hive-lsp.scan"}) if scanning else None
     while (scan not in client.answered) if scan else len(times["hover"]) < 50:
         for method, params in requests.items():
             started = time.perf_counter()

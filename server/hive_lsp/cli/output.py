@@ -1,6 +1,5 @@
 """Printing. Data goes to stdout, and remarks to stderr."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -15,6 +14,8 @@ def wants_colour() -> bool:
 
 
 def print_json(data: Any) -> None:
+    import json
+
     print(json.dumps(data, indent=2))
 
 

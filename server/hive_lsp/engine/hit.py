@@ -1,6 +1,6 @@
 """What is asked of a matcher, and what it answers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hive_lsp.engine.needs import Need
 from hive_lsp.memory.model import Sensor
@@ -39,3 +39,12 @@ class Job(NamedTuple):
     path: str
     text: str
     probes: list[Probe]
+
+
+def result_record(result: Result) -> str | list[Any]:
+    """As plain values, for a pipe or a cache."""
+    return result.cause if isinstance(result, Failure) else [[*hit.span, hit.text, hit.fix] for hit in result]
+
+
+def result_from(record: str | list[Any]) -> Result:
+    return Failure(record) if isinstance(record, str) else [Hit(Span(*hit[:4]), *hit[4:]) for hit in record]

@@ -22,6 +22,7 @@ def add_verb(server: HiveServer, verb: str, work: Callable[[HiveServer, Argument
     @server.command(f"hive-lsp.{verb}")
     async def run(*arguments: Any) -> Any:
         try:
+            arguments = arguments or ({},)
             if len(arguments) != 1 or not isinstance(arguments[0], dict):
                 raise UserError(f"hive-lsp.{verb} takes one object, with a `uri`")
             return await work(server, arguments[0])
@@ -60,6 +61,8 @@ def lines_of(selection: lsp.Range) -> tuple[int, int]:
 
 
 async def place_of(server: HiveServer, uri: str) -> tuple[Project, str]:
+    """Without a `uri`, the first workspace folder."""
+    uri = uri or next(iter(server.workspace.folders), None) or server.workspace.root_uri or ""
     file = await server.located(uri)
     found = (file.project, file.path) if file and file.project else await server.project_at(uri)
     if not found:

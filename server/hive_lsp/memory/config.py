@@ -1,6 +1,5 @@
 """Reads `.ai/hive-lsp.toml`, or the gate's settings from Hivelore's configuration."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -70,6 +69,8 @@ def _toml(text: str) -> dict[str, Any]:
 
 
 def _hivelore_settings(text: str) -> dict[str, Any]:
+    import json
+
     document = json.loads(text)
     enforcement = document.get("enforcement") if isinstance(document, dict) else None
     found = enforcement if isinstance(enforcement, dict) else {}

@@ -1,6 +1,5 @@
 """Finds the commits that a CI job is meant to judge, from what GitHub Actions and GitLab tell it."""
 
-import json
 import os
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -111,6 +110,8 @@ def _commit_named(text: str) -> str:
 
 
 def _github() -> Event:
+    import json
+
     payload: Any = {}
     with suppress(OSError, ValueError), open(os.environ.get("GITHUB_EVENT_PATH", ""), "rb") as file:
         payload = json.load(file)

@@ -1,21 +1,18 @@
-"""Rules, memories and results as plain tuples, for the caches and for the worker's pipe."""
+"""Rules and memories as plain tuples, for the caches."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from hive_lsp.engine.hit import Failure, Hit, Result
 from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scope import Scope
 from hive_lsp.memory.config import Gate
 from hive_lsp.memory.model import Activation, Anchor, Memory, Sensor
-from hive_lsp.memory.span import Span
 
 Record = tuple[Any, ...]
 T = TypeVar("T", bound=Record)
 
 
 def to_record(value: Record) -> Record:
-    """Of a rule, a memory or a sensor."""
     return tuple(tuple(item) if isinstance(item, tuple) else item for item in value)
 
 
@@ -34,11 +31,3 @@ def _reader(kind: type[T], fields: tuple[str, ...], **nested: type[Record]) -> C
 
 rule_from = _reader(Rule, Rule._fields, anchor=Anchor, sensor=Sensor, scope=Scope, gate=Gate)
 memory_from = _reader(Memory, Memory._fields, anchor=Anchor, sensor=Sensor, activation=Activation)
-
-
-def result_record(result: Result) -> str | list[Any]:
-    return result.cause if isinstance(result, Failure) else [[*hit.span, hit.text, hit.fix] for hit in result]
-
-
-def result_from(record: str | list[Any]) -> Result:
-    return Failure(record) if isinstance(record, str) else [Hit(Span(*hit[:4]), *hit[4:]) for hit in record]

@@ -4,11 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from hive_lsp.engine.hit import SHARED_WORK, Failure, Job, Probe, Result
+from hive_lsp.engine.hit import SHARED_WORK, Failure, Job, Probe, Result, result_from
 from hive_lsp.engine.rule import Fault
 from hive_lsp.memory.model import Sensor
 from hive_lsp.repo import worker
-from hive_lsp.repo.records import result_from, to_record
 
 DEADLINE = 3.0
 _SECONDS_PER_MIB = 1.5
@@ -56,7 +55,7 @@ def _run(job: Job, failures: Counter[str]) -> list[Result]:
         probes = [job.probes[index] for index in left]
         full = DEADLINE + _SECONDS_PER_MIB * (len(job.text) >> 20)
         deadlines = [*(_DEADLINE_AFTER_HANG if _has_hung(probe) else full for probe in probes), full]
-        records = [(to_record(probe.sensor), probe.language, probe.need) for probe in probes]
+        records = [(tuple(probe.sensor), probe.language, probe.need) for probe in probes]
         answered, death = worker.ask("match", job.path, job.text, records, deadlines, combine)
         results |= {left[position]: result_from(record) for position, record in answered.items()}
         if not death:
@@ -90,7 +89,7 @@ def find_faults(sensors: Sequence[Sensor]) -> list[Fault | None]:
     faults: list[Fault | None] = []
     retried = -1
     while len(faults) < len(sensors):
-        records = [to_record(sensor) for sensor in sensors[len(faults) :]]
+        records = list(map(tuple, sensors[len(faults) :]))
         answered, death = worker.ask("validate", records, DEADLINE * 2)
         faults += [Fault(*fault) if fault else None for fault in answered.values()]
         if death and retried == len(faults):

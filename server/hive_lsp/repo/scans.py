@@ -1,17 +1,17 @@
 """A scanner that keeps its answers between runs, under a digest of the rules and of each file."""
 
-# Importing hashlib would load OpenSSL, which takes longer than the hashing.
-from _blake2 import blake2b
+import marshal
+from _blake2 import blake2b  # hashlib would load OpenSSL, which takes longer than the hashing
 from collections.abc import Collection, Mapping, Sequence
 
-from hive_lsp.engine.hit import Failure, Result
+from hive_lsp.engine.hit import Failure, Result, result_from, result_record
 from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scanner import AFTER, Runner, Scan, Scanner
 from hive_lsp.repo.cache import Cache
-from hive_lsp.repo.records import result_from, result_record
 
 # Every later run would pay to load a larger entry.
 _MOST_HITS = 1000
+_WITHOUT_REFERENCES = 2  # the last version of the format in which equal values give equal bytes
 
 
 class CachedScanner(Scanner):
@@ -19,7 +19,7 @@ class CachedScanner(Scanner):
         super().__init__(rules, run)
         self._cache = cache
         sensors = [rule.sensor[:] for rule in self.rules if rule.sensor]
-        self._digest = blake2b(ascii(sensors).encode(), digest_size=16)
+        self._digest = blake2b(marshal.dumps(sensors, _WITHOUT_REFERENCES), digest_size=16)
         self._keyed: list[tuple[str, Scan]] = []
         self._stored: dict[str, int] = {}  # how many results the cache has under each key
 

@@ -7,10 +7,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from hive_lsp.engine.hit import Job, Probe
+from hive_lsp.engine.hit import Job, Probe, result_record
 from hive_lsp.engine.matching import match_job
 from hive_lsp.memory.model import Sensor
-from hive_lsp.repo.records import result_record
 
 _MEMORY_LIMIT = 4 << 30
 
