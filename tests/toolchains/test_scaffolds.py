@@ -53,7 +53,8 @@ def framework(request, project, node_modules, monkeypatch):
 def scaffold(project, *options):
     made = project.json("sensors", "scaffold", "cap", "--red-ref", "HEAD~1", "--force", *options)
     [test] = made["tests"]
-    return test, shlex.split(made["arm"])[1:]
+    # With a cold cache, Go first builds its standard library.
+    return test, [*shlex.split(made["arm"])[1:], "--timeout", "280000"]
 
 
 def finished(text):
@@ -90,4 +91,5 @@ def test_old_code_that_the_test_cannot_reach_is_no_failure(project, framework, o
     fixed = project.read(path)
     broken = project.commit({path: fixed.replace("efund", "efill") if "lacks" in old_code else fixed + "{{ ("})
     project.write({path: fixed, test["path"]: finished(test["text"])})
-    assert objection(project, [*arm, "--red-ref", broken]).startswith("not-a-failure: ")
+    found = objection(project, [*arm, "--red-ref", broken])
+    assert found.startswith("not-a-failure: "), found

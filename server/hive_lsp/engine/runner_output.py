@@ -53,7 +53,11 @@ def why_nothing_ran(output: str) -> str | None:
 
 def why_not_a_failure(output: str) -> str | None:
     """Why a command that exited non-zero did not show the mistake, if so."""
-    return _first(_BROKEN, output) or why_nothing_ran(output)
+    return why_broken(output) or why_nothing_ran(output)
+
+
+def why_broken(output: str) -> str | None:
+    return _first(_BROKEN, output)
 
 
 def unknown_names(output: str) -> Iterator[str]:

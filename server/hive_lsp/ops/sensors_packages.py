@@ -58,8 +58,17 @@ def python_of(repo: Repo, package: Package, root: str) -> str:
     )
     folder, tools = next(environments, ("", ""))
     if not root.startswith(folder):
-        return posixpath.relpath(f"/{folder}{tools}/python", f"/{package.folder}")
+        return posixpath.relpath(f"/{folder}{tools}/python", f"/{package.folder}").replace("/", os.sep)
     return "python" if tools or shutil.which("python") else "python3"
+
+
+def node_runner_of(repo: Repo, package: Package) -> list[str]:
+    """The installed program itself. Where it is missing the shell says so, while npx would fail as a test does."""
+    places = (f"{folder}node_modules/.bin/{package.framework}" for folder in reversed(roots_above(package.folder)))
+    installed = next((place for place in places if os.path.exists(repo.absolute(place))), None)
+    if installed:
+        return [posixpath.relpath(f"/{installed}", f"/{package.folder}").replace("/", os.sep)]
+    return ["npx", "--no", "--", package.framework]
 
 
 def text_of(repo: Repo, path: str) -> str:

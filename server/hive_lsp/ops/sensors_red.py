@@ -88,7 +88,8 @@ def _not_green(outcome: Outcome) -> Objection | None:
     if outcome.unrunnable:
         step = "raise --timeout, or run less" if outcome.code is None else "install it, or correct the command"
         return Objection("unrunnable", f"the command cannot run: {outcome.unrunnable}", step, outcome.tail())
-    if cause := runner_output.why_nothing_ran(outcome.output):
+    is_broken = outcome.code and runner_output.why_broken(outcome.output)
+    if not is_broken and (cause := runner_output.why_nothing_ran(outcome.output)):
         step = "write the test's assertion and remove its skip or todo, or name a test that exists"
         return Objection("pending", f"a pending test cannot be armed: {cause}", step, outcome.tail())
     if outcome.code:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import shlex
+import subprocess
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from hive_lsp.memory import prose
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.writer import slugify
 from hive_lsp.ops.library import find_memory
-from hive_lsp.ops.sensors_packages import Package, is_written_for, owner_of, python_of, text_of
+from hive_lsp.ops.sensors_packages import Package, is_written_for, node_runner_of, owner_of, python_of, text_of
 from hive_lsp.ops.sensors_red import commit_named
 from hive_lsp.render.scaffolds import FRAMEWORKS, STYLES, Template, scaffold_text
 from hive_lsp.repo import comparisons, disk
@@ -77,7 +78,7 @@ def scaffold(repo: Repo, name: str, request: Request) -> Scaffold:
     command = tests[0].command if len(tests) == 1 else " && ".join(f"({test.command})" for test in tests)
     red = before[:12] if before and (fixed or request.red_ref) else _BEFORE_THE_FIX
     arm = ["hive-lsp", "sensors", "propose", memory.id, "--kind", "test", "--command", command]
-    return Scaffold(memory, tests, symbols, shlex.join([*arm, "--red-ref", red, "--severity", "block"]))
+    return Scaffold(memory, tests, symbols, _for_shell([*arm, "--red-ref", red, "--severity", "block"]))
 
 
 def write_scaffold(repo: Repo, planned: Scaffold, *, force: bool = False) -> None:
@@ -86,6 +87,10 @@ def write_scaffold(repo: Repo, planned: Scaffold, *, force: bool = False) -> Non
             raise UserError(f"{test.path} exists already; name another file with --out, or replace it with --force")
     for test in planned.tests:
         disk.write_text(repo, test.path, test.text, new=not force)
+
+
+def _for_shell(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _checked(request: Request) -> Request:
@@ -170,10 +175,13 @@ def _pending_test(
         command = ["go", "test", "-v", "-run", f"^{name}$", f"./{posixpath.dirname(below)}"]
     else:
         template = _for_node(repo, template, package, subject.path, path)
-        command = ["vitest", "run", below] if package.framework == "vitest" else ["jest", "--runTestsByPath", below]
-        command = ["npx", "--no", "--", *command]
+        command = [
+            *node_runner_of(repo, package),
+            "run" if package.framework == "vitest" else "--runTestsByPath",
+            below,
+        ]
     move = posixpath.relpath(f"/{package.folder}", f"/{memory.root}")
-    run = shlex.join(command) if move == "." else f"cd {shlex.quote(move)} && {shlex.join(command)}"
+    run = _for_shell(command) if move == "." else f"{_for_shell(['cd', move])} && {_for_shell(command)}"
     return PendingTest(path, package.framework, scaffold_text(template), run)
 
 
