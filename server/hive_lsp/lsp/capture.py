@@ -6,6 +6,7 @@ from typing import Any
 
 from hive_lsp.errors import UserError
 from hive_lsp.lsp import verbs
+from hive_lsp.lsp.commands_progress import with_progress
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.layout import MEMORIES
@@ -39,7 +40,7 @@ async def _capture(server: HiveServer, arguments: verbs.Arguments) -> dict[str, 
 
 async def _learn(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
     # The learner is large, and most sessions never need it.
-    from hive_lsp.ops.learn import NOTHING_TO_LEARN, Learned, lessons_in_buffer, save_lessons
+    from hive_lsp.ops.learn import NOTHING_TO_LEARN, lessons_in_buffer, save_lessons
 
     uri, title, why = (verbs.text_in(arguments, key) for key in ("uri", "title", "why"))
     selection = verbs.range_in(arguments)
@@ -47,11 +48,15 @@ async def _learn(server: HiveServer, arguments: verbs.Arguments) -> dict[str, An
     document = await verbs.document_at(server, project, path)
     lines = verbs.lines_of(selection) if selection else (1, len(document.lines.lines))
 
-    def work() -> list[Learned]:
-        lessons = lessons_in_buffer(project.repo, path, document.text, lines)
-        return save_lessons(project.repo, lessons, title=title, why=why)
-
-    if learned := await asyncio.to_thread(work):
+    lessons = await with_progress(
+        server,
+        "hive-lsp: learning from the fix",
+        lambda _: lessons_in_buffer(project.repo, path, document.text, lines),
+        cancellable=False,
+    )
+    if lessons is None:
+        return {"memories": []}
+    if learned := await asyncio.to_thread(save_lessons, project.repo, lessons, title=title, why=why):
         await _opened(server, project, learned[0].memory)
     news = [
         f"{'already known' if one.state == 'known' else 'learned'}: {one_line(one.memory.title)}"

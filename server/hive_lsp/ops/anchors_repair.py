@@ -136,7 +136,9 @@ def _anchored_among(memory: Memory, moves: Mapping[str, str], code: Code) -> lis
         return any(anchored_in(path, text, symbol, scope) for symbol in memory.anchor.symbols)
 
     named = [entry for entry in scope if path_after(entry, moves) != entry]
-    moving = (path for old in moves if memory.anchor.symbols for path in code.matching(old) if matches_any(scope, path))
+    has_paths = memory.anchor.paths or (memory.sensor and memory.sensor.paths)
+    files = (path for entry in scope if has_paths and memory.anchor.symbols for path in code.matching(entry))
+    moving = (path for path in files if path_after(path, moves) != path)
     return [*named, *filter(defines, moving)]
 
 
