@@ -27,6 +27,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/hive-lsp check --all --strict server
 
 vsix: $(VSCODE)/node_modules/.package-lock.json
 	$(NPM) run --silent package

@@ -2,6 +2,7 @@
 
 Refusals and warnings are counted by the git hooks of this clone; a manual check does not count.
 Waivers and existing findings are those in the code today.
+After `hive-lsp run`, it also shows each agent's pass rate and repair rounds.
 
 examples:
   hive-lsp stats
@@ -59,5 +60,18 @@ def _lessons(repo: "Repo") -> tuple[dict[str, Any], str]:
     return data, "\n\n".join("\n".join(lines) for lines, shown in ((table, rows), (never, silent)) if shown)
 
 
+def _agents(repo: "Repo") -> tuple[dict[str, Any], str]:
+    from hive_lsp.ops.run.record import agent_stats
+
+    agents = agent_stats(repo)
+    rows = [
+        f"{one.tasks:5,} {one.pass_rate:6.0%} {one.passed_first_time:10,} {one.escalated:9,} "
+        f"{one.repair_rounds:7,}  {one_line(one.agent)}"
+        for one in agents
+    ]
+    table = "\n".join(["tasks passed first time escalated repairs  agent", *rows])
+    return {"agents": [one._asdict() for one in agents]}, table if agents else ""
+
+
 # Each gives its keys of the JSON, and its text.
-_SECTIONS = [_lessons]
+_SECTIONS = [_lessons, _agents]
