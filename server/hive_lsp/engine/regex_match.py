@@ -35,6 +35,14 @@ class Source(Lines):
     def _folded(self) -> bytes:
         return fold(self.text, keep_lines=True)
 
+    @cached_property
+    def _comment_edges(self) -> list[int]:
+        tokens = lexer(comment_style(self.path)).finditer(self.text)
+        return [edge for token in tokens if token.lastgroup == "comment" for edge in token.span()]
+
+    def is_in_comment(self, offset: int) -> bool:
+        return bisect_left(self._comment_edges, offset) % 2 == 1
+
     def candidate_lines(self, need: Need) -> list[int] | range:
         literals = triggers(need)
         if not literals:
@@ -60,8 +68,9 @@ def match_regex(probe: Probe, source: Source) -> Result:
         places = [(start, end) for start, end, _ in found]
         windows = companion.windows(source, places, lexer(comment_style(source.path)))
         found = [match for match, window in zip(found, windows, strict=True) if not absent.find(window)]
-    hits = [Hit(source.span(start, end), source.text[start:end], fix) for start, end, fix in found]
-    return _outside_comments(hits, source) if sensor.severity == "review" else hits
+    if sensor.severity == "review":
+        found = [match for match in found if not source.is_in_comment(match[0])]
+    return [Hit(source.span(start, end), source.text[start:end], fix) for start, end, fix in found]
 
 
 def _matches(probe: Probe, source: Source) -> Iterator[tuple[int, int, str | None]]:
@@ -94,9 +103,3 @@ def _expand(template: str, match: Match, data: bytes) -> str:
         return data[bounds].decode() if bounds else ""
 
     return _REFERENCE.sub(value, template)
-
-
-def _outside_comments(hits: list[Hit], source: Source) -> list[Hit]:
-    tokens = lexer(comment_style(source.path)).finditer(source.text) if hits else ()
-    edges = [edge for token in tokens if token.lastgroup == "comment" for edge in token.span()]
-    return [hit for hit in hits if bisect_left(edges, source.offset(hit.span.line, hit.span.column)) % 2 == 0]

@@ -44,7 +44,7 @@ class Lines:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = text.split("\n")
-        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.starts = [0, *accumulate([len(line) + 1 for line in self.lines])]
 
     def offset(self, line: int, column: int = 1) -> int:
         if line > len(self.lines):
