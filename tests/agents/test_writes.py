@@ -71,6 +71,19 @@ def test_the_file_decides_the_repository(claude, guarded, tmp_path):
     assert denial(claude.write(tmp_path / "linked/src/a.py", "eval(x)\n"))
 
 
+def test_a_file_answers_to_every_folder_of_memories_above_it(claude, guarded):
+    guarded.lesson("no-exec", r"exec\(", folder="src/pay/")
+    assert denial(claude.write("src/pay/new/a.py", "exec(eval(x))\n")).count("error[") == 2
+    assert not denial(claude.write("src/a.py", "exec(x)\n"))
+
+
+def test_a_memory_anchored_to_a_symbol_alone_comes_with_an_edit_of_it(claude, guarded):
+    guarded.write({".ai/memories/team/m.md": memory(title="Rounding", anchor={"symbols": ["total"]})})
+    guarded.write({"lib/a.py": "def total():\n    return 1\n\nother = 3\n"})
+    assert edit(claude, "lib/a.py", "3", "4") == {}
+    assert "Rounding" in context(edit(claude, "lib/a.py", "1", "2"))
+
+
 def test_an_ignored_file_is_not_judged(claude, guarded):
     guarded.write({".gitignore": "build/\n"})
     assert not denial(claude.write("src/build/out.py", "eval(x)\n"))

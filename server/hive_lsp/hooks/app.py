@@ -6,7 +6,6 @@ from hive_lsp.errors import UserError
 from hive_lsp.hooks.answers import Answer, encode
 from hive_lsp.hooks.payload import Call, event_named, read_call
 from hive_lsp.render.terminal import one_line
-from hive_lsp.repo import worker
 
 
 def respond(data: bytes, event: str | None = None, fault: str | None = None) -> tuple[dict[str, Any], str]:
@@ -16,18 +15,27 @@ def respond(data: bytes, event: str | None = None, fault: str | None = None) -> 
         call = read_call(data, event)
         if fault:
             raise UserError(f"{fault}; run `hive-lsp init` to renew the hook")
-        from hive_lsp.hooks.writes import is_write
-
-        if call.event == "stop" or is_write(call):
-            worker.warm_up()
-        from hive_lsp.hooks.events import handle
-
-        answer = handle(call, channel=event or "")
+        answer = Answer() if _is_of_no_concern(call) else _handle(call, event or "")
     except (UserError, OSError) as error:
         answer = _failed(str(error))
     except Exception as error:
         answer = _failed(f"internal error: {error!r}")
     return encode(call, answer), answer.notice
+
+
+def _is_of_no_concern(call: Call) -> bool:
+    """VS Code ignores matchers, and calls for every tool. Cline is briefed at its first tool, whichever that is."""
+    from hive_lsp.hooks.writes import is_shell, is_write
+
+    if not call.tool or call.agent == "cline":
+        return False
+    return not is_write(call) and not (is_shell(call) and call.event == "after")
+
+
+def _handle(call: Call, channel: str) -> Answer:
+    from hive_lsp.hooks.events import handle
+
+    return handle(call, channel)
 
 
 def _failed(cause: str) -> Answer:

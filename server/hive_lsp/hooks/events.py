@@ -99,18 +99,19 @@ def _judge_pending(call: Call) -> Iterator[Answer]:
     except Unpredictable as error:
         yield Answer(notice=f"hive-lsp could not foresee what {call.tool} writes: {error}. It is checked at the stop.")
         return
+    located = by_repository(texts)
     judged = {
         repo: judge_write(repo, {path: texts[location] for location, path in paths.items()})
-        for repo, paths in by_repository(texts).items()
+        for repo, paths in located.items()
     }
     if refused := [report for report, _ in judged.values() if report.blocked]:
         yield from (Answer(refusal=for_agents.denial(report)) for report in refused)
         return
-    for repo, (report, anchored) in judged.items():
+    for repo, (report, rules) in judged.items():
         session = Session(repo, call.session)
         yield from _problems(session, report)
         if takes_context(call):
-            yield from _news(call, session, report, anchored)
+            yield from _news(call, session, report, anchored_to(rules, located[repo].values(), report))
 
 
 def _after(call: Call) -> Iterator[Answer]:

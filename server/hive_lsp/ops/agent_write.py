@@ -1,7 +1,8 @@
 """Judges what an agent is about to write, and finds the memories that it should know for those files."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from hive_lsp.engine.report import Policy, Report
@@ -19,7 +20,7 @@ from hive_lsp.repo.git import Repo, find_repo, folders_above, ignored_among
 
 class Judged(NamedTuple):
     report: Report
-    anchored: list[Rule]  # the most closely anchored first
+    rules: Sequence[Rule]  # every memory that the files answer to
 
 
 def by_repository(locations: Iterable[str]) -> dict[Repo, dict[str, str]]:
@@ -45,7 +46,7 @@ def judge_write(repo: Repo, edits: Mapping[str, str | None]) -> Judged:
     # Finding an edited definition takes a parser, and a memory that is anchored to the file is given anyway.
     pathless = [rule for rule in case.rulebook.rules if not rule.anchor.paths]
     report = report._replace(touched=tuple(touched(case.change, pathless, clock.now())))
-    return Judged(report, anchored_to(case.rulebook.rules, edits, report))
+    return Judged(report, case.rulebook.rules)
 
 
 def memories_of(repo: Repo, rules: Collection[Rule]) -> list[Memory]:
@@ -59,13 +60,18 @@ def memories_of(repo: Repo, rules: Collection[Rule]) -> list[Memory]:
 
 
 def anchored_to(rules: Iterable[Rule], paths: Collection[str], report: Report) -> list[Rule]:
-    """The memories anchored to one of the files, or to a symbol that the change edits."""
+    """The memories anchored to one of the files, or to a symbol that the change edits; the closest first."""
     now = clock.now()
     sources = [path for path in paths if not in_ai_folder(path)]
     edited = {touch.rule.path for touch in report.touched if touch.symbol}
     ranked = []
+
+    @cache
+    def covering_entries(root: str, typed: tuple[str, ...]) -> list[str]:
+        return [entry for entry in entries(root, typed) if any(matches(entry, path) for path in sources)]
+
     for rule in rules:
-        covering = [e for e in entries(rule.root, rule.anchor.paths) for path in sources if matches(e, path)]
+        covering = covering_entries(rule.root, rule.anchor.paths)
         if (covering or rule.path in edited) and rule.is_active(now) and rule.type != "session_recap":
             ranked.append((rule.path not in edited, -max(map(len, covering), default=0), rule.path, rule))
     return [rule for *_, rule in sorted(ranked, key=lambda ranking: ranking[:3])]

@@ -1,7 +1,7 @@
 """What each trigger compares with what, and the texts of the files that differ."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hive_lsp.engine.change import MAX_SOURCE_SIZE, Change, diff_of
@@ -10,7 +10,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.span import decode
 from hive_lsp.repo.git import Repo, commit_id, git_answer, git_text
-from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree
+from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree, knowledge_on_disk
 
 # Git looks this far for a NUL to call a file binary.
 BINARY_PROBE = 8000
@@ -68,8 +68,15 @@ def since_tree(repo: Repo, tree_id: str) -> Comparison:
     return Comparison((Commit(repo, tree_id),), WorkTree(repo))
 
 
+class _Surroundings(WorkTree):
+    """Has only the `.ai/` folders above the paths asked about, which spares git a walk of the whole work tree."""
+
+    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+        return knowledge_on_disk(self.repo, (), near)
+
+
 def pending_write(repo: Repo, edits: Mapping[str, str | None]) -> Comparison:
-    on_disk = WorkTree(repo)
+    on_disk = WorkTree(repo) if any(map(in_ai_folder, edits)) else _Surroundings(repo)
     return Comparison((on_disk,), Overlay(on_disk, edits))
 
 

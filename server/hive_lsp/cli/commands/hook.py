@@ -43,6 +43,7 @@ def run_leniently(arguments: Sequence[str]) -> int:
 
 def _answer(event: str | None, fault: str | None = None) -> int:
     hurry()
+    hurry()
     from hive_lsp.hooks.app import respond
     from hive_lsp.hooks.payload import MAX_PAYLOAD_SIZE
 
