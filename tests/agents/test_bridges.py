@@ -88,6 +88,7 @@ def test_no_new_file_hides_the_teams_own(guarded):
     hiding = {".rules", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md"}
     assert not any(path in hiding or path.startswith(".roo/") for path in written(guarded))
     assert "\n@AGENTS.md\n" in guarded.read("CLAUDE.md")
+    guarded.write({"CLAUDE.md": "Added later\n" + guarded.read("CLAUDE.md")})
     sync(guarded, "--all", "--check")
 
 

@@ -17,11 +17,12 @@ from hive_lsp.ops.init_plan import Plan
 from hive_lsp.ops.library import require_memories_folder
 from hive_lsp.render import bridge_text
 from hive_lsp.render.bridge_targets import ALIASES, TARGETS, ZED_ORDER, RuleFolder, Target, globs_of
-from hive_lsp.render.bridge_text import INTRODUCTION, START, blocks, outside_section, paths_of, size
+from hive_lsp.render.bridge_text import END, INTRODUCTION, START, blocks, outside_section, paths_of, size
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo, ignored_among
 
 _ROOM = 5000  # a section is read in every conversation
+_IMPORT = "@AGENTS.md"
 _MOST_AREAS = 8
 _MOST_GLOBS = 24
 _FRONT_MATTER = re.compile(r"(?s)\A\ufeff?---\r?\n.*?\n---\r?\n")
@@ -175,11 +176,12 @@ class _Planner:
 
     def _pointers(self, path: str) -> list[str]:
         """A file that holds nothing but the section leads on to those that an agent would have read without it."""
-        if self._is_peoples(path):
-            return []
+        text, is_ours = _text(self.plan, path), not self._is_peoples(path)
         if path == "CLAUDE.md" and self._is_peoples("AGENTS.md"):
-            return ["", "@AGENTS.md"]
-        hidden = self._hidden_by(path)
+            # The import stays when people add text of their own.
+            had_it = _IMPORT in text[max(text.find(START), 0) : max(text.find(END), 0)].splitlines()
+            return ["", _IMPORT] if is_ours or had_it else []
+        hidden = self._hidden_by(path) if is_ours else []
         return [f"- The team's own instructions are in `{hidden[0]}`, and apply too."] if hidden else []
 
     def _area_files(self, rules: RuleFolder) -> Iterator[str]:
