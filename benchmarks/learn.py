@@ -1,6 +1,6 @@
 """Measures `learn` on the history of any git repository: learn from one site of a fix, score on the others.
 
-python benchmarks/learn.py python=../scrapy typescript=../vite@a98c8d9 go=../restic [--limit 30] [--verbose]
+python benchmarks/learn.py ../aiohttp ../typeorm@281bfba42 [--language python] [--limit 15] [--verbose]
 """
 
 import argparse
@@ -122,16 +122,19 @@ def summary(name: str, scored: Iterable[tuple[Fix, Score]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("repositories", nargs="+", metavar="LANGUAGE=PATH[@REF]", help=", ".join(SUFFIXES))
-    parser.add_argument("--limit", type=int, default=30, help="fixes to take from each repository")
+    parser.add_argument("repositories", nargs="+", metavar="PATH[@REF]")
+    parser.add_argument("--language", choices=SUFFIXES, help="by default, the one with the most files")
+    parser.add_argument("--limit", type=int, default=15, help="fixes to take from each repository")
     parser.add_argument("--verbose", action="store_true", help="show each fix and its sensor")
     arguments = parser.parse_args()
     by_language: dict[str, list[tuple[Fix, Score]]] = {}
-    for entry in arguments.repositories:
-        language, _, where = entry.partition("=")
-        if language not in SUFFIXES:
-            parser.error(f"write {entry} as LANGUAGE=PATH, with one of: {', '.join(SUFFIXES)}")
+    for where in arguments.repositories:
         path, _, ref = where.partition("@")
+        try:
+            names = git(Path(path), "ls-tree", "-rz", "--name-only", ref or "HEAD").split("\0")
+        except subprocess.CalledProcessError:
+            parser.error(f"{where} names no commit of a git repository")
+        language = arguments.language or max(SUFFIXES, key=lambda each: sum(n.endswith(SUFFIXES[each]) for n in names))
         blobs: dict[str, str] = {}
         fixes = mine(Path(path), ref or "HEAD", language, arguments.limit)
         scored = [(fix, score(Path(path), language, fix, blobs)) for fix in fixes]

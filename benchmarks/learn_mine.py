@@ -14,7 +14,14 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-SUFFIXES = {"python": (".py",), "typescript": (".ts", ".tsx"), "go": (".go",), "java": (".java",), "rust": (".rs",)}
+SUFFIXES = {
+    "python": (".py",),
+    "typescript": (".ts", ".tsx"),
+    "go": (".go",),
+    "java": (".java",),
+    "rust": (".rs",),
+    "javascript": (".js", ".jsx", ".mjs"),
+}
 MIN_FILES = 3
 MAX_HUNK_LINES = 8
 

@@ -48,6 +48,8 @@ class Comparison(NamedTuple):
     is_incidental: Callable[[Node, Node], bool]
     edits: list[Edit]
     incidental: list[Pair]
+    blocks: list[Pair]
+    """The blocks whose content changed."""
     removed: list[tuple[Node, int]]
     """Each statement that went, with the offset in the new text where it stood."""
     added: list[tuple[Node, Node, Node]]
@@ -57,7 +59,7 @@ class Comparison(NamedTuple):
 
 
 def compare(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> Comparison:
-    found = Comparison(is_incidental, [], [], [], [], [])
+    found = Comparison(is_incidental, [], [], [], [], [], [])
     _compare_blocks(old, new, found)
     return found
 
@@ -102,6 +104,7 @@ def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
             )
         for inner_old, inner_new in _align_blocks(*([n for n in side.walk() if n.is_block] for side in (a, b))):
             if inner_old.text != inner_new.text:
+                found.blocks.append((inner_old, inner_new))
                 _compare_blocks(inner_old, inner_new, found)
 
 
@@ -255,7 +258,10 @@ def _needs_parent(old: Node, new: Node) -> bool:
     if old.member and parent.parts[0] is old and "assignment" in parent.kind:
         return True
     if old.arguments is not None:
-        return False
+        # `now()` for `now` is wrong only where a function is wanted.
+        return old.callee is not None and old.callee.key == new.key
+    if old.kind == "expression_list" and "_" in old.key:
+        return True
     if not old.children or old.is_string or old.is_list or old.label is not None or old.kind == "type_arguments":
         return True
     if (

@@ -141,8 +141,13 @@ def _in_trees(file: ChangedFile, before: Source, after: Source, appraiser: Appra
     for edit in comparison.edits:
         is_selected = any(_touches(file, *changed_part(*pair)) for pair in edit.changes)
         if is_selected and not any(edit.old.start <= swap.old[0] < edit.old.end for swap in swaps):
-            in_text = strings.instance(file, before.language, *edit.changes[0])
-            yield in_text or structural.instance(file, before, after, edit, appraiser.worth(before, after, edit))
+            special = (
+                kind(file, before.language, *edit.changes[0])
+                for kind in (strings.instance, omissions.missing_decorator)
+            )
+            yield next(filter(None, special), None) or structural.instance(
+                file, before, after, edit, appraiser.worth(before, after, edit)
+            )
     yield from filter(None, (strings.instance(file, before.language, *pair) for pair in comparison.incidental))
     yield from omissions.instances(file, before, after, comparison)
 

@@ -18,7 +18,7 @@ COMMON_METHODS = _words("""
 """)
 # Functions that most uses are right to call.
 EVERYDAY_FUNCTIONS = _words("""
-    abs all any append array bool boolean describe dict error exception expect float int isinstance it len list make
+    abs all any append array bool boolean describe dict error expect float int isinstance it len list make
     max min new number range set sorted str string sum test tuple valueerror
 """)
 # Values that read like variables, and are the language's own.

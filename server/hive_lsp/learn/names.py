@@ -58,7 +58,11 @@ class Source:
         return {re.sub(r"(?s)\s*[:=][^\0]*", "", "\0".join(parameters)) for parameters in items}
 
     def function_kinds(self, name: str) -> list[str]:
-        return [found.kind() for found in self.definitions(name) if (found.field("value") or found).field("body")]
+        return [
+            found.kind()
+            for found in self.definitions(name)
+            if "class" not in found.kind() and (found.field("value") or found).field("body")
+        ]
 
     @cached_property
     def import_statements(self) -> list[str]:

@@ -12,11 +12,12 @@ from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs, Worth,
 from hive_lsp.learn.names import Source
 from hive_lsp.learn.printing import show
 from hive_lsp.learn.strength import is_telling
-from hive_lsp.learn.tree import Node
+from hive_lsp.learn.tree import HANDLERS, Node
 from hive_lsp.memory.model import Sensor
 
 _DEFAULT_CASES = ("switch_default", "default_case")
 _GUARDS = re.compile(r"^(with|try|using|lock|synchronized)_(statement|expression)$|^begin$")
+_DECORATOR = re.compile("^decorator$|^(marker_)?annotation$")
 _FEW_STATEMENTS = 3
 
 
@@ -27,6 +28,7 @@ def instances(file: ChangedFile, before: Source, after: Source, comparison: Comp
         elif found := _missing_follow_up(file, before, added, last_old, last_new):
             yield found
     yield from filter(None, (_unguarded(file, before, *wrapped) for wrapped in comparison.wrapped))
+    yield from filter(None, (_swallowed(file, before.language, *pair) for pair in comparison.blocks))
     # Among other edits, a removed call is part of a rewrite.
     if not comparison.added:
         yield from filter(None, (_leftover(file, before, after, *removal) for removal in comparison.removed))
@@ -38,6 +40,37 @@ def _missing_default(file: ChangedFile, language: str, old: Node, new: Node, cla
     examples = partial(snippets.examples, old, new, language)
     spans = (old.start, old.end), (new.start, new.end)
     return Instance(file, *spans, (old.kind, clause.kind), Worth.LIKELY, only(candidate), examples)
+
+
+def _swallowed(file: ChangedFile, language: str, old: Node, new: Node) -> Instance | None:
+    """A handler that did nothing, and now does something."""
+    was, now = ([part.text for part in side.parts if part.named] for side in (old, new))
+    if not (old.parent and new.parent and old.parent.kind in HANDLERS and was in ([], ["pass"]) and was != now):
+        return None
+    rule = {"kind": old.parent.kind, "has": {"kind": old.kind, "regex": r"^(pass|\{\s*\})$"}}
+    candidate = Candidate(Sensor("ast", rule=rule), "Do not swallow an exception", Needs.SOME_HITS)
+    examples = partial(snippets.examples, old.parent, new.parent, language)
+    spans = ((side.start, side.end) for side in (old.parent, new.parent))
+    return Instance(file, next(spans), next(spans), "swallowed", Worth.LIKELY, only(candidate), examples)
+
+
+def missing_decorator(file: ChangedFile, language: str, old: Node, new: Node) -> Instance | None:
+    """`@app.route(…)` without `@login_required`."""
+    had, has = ([part for part in side.parts if _DECORATOR.search(part.kind)] for side in (old, new))
+    if not had or len(has) != len(had) + 1:
+        return None
+    added = next((part for part in has if part.key not in [known.key for known in had]), has[-1])
+    occasion, wanted = (part.text.partition("(")[0] for part in (had[0], added))
+    beside = {"inside": {"has": {"regex": rf"^{re.escape(wanted)}\b"}}}
+    rule = {
+        "kind": had[0].kind,
+        "regex": rf"^@([\w.]+\.)?{re.escape(occasion[1:].rpartition('.')[2])}\b",
+        "not": beside,
+    }
+    candidate = Candidate(Sensor("ast", rule=rule), f"{occasion} needs {wanted}", Needs.SOME_HITS)
+    examples = partial(snippets.examples, old, new, language)
+    spans = (had[0].start, had[-1].end), (has[0].start, has[-1].end)
+    return Instance(file, *spans, candidate.title, Worth.LIKELY, only(candidate), examples)
 
 
 def _any_call(source: Source, call: Node) -> tuple[str | dict[str, str], str] | None:
@@ -85,7 +118,8 @@ def _missing_follow_up(file: ChangedFile, before: Source, added: Node, old: Node
     for statement, twin in reversed(siblings[-_FEW_STATEMENTS:]):
         call = next((node for node in statement.walk() if node.called_name), None)
         assigned = call and [n for n in statement.walk() if n.text == subject.text and n.end < call.start]
-        if not call or not assigned or any(node.is_block for node in statement.walk()):
+        is_paired = call and call.receiver and follow_up.receiver and call.receiver.key == follow_up.receiver.key
+        if not call or not (assigned or is_paired) or any(node.is_block for node in statement.walk()):
             continue
         if not (found := _any_call(before, call)):
             continue

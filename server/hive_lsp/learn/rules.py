@@ -9,7 +9,7 @@ from hive_lsp.learn.names import ECMASCRIPT
 from hive_lsp.learn.printing import show
 from hive_lsp.learn.strength import handler_of
 from hive_lsp.learn.template import Template
-from hive_lsp.learn.tree import Node
+from hive_lsp.learn.tree import HANDLERS, Node
 from hive_lsp.memory.model import Sensor
 
 Rule = dict[str, Any]
@@ -45,13 +45,32 @@ def sensor_for(language: str, edit: Edit, found: Template) -> Sensor | None:
         if first is None or edit.gone:
             return None
         rule["not"] = any_of([{"pattern": snippets.respelt(first[1], first[0], code)} for code in fixed])
-    if handler := handler_of(old):
-        rule["inside"] = {"kind": handler.kind, "stopBy": "end"}
-    if adds_await(edit) and not in_plain_function(old, language):
-        rule["not"] = any_of([*filter(None, [rule.get("not")]), *_in_plain_function(language)]) or None
+    rule["inside"] = _setting(edit) or rule.get("inside")
+    rule["not"] = any_of([*filter(None, [rule.get("not")]), *_where_fix_cannot_stand(edit, language)])
     rule = {key: value for key, value in rule.items() if value}
     pattern = rule.pop("pattern") if isinstance(rule.get("pattern"), str) else None
     return Sensor("ast", pattern=pattern, rule=rule or None, absent=absent, constraints=found.constraints or None)
+
+
+def _setting(edit: Edit) -> Rule | None:
+    """The surroundings without which the old code is no mistake."""
+    old = edit.old
+    handler = next((outer for outer in old.ancestors() if outer.kind in HANDLERS), None)
+    if handler and (handler_of(old) or any(re.match("exception$|exc_info", leaf.text) for leaf in edit.came)):
+        return {"kind": handler.kind, "stopBy": "end"}
+    # `d.keys()` is needless in a loop's head, and needed elsewhere.
+    is_dropped = old.receiver is not None and old.receiver.key == edit.new.key
+    return {"kind": old.parent.kind} if is_dropped and old.parent and old.parent.kind.startswith("for") else None
+
+
+def _where_fix_cannot_stand(edit: Edit, language: str) -> list[Rule]:
+    if adds_await(edit) and not in_plain_function(edit.old, language):
+        return _in_plain_function(language)
+    is_target = edit.old.member or "subscript" in edit.old.kind
+    if is_target and not edit.old.arguments and edit.new.arguments and language in ("python", *ECMASCRIPT):
+        kind = "assignment" if language == "python" else "assignment_expression"
+        return [{"inside": {"kind": kind, "field": "left"}}]
+    return []
 
 
 def any_of(rules: list[Rule]) -> Rule:

@@ -6,7 +6,7 @@ from hive_lsp.learn import lore
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.names import Source
 from hive_lsp.learn.template import Template
-from hive_lsp.learn.tree import Node
+from hive_lsp.learn.tree import HANDLERS, Node
 
 ENOUGH = 2
 
@@ -19,7 +19,7 @@ _SELF_EVIDENT = re.compile(r"except_clause|catch_clause|^(typed_)?default_parame
 def strength(source: Source, edit: Edit, template: Template) -> int:
     """Roughly, the number of telling words. A rare name counts twice."""
     old, new = edit.old, edit.new
-    score = sum(_weight(source, leaf) for leaf in template.kept) + bool(template.missing)
+    score = sum(_weight(source, leaf) for leaf in template.kept)
     score += sum("not" not in constraint for constraint in template.constraints.values())
     if changes_logic(edit):
         return (
@@ -27,6 +27,7 @@ def strength(source: Source, edit: Edit, template: Template) -> int:
             - sum(leaf.is_literal for leaf in template.kept)
             - sum("kind" in c for c in template.constraints.values())
         )
+    score -= 0 if old.arguments else sum(leaf.is_number for leaf in template.kept)
     variables = re.findall(r"(?<!\$)\$[A-Z0-9]+", template.patterns[0])
     if len(variables) > len(set(variables)) or is_self_evident(edit):
         return score + ENOUGH
@@ -40,15 +41,19 @@ def is_self_evident(edit: Edit) -> bool:
     gone, came = _operators(old) - _operators(new), _operators(new) - _operators(old)
     if gone & {"var", "<>", "interface"} or (gone & {"==", "!="} and came & {"===", "!=="}):
         return old.kind == new.kind or "interface" in gone or bool(came & {"let", "const"})
+    if [leaf.text for leaf in edit.gone] == ["any"] and edit.gone[0].kind == "predefined_type":
+        return True
     if "default" in old.kind:
         return _SELF_EVIDENT.search(old.kind) is not None and old.kind == new.kind and not old.parts[-1].is_literal
+    if old.kind == "throw_statement" and old.parts[-1].is_string:
+        return True
     is_rethrow = handler_of(old) is not None and len(old.parts) != len(new.parts)
     return is_rethrow or (_SELF_EVIDENT.search(old.kind) is not None and old.kind == new.kind)
 
 
 def handler_of(node: Node) -> Node | None:
     """The `catch` around a `throw`."""
-    handlers = (outer for outer in node.ancestors() if outer.kind in ("except_clause", "catch_clause"))
+    handlers = (outer for outer in node.ancestors() if outer.kind in HANDLERS)
     return next(handlers, None) if node.kind in ("raise_statement", "throw_statement") else None
 
 

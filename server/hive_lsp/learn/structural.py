@@ -5,17 +5,16 @@ from functools import partial
 from itertools import islice, takewhile
 
 from hive_lsp.engine.ast_fix import METAVARIABLE
-from hive_lsp.learn import snippets
+from hive_lsp.learn import names_alone, snippets
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs, Worth
-from hive_lsp.learn.names import ECMASCRIPT, Source, binds
-from hive_lsp.learn.printing import show
+from hive_lsp.learn.names import Source, binds
 from hive_lsp.learn.rules import adds_await, in_plain_function, sensor_for
-from hive_lsp.learn.strength import ENOUGH, changes_logic, changes_spelling, has_rare_word, is_compound, strength
-from hive_lsp.learn.template import Level, Receiver, Template, template
+from hive_lsp.learn.spreading import template
+from hive_lsp.learn.strength import ENOUGH, changes_logic, changes_spelling, has_rare_word, strength
+from hive_lsp.learn.template import Level, Receiver, Template
 from hive_lsp.learn.titles import title_of
 from hive_lsp.learn.tree import Node, is_broken, parse, tokens
-from hive_lsp.memory.model import Sensor
 
 # From general to specific.
 _LEVELS = (
@@ -34,11 +33,6 @@ _LEVELS = (
 # A pattern with more words or holes than this describes one piece of code, not a kind of mistake.
 _MAX_WORDS, _MAX_HOLES = 12, 8
 _CONTEXT_DEPTH = 2
-_NAME_KINDS = {
-    "python": ("identifier",),
-    "go": ("identifier", "field_identifier"),
-    **dict.fromkeys(ECMASCRIPT, ("identifier", "property_identifier")),
-}
 
 
 def instance(file: ChangedFile, before: Source, after: Source, edit: Edit, worth: Worth) -> Instance:
@@ -104,10 +98,9 @@ def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Insta
             for kind in kinds:
                 joint = level._replace(receiver=kind, names=tuple(sorted(names)), receivers=tuple(sorted(receivers)))
                 yield from _at_level(before, after, edit, joint, Needs.MORE_INSTANCES)
-    yield from _renamed(before, edit)
-    yield from _banned(before, edit)
+    yield from names_alone.candidates(before, edit)
     for wider in _with_context(edit):
-        for level in _LEVELS:
+        for level in (Level("shape"),) if _is_offset(edit) else _LEVELS:
             for receiver, needs in _receivers(before, wider.old):
                 yield from _at_level(before, after, wider, level._replace(receiver=receiver), needs, wider is not edit)
 
@@ -118,9 +111,17 @@ def _with_context(edit: Edit) -> Iterator[Edit]:
         [node for node in takewhile(lambda node: not node.is_block, side.ancestors()) if node.arguments]
         for side in (edit.old, edit.new)
     ]
-    yield edit
+    if not _is_offset(edit):
+        yield edit
     for old, new in islice(zip(*around, strict=False), _CONTEXT_DEPTH):
         yield Edit(old, new, edit.changes, edit.aside)
+
+
+def _is_offset(edit: Edit) -> bool:
+    """`len(a) + 1` for `len(a)` is wrong only in the call that takes it."""
+    changed, parent = edit.gone + edit.came, edit.old.parent
+    is_passed = parent is not None and parent.is_list and not edit.old.arguments
+    return is_passed and bool(changed) and all(leaf.is_number for leaf in changed)
 
 
 def _is_namespace(source: Source, receiver: Node | None) -> bool:
@@ -147,7 +148,7 @@ def _at_level(
     found = template(before, edit, level)
     if len(found.kept) > _MAX_WORDS or len(set(METAVARIABLE.findall(found.patterns[0]))) > _MAX_HOLES:
         return
-    if any(leaf.is_data and leaf in edit.twins for leaf in found.kept):
+    if any(leaf in edit.twins and (leaf.is_data or _is_plain_local(before, leaf)) for leaf in found.kept):
         return
     score = strength(before, edit, found)
     sensor = sensor_for(before.language, edit, found) if score > 0 else None
@@ -167,6 +168,10 @@ def _at_level(
     yield Candidate(sensor, title_of(edit, found), needs, tuple(sorted(requires)), is_joint)
 
 
+def _is_plain_local(source: Source, leaf: Node) -> bool:
+    return leaf.is_word and not leaf.is_name and not (leaf.parent and leaf.parent.member) and source.is_local(leaf)
+
+
 def _may_be_right(source: Source, edit: Edit, found: Template) -> bool:
     """Code that the fix only added to, or that has nothing rare in it, may be right in most other places."""
     is_everyday = not has_rare_word(source, found) and not edit.old.arguments
@@ -175,17 +180,6 @@ def _may_be_right(source: Source, edit: Edit, found: Template) -> bool:
         is_qualified and edit.old not in edit.twins and edit.new.called_name not in edit.came
     )
     return (is_everyday or is_bigger) and not (changes_spelling(edit) and "??" not in edit.new.key)
-
-
-def _renamed(source: Source, edit: Edit) -> Iterator[Candidate]:
-    """A function with a name of its own, which one file calls bare and another through its package."""
-    old, new = edit.old.called_name, edit.new.called_name
-    if old and new and edit.changes == ((old, new),) and is_compound(old.text) and old.text.isidentifier():
-        calls = [{"pattern": f"{old.text}($$$)"}, {"pattern": f"$_.{old.text}($$$)"}]
-        word = {"regex": f"^{old.text}$", "any": [{"kind": kind} for kind in _NAME_KINDS.get(source.language, ())]}
-        if word["any"]:
-            sensor = Sensor("ast", rule={**word, "inside": {"any": calls, "stopBy": "end"}}, fix=new.text)
-            yield Candidate(sensor, f"Use {new.text}(…) instead of {old.text}(…)", Needs.MORE_HITS)
 
 
 def _is_free(word: Node, code: Node) -> bool:
@@ -198,6 +192,13 @@ def _is_portable(before: Source, after: Source, edit: Edit, found: Template, fre
     values = [word for word in free if not word.is_name and not (word.parent and word.parent.member)]
     if any(map(after.is_local, free)) or any(after.is_variable(word) for word in values):
         return False
+    is_retagged = edit.old.kind == "jsx_opening_element" and edit.old.parts[1] not in edit.twins
+    if (
+        is_retagged
+        or "_" in (leaf.text for leaf in edit.gone)
+        or any(leaf.kind == "shorthand_property_identifier" for leaf in edit.came)
+    ):
+        return False
     # A new default or a new `await` goes with a change to the function, which the fix would not make.
     if "parameter" in edit.old.kind or (adds_await(edit) and in_plain_function(edit.old, before.language)):
         return False
@@ -208,18 +209,3 @@ def _is_portable(before: Source, after: Source, edit: Edit, found: Template, fre
     if any(leaf.is_literal for leaf in spelt) or any(dollars for dollars, _ in unused):
         return False
     return not any(leaf.is_block or leaf.is_prose or (unused and leaf.is_string) for leaf in found.introduced)
-
-
-def _banned(source: Source, edit: Edit) -> Iterator[Candidate]:
-    """A module's function that gave way to another module's, with arguments of another form."""
-    old, new, twin = edit.old, edit.new, edit.twins
-    receiver = old.receiver
-    if not (receiver and receiver.base and old.arguments and new.arguments and source.is_module(receiver.base.text)):
-        return
-    inner = [node for node in old.arguments.walk() if node not in twin and not node.is_list and node.children]
-    if receiver in twin or old.called_name in twin or not inner or any(node.arguments for node in inner):
-        return
-    code = show(old, {old.arguments: ["$$$"]})
-    if snippets.matches(code, old, source.language):
-        title = f"Use {show(new, {new.arguments: ['…']})} instead of {code.replace('$$$', '…')}"
-        yield Candidate(Sensor("ast", pattern=code), title)

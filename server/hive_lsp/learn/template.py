@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
 from hive_lsp.engine.ast_fix import METAVARIABLE
-from hive_lsp.learn import lore
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.names import ECMASCRIPT, Source
 from hive_lsp.learn.printing import Layout, Part, show, shown
@@ -56,11 +55,9 @@ class Template(NamedTuple):
 _NOT_PLAIN_TEXT = {"not": {"regex": """^("[^"]*"|'[^']*')$"""}}
 
 
-def template(source: Source, edit: Edit, level: Level) -> Template:
-    return _Writer(source, edit, level).write()
+class Writer:
+    """Decides, for each value of the old code, whether it stays or becomes a metavariable."""
 
-
-class _Writer:
     def __init__(self, source: Source, edit: Edit, level: Level) -> None:
         self.source, self.edit, self.level = source, edit, level
         self.old, self.new, self.twin = edit.old, edit.new, edit.twins
@@ -136,6 +133,10 @@ class _Writer:
                 self._receiver(part, node)
             elif part is self.old.called_name and len(self.level.names) > 1 and part in self.twin:
                 self._hole(part, "NAME", {"regex": f"^({'|'.join(map(_escaped, self.level.names))})$"})
+            elif (
+                "subscript" in node.kind and part is node.parts[0] and part.member and not self.source.is_variable(part)
+            ):
+                continue
             elif part is node.callee or part is node.arguments:
                 self._open(part)
             else:
@@ -159,8 +160,7 @@ class _Writer:
         elif level.receiver == "any":
             self._hole(node, "OBJ")
         elif level.receiver == "named" and node.base:
-            words = "|".join(_escaped(name.lstrip("_$@")) for name in level.receivers or node.key[-1:])
-            self._hole(node, "OBJ", {"regex": rf"(?:\b|_)(?i:{words})$|{words.title().replace('|', '$|')}$"})
+            self._hole(node, "OBJ", _ending_in(level.receivers or node.key[-1:]))
         elif level.receiver == "qualified":
             self._hole(node, "OBJ", {"regex": rf"\b{_escaped(node.key[-1])}$"})
         elif not node.base:
@@ -192,11 +192,12 @@ class _Writer:
     def _survivor(self, node: Node) -> None:
         values = self.level.values
         is_variable = node.base is not None and self.source.is_variable(node)
-        if node.is_literal and values in ("kinds", "names"):
-            is_typed = not self.old.arguments and (node.is_string or node.text[:1].isdigit())
+        is_thrown = self.old.kind == "throw_statement"
+        if node.is_literal and (values in ("kinds", "names") or is_thrown):
+            is_typed = (is_thrown or len(self.old.parts) == 3) and (node.is_string or node.is_number)
             self._hole(node, constraint={"kind": node.kind}) if is_typed else None
-        elif self._is_awaited_now(node):
-            self._hole(node, constraint={"regex": r"^async\b"})
+        elif constraint := self._trait(node):
+            self._hole(node, constraint=constraint)
         elif values == "any" or (is_variable and not (values in ("shape", "names") and node.member)):
             self._hole(node, constraint=_NOT_PLAIN_TEXT if self._is_passed_on(node) else None)
         elif node.is_literal or node.base:
@@ -206,6 +207,16 @@ class _Writer:
             self._hole(node)
         else:
             self._open(node)
+
+    def _trait(self, node: Node) -> dict[str, str] | None:
+        """What makes a value the wrong one here: that it is `async`, or failing all else its name, as `price`."""
+        if self._is_awaited_now(node):
+            return {"regex": r"^async\b"}
+        if self.level.values != "names" or not node.is_word or len(node.text) < 4 or not self.new.called_name:
+            return None
+        words = [leaf for leaf in self.old.walk() if leaf.is_word and not leaf.is_name and leaf in self.twin]
+        is_best = node is max(words, key=lambda leaf: len(leaf.text), default=None)
+        return _ending_in([node.text]) if is_best and self.new.called_name in self.edit.came else None
 
     def _is_awaited_now(self, node: Node) -> bool:
         """An asynchronous callback, in a call that the fix changed so as to wait for it."""
@@ -250,112 +261,14 @@ class _Writer:
                 self.holes[side] = f"{{\n{margin}{body}\n}}"
 
     def _spread(self, old: Node) -> bool:
-        """Lets any number of items stand where the fix left the items alone."""
-        new = self._new_list(old)
-        survivors = [item for item in old.items if item in self.twin]
-        if new is None or any(self._is_passed_on(item) or self._is_awaited_now(item) for item in survivors):
-            return False
-        kept = [item for item in survivors if self.twin[item] in new.items]
-        gone = [item for item in old.items if item not in kept]
-        added = [item for item in new.items if item not in map(self.twin.get, kept)]
-        positional = [self.twin[item] for item in kept if item.label is None]
-        if positional != [item for item in new.items if item not in added and not item.label]:
-            return False
-        if not gone:
-            return self._gained(old, new, added)
-        labels = {item.label for item in added}
-        flags = [item for item in gone if item.label and item.label not in labels and item.parts[-1].is_literal]
-        is_array = old.kind in ("list", "array", "set") and len(gone) == 1 and len(added) <= 1
-        if is_array or all(item.label for item in gone + added):
-            self._around(old, new, gone[0], added)
-        elif flags and not any(leaf.is_name and leaf.end <= old.start for leaf in self.edit.gone):
-            # `shell=True` went, and the other arguments changed to suit.
-            self._around(old, new, flags[0], added)
-        else:
-            self._head(old, new, old.items[: old.items.index(gone[-1]) + 1])
-        return True
+        raise NotImplementedError
 
-    def _gained(self, old: Node, new: Node, added: list[Node]) -> bool:
-        is_renamed = any(leaf.is_name for leaf in self.edit.gone)
-        label = next((item.label for item in added), None)
-        if occasion := next(
-            (item for item in old.items if label and item.label == lore.OCCASIONS.get(label, "")), None
-        ):
-            self._around(old, new, occasion, [self.twin[occasion], *added])
-            self.missing, self.culprit = label, None
-        elif all(item.label for item in added):
-            rest = "$$$" + self._name("ARGS")
-            self.lists[old], self.lists[new] = [rest], [rest, *added]
-            self.missing = self.missing or label
-        elif is_renamed and new.items[-1] not in added:
-            self._head(old, new, old.items[: new.items.index(added[-1]) - len(added) + 2])
-        elif added == new.items[-1:] and added[0].kind == "object" and added[0].items and not is_renamed:
-            return self._first_options(old, new, added[0])
-        else:
-            return False
-        return True
 
-    def _first_options(self, old: Node, new: Node, options: Node) -> bool:
-        """A call that had no options at all stands for those that have others."""
-        if not all(item.label for item in options.items):
-            return False
-        self.tails[old] = [*old.items, "{ $$$MORE }"]
-        self.lists[options] = ["$$$MORE", *options.items]
-        self.missing = options.items[0].label
-        for item in old.items:
-            self._value(item)
-        return True
-
-    def _around(self, old: Node, new: Node, item: Node, added: list[Node]) -> None:
-        """One item, anywhere in the list."""
-        before, after = "$$$" + self._name("ARGS"), "$$$" + self._name("REST")
-        self.lists[old], self.tails[old] = [before, item], [before, item, after]
-        self.lists[new] = [before, *added, after]
-        self.culprit = item if item.label else None
-        if item not in self.twin:
-            self._value(item)
-
-    def _head(self, old: Node, new: Node, head: list[Node]) -> None:
-        """The first items, whatever follows them."""
-        tail = [self.twin[item] for item in old.items[len(head) :]]
-        self.lists[old], self.lists[new] = list(head), [item for item in new.items if item not in tail]
-        # More arguments have a place in the fix only where it keeps the list's shape.
-        is_unwrapped = any(
-            item.arguments
-            and item.called_name not in self.twin
-            and self._new_list(item.arguments) in (None, new)
-            and any(i in self.twin for i in item.arguments.items)
-            for item in head
-        )
-        if is_unwrapped:
-            del self.lists[new]
-        elif tail or (new.items and new.parent is not None and (self.old.called_name in self.twin or len(head) > 1)):
-            after = "$$$" + self._name("REST")
-            self.tails[old] = [*head, after]
-            self.lists[new].append(after)
-        for item in head:
-            self._value(item)
-
-    def _new_list(self, old: Node) -> Node | None:
-        if old in self.twin:
-            return self.twin[old]
-        homes = {self.twin[item].parent for item in old.items if item in self.twin}
-        if not homes:
-            owner = old.parent
-            name = owner.called_name if owner else None
-            twin_name = self.twin.get(name) if name else None
-            calls = [n for n in self.new.walk() if twin_name and n.called_name is twin_name]
-            homes = {calls[0].arguments if calls else self._same_place(old)}
-        home = homes.pop() if len(homes) == 1 else None
-        return home if home and home.kind == old.kind and home not in self.lists else None
-
-    def _same_place(self, old: Node) -> Node | None:
-        if old is self.old or old.parent is None:
-            return self.new
-        parent = self._same_place(old.parent)
-        if parent is None or parent.kind != old.parent.kind or len(parent.parts) != len(old.parent.parts):
-            return None
-        return parent.parts[old.place]
+def _ending_in(names: Sequence[str]) -> dict[str, str]:
+    """`db` stands for `self.db`, `read_db` and `readDb`, but not for `mongodb`."""
+    words = [_escaped(name.lstrip("_$@")) for name in names]
+    in_camel_case = "".join(f"|{word[0].upper()}{word[1:]}$" for word in words if len(word) > 1)
+    return {"regex": rf"(?:\b|_)(?i:{'|'.join(words)})${in_camel_case}"}
 
 
 def _escaped(name: str) -> str:

@@ -18,10 +18,23 @@ def title_of(edit: Edit, found: Template) -> str:
     call = _readable(show(old, {**found.layout, old.arguments: ["…"]}), edit, found) if old.arguments else mistake
     if found.missing and not any(leaf.is_name for leaf in edit.gone):
         return f"{mistake} needs {found.missing}"
-    if same_call and found.culprit and not any(leaf.parent and leaf.parent.label for leaf in edit.came):
+    is_replaced = found.culprit and found.culprit.parts[0] in edit.twins
+    if (
+        same_call
+        and found.culprit
+        and not is_replaced
+        and not any(leaf.parent and leaf.parent.label for leaf in edit.came)
+    ):
         return f"Do not pass {_readable(show(found.culprit, found.layout), edit, found)} to {call}"
     if same_call and "TEXT" in found.constraints:
         return f"Do not pass an interpolated string to {call}"
+    if (
+        same_call
+        and old.arguments
+        and any(item.key.count("+") for item in old.arguments.items)
+        and any(leaf.is_prose for leaf in edit.came)
+    ):
+        return f"Do not pass a concatenated string to {call}"
     if edit.twins.get(old, new) is not new and not handler_of(old):
         if new.parts[0].text == "await":
             return f"{mistake} needs await"

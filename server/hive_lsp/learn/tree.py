@@ -11,6 +11,7 @@ from ast_grep_py import SgNode, SgRoot
 Key = tuple[str, ...]
 
 BLOCK = "<block>"
+HANDLERS = ("except_clause", "catch_clause")
 _BLOCKS = re.compile(
     r"^(?:block|statement_block|compound_statement|class_body|declaration_list|body_statement|statements"
     r"|constructor_body|interface_body|switch_body|switch_block|expression_switch_statement|do_block)$"
@@ -47,7 +48,11 @@ class Node:
 
     @cached_property
     def children(self) -> list[Node]:
-        if (self.is_string and not self.is_interpolated) or self.kind in ("string_content", "variable_name"):
+        if (self.is_string and not self.is_interpolated) or self.kind in (
+            "string_content",
+            "variable_name",
+            "predefined_type",
+        ):
             return []
         flat = [part for c in self.raw.children() for part in (c.children() if c.kind() in _TRANSPARENT else [c])]
         return [Node(child, self) for child in flat if "comment" not in child.kind()]
@@ -146,6 +151,10 @@ class Node:
     def is_literal(self) -> bool:
         core = self.core
         return not core.children and core.named and (core.is_string or _CONSTANT.fullmatch(core.text) is not None)
+
+    @property
+    def is_number(self) -> bool:
+        return self.is_literal and self.text.lstrip("-.")[:1].isdigit()
 
     @property
     def is_prose(self) -> bool:

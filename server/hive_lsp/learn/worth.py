@@ -35,7 +35,7 @@ def _is_wording(old: Node, new: Node) -> bool:
 
 def _is_rename(before: Source, old: Node, new: Node) -> bool:
     """A variable of this file's own has a new name."""
-    if not (old.is_word and new.is_word) or old.is_name or old.text in before.imports:
+    if not (old.is_word and new.is_word) or old.is_name or old.text in ("_", *before.imports):
         return False
     return any(
         (a.parent is None or any(part.is_block for part in a.parts))
@@ -67,7 +67,7 @@ class Appraiser:
         gone, came = edit.gone, edit.came
         if self._is_refactor(before, after, edit) or all(_is_one_off(*change) for change in edit.changes):
             return Worth.NONE
-        if is_self_evident(edit) or changes_spelling(edit):
+        if is_self_evident(edit) or changes_spelling(edit) or [leaf.text for leaf in gone] == ["_"]:
             return Worth.CLEAR
         size = len(gone) + len(came)
         own = [leaf for leaf in came if leaf.is_prose or leaf.is_block or _is_own(after, leaf, edit.new, came)]
@@ -183,7 +183,7 @@ def _restructures(edit: Edit) -> bool:
     is_stored = old in edit.twins and re.search("assignment|declaration", new.kind) and new.key[0] != "_"
     if is_stored:
         return True
-    if old.arguments is not None or _GUARDS_A_RESOURCE.match(new.kind):
+    if old.arguments is not None or old.member or _GUARDS_A_RESOURCE.match(new.kind):
         return False
     if any(part.is_block for side in (old, new) for part in side.parts):
         return True
@@ -208,6 +208,8 @@ def _says_little(edit: Edit) -> bool:
     """Another type, or arithmetic on plain values."""
     if any(_TYPE.search(outer.kind) for node in (edit.old, *edit.gone) for outer in (node, *node.ancestors())):
         return not any(leaf.text.lower() == "any" for leaf in edit.gone)
+    if edit.new.called_name and not edit.gone and not edit.old.is_list:
+        return False
     return (edit.old.is_list and not edit.old.is_element) or not any(
         leaf.is_name or leaf.is_element or (not leaf.text[:1].isdigit() and leaf.is_literal) for leaf in edit.old.walk()
     )
