@@ -1,12 +1,13 @@
 """What a briefing holds, in what order, and within what budget. Also `session end` and `eval`."""
 
 import json
+import shutil
 
 import pytest
 
 from hive_lsp.ops.briefing import briefing
 from hive_lsp.recall.briefing import tokens_in
-from support.project import memory
+from support.project import SOURCE_ROOT, memory
 
 
 def ids(result):
@@ -155,6 +156,13 @@ def test_eval_scores_questions_and_diffs(project, remember):
     assert project.run("eval", "--fail-under", "58").returncode == 0
     done = project.run("eval", "--fail-under", "59")
     assert done.returncode == 1 and "silent: out of scope" in done.stdout and "rank 2: next" in done.stdout
+
+
+def test_the_example_as_one_package_of_a_monorepo(project):
+    shutil.copytree(SOURCE_ROOT / "memories-example", project.root / "shop")
+    assert project.json("eval", cwd="shop/parcels")["score"] == 100
+    assert project.json("session", "end", "--goal", "Labels", cwd="shop")["path"].startswith("shop/.ai/")
+    assert project.json("briefing", cwd="shop")["context"][0]["path"] == "shop/.ai/project-context.md"
 
 
 @pytest.mark.parametrize(

@@ -162,8 +162,8 @@ def test_linked_worktrees_have_their_own_memories_and_share_counts(project, reme
 
 def test_many_memories(project, remember, repo):
     project.write({f".ai/memories/team/m{n}.md": memory(f"common padding w{n % 40}") for n in range(1600)})
-    remember("z-best", "common common w7")
-    assert found(repo, "w7 common", limit=5)[0] == "z-best"
+    remember("worthiest", "common common w7")
+    assert found(repo, "w7 common", limit=5)[0] == "worthiest"
     assert len(found(repo, "w7 common", limit=5000)) == 1601
     remember("added", "zebra")
     assert found(repo, "zebra") == found(repo, "zebra") == ["added"]

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from hive_lsp.cli.lesson_options import add_verb, positive, typed_paths
 from hive_lsp.cli.options import CommaList
-from hive_lsp.cli.output import print_json, remark, wants_colour
+from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
 from hive_lsp.recall.usage import RANKINGS
 from hive_lsp.render.terminal import one_line, paint, plural
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
     from hive_lsp.recall.ranking import Hit
+    from hive_lsp.repo.git import Repo
 
 
 def add_search(commands: "Commands") -> None:
@@ -43,6 +44,13 @@ def add_vault_choice(parser: argparse.ArgumentParser, meaning: str) -> None:
     choice.add_argument("--no-vault", action="store_true", help="leave out the notes of your vaults")
 
 
+def show_embedding(repo: "Repo", *, vaults: bool) -> None:
+    from hive_lsp.ops.corpus import embed_ahead
+
+    with progress_bar("Embedding") as progress:
+        embed_ahead(repo, progress, vaults=vaults)
+
+
 def run(args: argparse.Namespace) -> int:
     """Find memories, and notes in your vaults, best first.
 
@@ -69,6 +77,8 @@ def run(args: argparse.Namespace) -> int:
         since=args.since,
         until=args.until,
     )
+    if args.semantic:
+        show_embedding(repo, vaults=not args.no_vault)
     how = {key: getattr(args, key) for key in ("limit", "regex", "semantic", "rank_by")}
     results = search(repo, " ".join(args.query), filters, vaults=not args.no_vault, **how)
     for line in results.remarks:

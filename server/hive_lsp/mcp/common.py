@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from hive_lsp.ops.lesson_paths import from_root
 from hive_lsp.repo.git import Repo
 
-_ARGUMENTS = {"from-fix": "learn_from_fix", "timeout": "timeout_ms", "out": "out_path"}
+_ARGUMENTS = {"from-fix": "learn_from_fix", "timeout": "timeout_ms"}
 
 
 class Project(NamedTuple):

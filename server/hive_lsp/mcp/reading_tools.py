@@ -51,6 +51,7 @@ class ReadingTools(NamedTuple):
             task,
             self._inside(files),
             symbols,
+            folder=self.project.folder,
             max_tokens=max_tokens or tokens,
             max_memories=max_memories or memories,
             scopes=memory_scopes,

@@ -1,11 +1,13 @@
 """The tools that turn a lesson into a check. A docstring is what the model is told."""
 
+from os.path import lexists
 from typing import Annotated, Any, NamedTuple
 
 from mcp.types import CallToolResult
 from pydantic import Field
 
 from hive_lsp.engine.scope import entries
+from hive_lsp.errors import UserError
 from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, choice, without_empty
 from hive_lsp.memory.model import SENSOR_KINDS, SEVERITIES
 from hive_lsp.ops.sensors import Proposal, propose
@@ -79,6 +81,8 @@ class SensorTools(NamedTuple):
         out = next(iter(self.project.paths([out_path or ""])), None)
         planned = scaffold(self.project.repo, memory_id, Request(framework, style, reference, red_ref, out))
         if write:
+            if taken := next((t.path for t in planned.tests if lexists(self.project.repo.absolute(t.path))), None):
+                raise UserError(f"{taken} exists already; edit it, or name another file with `out_path`")
             write_scaffold(self.project.repo, planned)
         return answer(without_empty(planned.to_json()) | {"written": write})
 

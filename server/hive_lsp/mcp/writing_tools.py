@@ -174,6 +174,7 @@ class WritingTools(NamedTuple):
             discoveries=discoveries,
             files=files_touched,
             next_steps=next_steps,
+            folder=self.project.folder,
             scope=scope,
             module=module,
         )

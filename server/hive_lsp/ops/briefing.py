@@ -33,6 +33,7 @@ def briefing(
     files: Sequence[str] = (),
     symbols: Sequence[str] = (),
     *,
+    folder: str = "",
     max_tokens: int = MAX_TOKENS,
     max_memories: int = MAX_MEMORIES,
     scopes: Collection[str] = (),
@@ -48,6 +49,7 @@ def briefing(
     """`files` are from the repository's root, or absolute. The result's `text` is empty when there is nothing to say.
 
     Without a task, file or symbol, as at the start of a session, it points to the lessons that can refuse a commit.
+    In a monorepo, the contexts are those of each `.ai/` above the files, and above `folder`, where the user is.
     With `track`, the memories that are given whole count as read. With `vaults`, the user's notes may be among them.
     """
     if max_tokens < _FEWEST_TOKENS or max_memories < 1:
@@ -66,7 +68,9 @@ def briefing(
         noted = _rank(vault, admits, task, files, symbols, semantic)
         hits += as_notes(best_first((hit for hit in noted if _applies_here(repo, hit)), _MOST_NOTES))
     ranked = best_first(hits, len(hits)) + ([] if asked else _standing(filter(admits, corpus.catalogue.memories)))
-    roots = list(dict.fromkeys(["", *(root for file in files for root in layout.roots_above(f"{file}/"))]))
+    roots = list(
+        dict.fromkeys(["", *(root for file in (*files, folder) if file for root in layout.roots_above(f"{file}/"))])
+    )
     result = compose(
         ranked,
         _parts(repo, {f"{root}.ai/project-context.md": f"Project context {root}" for root in roots if with_context}),

@@ -19,6 +19,7 @@ from hive_lsp.recall.ranking import fuse
 from hive_lsp.repo import store
 from hive_lsp.repo.databases import with_database
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.runner import Progress
 from hive_lsp.repo.trees import WorkTree
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Corpus:
         if not self.memories:
             return {}
         found = self._by_words(query, admits, wanted)
-        return fuse(found, self._by_meaning(query, admits)) if semantic else found
+        return fuse(found, self.meanings().similar(query, admits)) if semantic else found
 
     def _by_words(self, query: str, admits: Callable[[int], bool], wanted: int) -> dict[int, Relevance]:
         def look_up(texts: index.TextIndex) -> dict[int, Relevance]:
@@ -111,17 +112,19 @@ class Corpus:
                 return look_up(self._texts)
         return with_database(self.home, self._name(f"search-{index.VERSION}"), lambda db: look_up(index.TextIndex(db)))
 
-    def _by_meaning(self, query: str, admits: Callable[[int], bool]) -> dict[int, float]:
+    def meanings(self, progress: Progress | None = None) -> "MeaningIndex":
+        """Embeds what is new. Call it inside `current`, where there is a memory."""
         if not has_semantic_extra():
             raise UserError(NO_SEMANTIC_EXTRA)
         from hive_lsp.recall.semantic import MeaningIndex
         from hive_lsp.repo.embedder import load_embedder
 
-        embedder = load_embedder()
-        if not self._meanings or self._meanings.memories is not self.memories or self._meanings.embedder != embedder:
-            name = self._name("meaning-1")
-            self._meanings = with_database(self.home, name, lambda db: MeaningIndex(db, embedder, self.memories))
-        return self._meanings.similar(query, admits)
+        embedder, known = load_embedder(), self._meanings
+        if not known or known.memories is not self.memories or known.embedder != embedder:
+            known = self._meanings = with_database(
+                self.home, self._name("meaning-1"), lambda db: MeaningIndex(db, embedder, self.memories, progress)
+            )
+        return known
 
     def _name(self, stem: str) -> str:
         """Linked worktrees share a state folder, and each has its own memories."""
@@ -156,3 +159,11 @@ def vault_corpora() -> tuple[list[Corpus], list[str]]:
     remarks = [f"{problem.path}:{problem.line}: {problem.message}" for problem in config.problems]
     remarks += [f"{config.path}: the vault {v} is not a folder" for v in config.vaults if not os.path.isdir(v)]
     return [corpus_of(Repo(vault), is_vault=True) for vault in config.vaults if os.path.isdir(vault)], remarks
+
+
+def embed_ahead(repo: Repo, progress: Progress | None, *, vaults: bool) -> None:
+    """Does the slow part of a first search by meaning, for a caller that can show its progress."""
+    for corpus in (corpus_of(repo), *(vault_corpora()[0] if vaults else ())):
+        with corpus.current() as memories:
+            if memories:
+                corpus.meanings(progress)

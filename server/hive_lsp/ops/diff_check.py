@@ -21,7 +21,9 @@ class _Patched(Overlay):
         return list(self.edits)
 
 
-def check_diff(repo: Repo, diff: str, paths: Sequence[str], policy: Policy, *, alone: bool = False) -> Report:
+def check_diff(
+    repo: Repo, diff: str, paths: Sequence[str], policy: Policy, *, alone: bool = False, folder: str = ""
+) -> Report:
     """Whole files are judged where the diff fits those on disk, applied yet or not; else, or `alone`, its own lines."""
     patches = read_diff(diff, paths)
     if not patches:
@@ -29,7 +31,7 @@ def check_diff(repo: Repo, diff: str, paths: Sequence[str], policy: Policy, *, a
     before: dict[str, str | None] = {}
     after: dict[str, str | None] = {}
     for given in patches:
-        old_path, new_path = (path and from_root(repo, [path])[0] for path in given[:2])
+        old_path, new_path = (path and from_root(repo, [path], folder)[0] for path in given[:2])
         patch = Patch(old_path, new_path, given.hunks)
         texts = None if alone else _whole_texts(repo, patch)
         if not texts and in_ai_folder(new_path or ""):

@@ -7,6 +7,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.memory.span import decode
 from hive_lsp.ops.briefing import MAX_MEMORIES, briefing
 from hive_lsp.ops.diff_check import check_diff
+from hive_lsp.ops.lesson_paths import from_root, root_for
 from hive_lsp.recall.evaluation import Case, Evaluation, Outcome, read_spec
 from hive_lsp.repo import clock, disk, store
 from hive_lsp.repo.git import Repo
@@ -16,12 +17,15 @@ SPEC = ".ai/eval/spec.json"
 _SHARED_SCOPES = ("team", "module", "shared")
 
 
-def evaluate(repo: Repo, spec: str | None = None, *, top: int = MAX_MEMORIES, semantic: bool = False) -> Evaluation:
-    """`spec` is a file to use in place of the repository's own. Nothing counts as read, and no command runs."""
-    folder, name = os.path.split(os.path.realpath(spec)) if spec else (repo.root, SPEC)
-    if (data := disk.read_file(Repo(folder), name)) is None:
-        raise UserError(f"{spec or SPEC} is not there; `hive-lsp eval --help` shows what to write in it")
-    questions, diffs = read_spec(spec or SPEC, decode(data))
+def evaluate(
+    repo: Repo, spec: str | None = None, *, folder: str = "", top: int = MAX_MEMORIES, semantic: bool = False
+) -> Evaluation:
+    """`spec` is a file to use in place of that of the `.ai/` nearest to `folder`. Nothing counts as read."""
+    root = root_for(repo, (), folder)
+    home, name = os.path.split(os.path.realpath(spec)) if spec else (repo.root, root + SPEC)
+    if (data := disk.read_file(Repo(home), name)) is None:
+        raise UserError(f"{spec or name} is not there; `hive-lsp eval --help` shows what to write in it")
+    questions, diffs = read_spec(spec or name, decode(data))
     live = [m for m in store.load_memories(repo) if m.is_active(clock.now()) and m.scope in _SHARED_SCOPES]
     ids = {memory.slug: memory.id for memory in live} | {memory.id: memory.id for memory in live}
 
@@ -32,7 +36,7 @@ def evaluate(repo: Repo, spec: str | None = None, *, top: int = MAX_MEMORIES, se
         hits = briefing(
             repo,
             case.text,
-            case.paths,
+            from_root(repo, case.paths, root),
             case.symbols,
             max_memories=top,
             max_tokens=200 * top + 200,
@@ -44,7 +48,7 @@ def evaluate(repo: Repo, spec: str | None = None, *, top: int = MAX_MEMORIES, se
 
     def shown(case: Case) -> Outcome:
         try:
-            findings = check_diff(repo, case.text, case.paths, Policy(), alone=True).findings
+            findings = check_diff(repo, case.text, case.paths, Policy(), alone=True, folder=root).findings
         except UserError as error:
             raise UserError(f"the sensor case `{case.name}`: {error}") from None
         return outcome(

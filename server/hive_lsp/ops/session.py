@@ -22,6 +22,7 @@ def end_session(
     next_steps: str = "",
     scope: str | None = None,
     module: str | None = None,
+    folder: str = "",
 ) -> Saved:
     """Personal by default, as in Hivelore. The files are listed and not anchored: a recap has no code to go stale."""
     if not any(text.strip() for text in (goal, accomplished, discoveries, next_steps)):
@@ -45,6 +46,6 @@ def end_session(
         slug="recap",
     )
     with disk.write_lock(repo):
-        saved = memories.save(repo, actor, lesson)
+        saved = memories.save(repo, actor, lesson, folder)
         changes = {"verified_at": clock.now(), "status": "validated", "validated_by": actor}
         return saved._replace(memory=edit_memory(repo, saved.memory.path, changes))

@@ -1,5 +1,6 @@
 """Fits what an agent should know into a budget of tokens."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -177,7 +178,9 @@ def _whole(memory: Memory) -> str:
     heading = (
         f"## {one_line(memory.title)}\n\n`{one_line(memory.id)}` ({labels_of(memory)}){anchors and f' on {anchors}'}"
     )
-    return f"{heading}\n\n{body}\n\n" if body else f"{heading}\n\n"
+    message = memory.sensor.message if memory.sensor else ""
+    said = f"Its sensor says: {one_line(message)}" if message.rstrip(".") not in f"{memory.title} {body}" else ""
+    return "".join(f"{part}\n\n" for part in (heading, body, said) if part)
 
 
 def _part_text(part: Part) -> str:
@@ -202,4 +205,5 @@ def _cut(part: Part, size: int) -> Part | None:
         return None
     text = part.text.encode(errors="replace")[:kept].decode(errors="ignore")
     end = text.rfind("\n") if text.rfind("\n") > len(text) // 2 else text.rfind(" ")
-    return part._replace(text=(text[:end] if end > 0 else text).rstrip() + rest)
+    text = re.sub(r"\n#+ .*\Z", "", (text[:end] if end > 0 else text).rstrip())
+    return part._replace(text=text.rstrip() + rest)

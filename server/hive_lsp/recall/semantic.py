@@ -14,7 +14,7 @@ from hive_lsp.memory.model import Memory
 # Small models read about 250 tokens at a time.
 _PASSAGE_LENGTH = 700
 _MOST_PASSAGES = 8
-_BATCH = 64
+_BATCH = 32
 # Below this cosine, two texts have nothing to do with each other.
 _UNRELATED = 0.2
 _NEAREST = 50
@@ -26,8 +26,14 @@ class Embedder(NamedTuple):
 
 
 class MeaningIndex:
-    def __init__(self, database: sqlite3.Connection, embedder: Embedder, memories: list[Memory]) -> None:
-        self.embedder, self.memories = embedder, memories
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        embedder: Embedder,
+        memories: list[Memory],
+        progress: Callable[[int, int], None] | None,
+    ) -> None:
+        self.embedder, self.memories, self._progress = embedder, memories, progress
         passages = [(position, text) for position, memory in enumerate(memories) for text in _passages(memory)]
         self._owners = [position for position, _ in passages]
         with closing(database):
@@ -41,6 +47,8 @@ class MeaningIndex:
         missing = list({d: text for d, text in zip(digests, texts, strict=True) if d not in stored}.items())
         # A batch at a time, so that an interrupted first run is not lost.
         for start in range(0, len(missing), _BATCH):
+            if self._progress:
+                self._progress(start, len(missing))
             keys, batch = zip(*missing[start : start + _BATCH], strict=True)
             vectors = (vector.astype("<f4").tobytes() for vector in self.embedder.embed(batch))
             stored |= (fresh := dict(zip(keys, vectors, strict=True)))

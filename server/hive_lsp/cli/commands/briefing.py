@@ -9,8 +9,8 @@ examples:
 
 import argparse
 
-from hive_lsp.cli.lesson_options import add_list, positive, typed_paths
-from hive_lsp.cli.memory_search import add_vault_choice
+from hive_lsp.cli.lesson_options import add_list, current_folder, positive, typed_paths
+from hive_lsp.cli.memory_search import add_vault_choice, show_embedding
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, remark
 from hive_lsp.memory.model import SCOPES
@@ -46,12 +46,15 @@ def run(args: argparse.Namespace) -> int:
 
     repo = find_repo()
     require_something_to_search(repo, vaults=not args.no_vault, only_vaults=args.vault)
+    if args.semantic:
+        show_embedding(repo, vaults=not args.no_vault)
     tokens, memories = BUDGETS[args.budget or "balanced"]
     result = briefing(
         repo,
         args.task,
         typed_paths(repo, args.files) or (),
         args.symbols or (),
+        folder=current_folder(repo),
         max_tokens=args.max_tokens or tokens,
         max_memories=args.max_memories or memories,
         scopes=() if args.scope == "all" else (args.scope,),

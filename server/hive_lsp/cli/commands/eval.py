@@ -13,7 +13,8 @@ import argparse
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hive_lsp.cli.lesson_options import open_repo, positive
+from hive_lsp.cli.lesson_options import current_folder, open_repo, positive
+from hive_lsp.cli.memory_search import show_embedding
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, remark
 from hive_lsp.render.terminal import one_line, plural
@@ -47,7 +48,10 @@ def _percent(text: str) -> float:
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.ops.evaluate import evaluate
 
-    result = evaluate(open_repo(), args.spec, top=args.top, semantic=args.semantic)
+    repo = open_repo()
+    if args.semantic:
+        show_embedding(repo, vaults=False)
+    result = evaluate(repo, args.spec, folder=current_folder(repo), top=args.top, semantic=args.semantic)
     if args.format == "json":
         print_json(result.to_json())
     else:

@@ -6,7 +6,7 @@ example:
 
 import argparse
 
-from hive_lsp.cli.lesson_options import add_list, add_verb, open_repo, typed_paths
+from hive_lsp.cli.lesson_options import add_list, add_verb, current_folder, open_repo, typed_paths
 from hive_lsp.cli.output import print_json, remark
 from hive_lsp.memory.model import SCOPES
 
@@ -36,7 +36,8 @@ def end(args: argparse.Namespace) -> int:
 
     repo = open_repo()
     given = {key: getattr(args, key) for key in ("goal", "accomplished", "discoveries", "scope", "module")}
-    saved = end_session(repo, "human", files=typed_paths(repo, args.files) or (), next_steps=args.next, **given)
+    files = typed_paths(repo, args.files) or ()
+    saved = end_session(repo, "human", files=files, folder=current_folder(repo), next_steps=args.next, **given)
     if args.format == "json":
         print_json(memory_json(saved.memory) | {"created": saved.created})
     elif not args.quiet:
