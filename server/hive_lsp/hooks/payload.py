@@ -77,7 +77,7 @@ def _object(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_PAYLOAD_SIZE:
         raise UserError(f"the payload is larger than {MAX_PAYLOAD_SIZE >> 20} MiB")
     try:
-        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
+        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise UserError(f"the payload on stdin is not JSON ({error})") from None
     if not isinstance(payload, dict):
