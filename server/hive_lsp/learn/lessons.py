@@ -82,14 +82,15 @@ def _fewest_sites(instance: Instance, worth: Worth, kinds: int, has_lessons: boo
         Worth.PROBABLE: 1 if kinds <= 2 * _FOCUSED else 2,
         Worth.LIKELY: 1 if is_focused else 3,
         Worth.LAST_RESORT: 1 if is_focused and not has_lessons else float("inf"),
+        Worth.UNFINISHED: 1 if is_focused else float("inf"),
         Worth.DOUBTFUL: 1 if kinds == 1 and is_call else 4 if is_focused else float("inf"),
     }.get(worth, float("inf"))
 
 
 def _is_enough(choice: Choice, worth: Worth, fewest: float) -> bool:
     """A doubtful edit must also be seen to recur, in the change or in the rest of the repository."""
-    recurs = len(choice.covered) + sum(map(len, choice.hits.values())) >= 3
-    return len(choice.covered) >= fewest and (worth is not Worth.DOUBTFUL or recurs)
+    sites, others = len(choice.covered), sum(map(len, choice.hits.values()))
+    return sites >= fewest and {Worth.DOUBTFUL: sites + others >= 3, Worth.UNFINISHED: others >= 2}.get(worth, True)
 
 
 def _follows_from_ban(instance: Instance, banned: Sequence[str]) -> bool:

@@ -42,6 +42,7 @@ class Worth(IntEnum):
     """How much an edit, on its own, looks like a mistake that others can repeat."""
 
     NONE = auto()  # a refactor, or new behaviour
+    UNFINISHED = auto()  # a rename, which matters only if other places still use the old name
     DOUBTFUL = auto()  # new data or rearranged statements
     LAST_RESORT = auto()  # a lesson only where the change holds no other
     LIKELY = auto()  # a new value or operator, or a cure that uses this place's variables

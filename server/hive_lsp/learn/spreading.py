@@ -96,7 +96,10 @@ class _ListWriter(Writer):
             and any(i in self.twin for i in item.arguments.items)
             for item in head
         )
-        if is_unwrapped:
+        is_dissolved = (
+            old is not self.old.arguments and old.parent is not None and old.parent.called_name in self.edit.gone
+        )
+        if is_unwrapped or (is_dissolved and new is self.new.arguments and self.old.called_name in self.twin):
             del self.lists[new]
         elif tail or (new.items and new.parent is not None and (self.old.called_name in self.twin or len(head) > 1)):
             after = "$$$" + self._name("REST")

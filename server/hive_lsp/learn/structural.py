@@ -11,7 +11,15 @@ from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs, Worth
 from hive_lsp.learn.names import Source, binds
 from hive_lsp.learn.rules import adds_await, in_plain_function, sensor_for
 from hive_lsp.learn.spreading import template
-from hive_lsp.learn.strength import ENOUGH, changes_logic, changes_spelling, has_rare_word, strength
+from hive_lsp.learn.strength import (
+    ENOUGH,
+    changes_logic,
+    changes_spelling,
+    handler_of,
+    has_rare_word,
+    is_self_evident,
+    strength,
+)
 from hive_lsp.learn.template import Level, Receiver, Template
 from hive_lsp.learn.titles import title_of
 from hive_lsp.learn.tree import Node, is_broken, parse, tokens
@@ -148,7 +156,7 @@ def _at_level(
     found = template(before, edit, level)
     if len(found.kept) > _MAX_WORDS or len(set(METAVARIABLE.findall(found.patterns[0]))) > _MAX_HOLES:
         return
-    if any(leaf in edit.twins and (leaf.is_data or _is_plain_local(before, leaf)) for leaf in found.kept):
+    if any((leaf in edit.twins and leaf.is_data) or _is_plain_local(before, leaf) for leaf in found.kept):
         return
     score = strength(before, edit, found)
     sensor = sensor_for(before.language, edit, found) if score > 0 else None
@@ -169,11 +177,14 @@ def _at_level(
 
 
 def _is_plain_local(source: Source, leaf: Node) -> bool:
-    return leaf.is_word and not leaf.is_name and not (leaf.parent and leaf.parent.member) and source.is_local(leaf)
+    is_plain = leaf.is_word and leaf.text != "_" and not leaf.is_name and not (leaf.parent and leaf.parent.member)
+    return is_plain and source.is_local(leaf)
 
 
 def _may_be_right(source: Source, edit: Edit, found: Template) -> bool:
     """Code that the fix only added to, or that has nothing rare in it, may be right in most other places."""
+    if is_self_evident(edit) and not handler_of(edit.old):
+        return False
     is_everyday = not has_rare_word(source, found) and not edit.old.arguments
     is_qualified = edit.old.called_name is edit.old.callee is not None and edit.new.receiver is not None
     is_bigger = not edit.gone and not (

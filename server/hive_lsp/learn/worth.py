@@ -65,6 +65,9 @@ class Appraiser:
 
     def worth(self, before: Source, after: Source, edit: Edit) -> Worth:
         gone, came = edit.gone, edit.came
+        name = edit.old.called_name
+        if name and name in gone and self._is_gone(name.text) and not self._is_library(before, edit):
+            return Worth.UNFINISHED
         if self._is_refactor(before, after, edit) or all(_is_one_off(*change) for change in edit.changes):
             return Worth.NONE
         if is_self_evident(edit) or changes_spelling(edit) or [leaf.text for leaf in gone] == ["_"]:
@@ -90,16 +93,22 @@ class Appraiser:
 
     def _is_refactor(self, before: Source, after: Source, edit: Edit) -> bool:
         """The change renamed, moved or gave new parameters to what the code uses, or only moved code about."""
-        subject = edit.old.callee or edit.old
-        base = subject.base if subject.member else None
-        is_library = base is not None and before.is_module(base.text) and not self._is_ours(base.text)
         names = {leaf.text for leaf in edit.gone if leaf.is_word and not before.is_local(leaf) and not _is_label(leaf)}
         called = edit.old.called_name
-        if not is_library and any(map(self._was_redefined, names | ({called.text} if called else set()))):
+        if not self._is_library(before, edit) and any(
+            map(self._was_redefined, names | ({called.text} if called else set()))
+        ):
             return True
         return any(
             _is_moved(before, after, *pair) for pair in (*edit.changes, (edit.old, edit.new))
         ) or self._is_extracted(edit)
+
+    def _is_library(self, source: Source, edit: Edit) -> bool:
+        base = edit.old.receiver.base if edit.old.receiver else None
+        return base is not None and source.is_module(base.text) and not self._is_ours(base.text)
+
+    def _is_gone(self, name: str) -> bool:
+        return any(before.signatures(name) and not after.signatures(name) for before, after in self._files)
 
     def _is_ours(self, module: str) -> bool:
         return any(module in re.split(r"[/.]", before.path) for before, _ in self._files)
@@ -138,13 +147,12 @@ def _is_own(source: Source, leaf: Node, code: Node, changed: Sequence[Node]) -> 
 
 def _is_moved(before: Source, after: Source, old: Node, new: Node) -> bool:
     """A value was given a name, or a name was replaced by its value."""
-    olds, news = ("".join(source.text.split()) for source in (before, after))
-    for name, value, named, spelt in ((new.core, old, news, olds), (old.core, new, olds, news)):
-        code = "".join(value.text.split())
+    for name, value, named, spelt in ((new.core, old, after, before), (old.core, new, before, after)):
         word = name.member[1] if name.member and name.arguments is None else name
         if word.is_word and word.text not in value.key:
-            definition = re.compile(rf"{re.escape(word.text)}(?::[\w.\[\]<>]+)?:?={re.escape(code)}")
-            if definition.search(named) and not definition.search(spelt):
+            code = r"\s*".join(map(re.escape, value.text.split()))
+            definition = re.compile(rf"{re.escape(word.text)}(?::[^=\n]+)?\s*:?=\s*{code}(?![\w.(])")
+            if definition.search(named.text) and not definition.search(spelt.text):
                 return True
     return False
 
