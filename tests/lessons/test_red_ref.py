@@ -149,3 +149,12 @@ def test_each_package_that_owns_an_anchor_gets_its_own_test(project):
     assert tests["api/tests/test_cap.py"]["command"] == "cd api && python -m pytest -q tests/test_cap.py"
     assert "from shop.pay import" in project.read("api/tests/test_cap.py")
     assert "\npackage money\n" in project.read("svc/pay/cap_lesson_test.go")
+
+
+@pytest.mark.parametrize("bug", ["None.real", "int.bit_lenght(amount)", "__import__('json').loads('{')", "amount / 0"])
+def test_a_crash_in_the_old_code_is_a_failure(project, repo, bug):
+    project.commit({"pay.py": f"def refund(amount):\n    return {bug}\n"})
+    project.write(
+        {"pay.py": "def refund(amount):\n    return amount.real\n", "check.py": "import pay\npay.refund(1)\n"}
+    )
+    assert propose(repo, "python check.py", "HEAD").accepted

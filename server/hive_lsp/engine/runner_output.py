@@ -41,8 +41,9 @@ _BROKEN = {
     ),
 }
 _UNKNOWN_NAME = re.compile(
-    r"(?:has no attribute|NameError: name|unexpected keyword argument|undefined method) ['`](\w+)'"
-    r"|(\w+)\)? is not (?:a function|a constructor|defined)"
+    r"(?:(?<!'NoneType' object )has no attribute|NameError: name"
+    r"|unexpected keyword argument|undefined method) ['`](\w+)'"
+    r"|\b(\w+)\)? is not (?:a function|a constructor|defined)"
 )
 
 

@@ -1,7 +1,8 @@
 """The evidence that a command needs before it may block: it passes now, and fails on the code that had the mistake."""
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from hive_lsp.engine import oracle_files, runner_output
@@ -12,10 +13,13 @@ from hive_lsp.memory.model import Memory
 from hive_lsp.ops.command_sensors import run_command
 from hive_lsp.ops.sensors_proof import Objection, Proof, rules_of
 from hive_lsp.repo import disk
-from hive_lsp.repo.git import Repo, commit_id, git_answer
+from hive_lsp.repo.comparisons import load_change, since_tree
+from hive_lsp.repo.git import Repo, commit_id
 from hive_lsp.repo.processes import Outcome
 from hive_lsp.repo.scratch import scratch_checkout
 from hive_lsp.repo.trees import Commit, WorkTree
+from hive_lsp.syntax.definitions import definitions
+from hive_lsp.syntax.languages import language_of
 
 NEEDS_RED_REF = Objection(
     "unproven",
@@ -113,7 +117,22 @@ def not_red(repo: Repo, commit: str, outcome: Outcome) -> Objection | None:
 
 def _new_name(repo: Repo, commit: str, outcome: Outcome) -> str | None:
     """A test that calls what only the fix defines cannot see the mistake, any more than one that imports it."""
-    for name in list(dict.fromkeys(runner_output.unknown_names(outcome.output)))[:5]:
-        if git_answer(repo, "grep", "--no-textconv", "-q", "-w", "-F", "-e", name, commit, "--") is None:
+    if not (names := dict.fromkeys(runner_output.unknown_names(outcome.output))):
+        return None
+    diff = load_change(since_tree(repo, commit)).change.diffs[0]
+    sides = [
+        {p: text for p, text in side.items() if not oracle_files.is_test_file(p)} for side in (diff.before, diff.after)
+    ]
+    for name in names:
+        before, after = (_presence(name, side) for side in sides)
+        if before < after:
             return f"it uses `{name}`, which did not exist yet"
     return None
+
+
+def _presence(name: str, files: Mapping[str, str]) -> int:
+    """0 where no code has the name, 1 where it is only mentioned, 2 where it is defined."""
+    holders = {path: text for path, text in files.items() if language_of(path) not in (None, "markdown")}
+    holders = {path: text for path, text in holders.items() if re.search(rf"\b{name}\b", text)}
+    defined = any(found.name == name for path, text in holders.items() for found in definitions(path, text))
+    return bool(holders) + defined

@@ -110,7 +110,7 @@ def _javascript(template: Template) -> str:
     wanted += [("reference", template.reference)] * (template.style == "differential")
     form = "const {} = require({});" if template.commonjs else "import {} from {};"
     imports = [
-        form.format(f"* as {name}" if name == "reference" and not template.commonjs else name, json.dumps(source))
+        form.format(f"* as {name}" if name.isalpha() and not template.commonjs else name, json.dumps(source))
         for name, source in wanted
     ]
     runner = "vitest" if template.framework == "vitest" else "@jest/globals"
