@@ -187,7 +187,7 @@ def _references(rule: Any, negated: bool) -> Iterator[tuple[str, bool]]:
             if key == "matches" and isinstance(value, dict):
                 raise Unsupported("it passes arguments to a shared util")
             if key == "matches" and isinstance(value, str):
-                yield value, negated
+                yield str(value), negated
             yield from _references(value, negated or key == "not")
 
 

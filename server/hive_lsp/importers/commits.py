@@ -57,6 +57,8 @@ class Commit(NamedTuple):
 
     @property
     def kind(self) -> str | None:
+        if not self.size:
+            return None
         kinds = (("revert", _REVERT), ("hotfix", _HOTFIX), ("fix", _FIX))
         named = next((kind for kind, words in kinds if words.search(self.subject)), None)
         return "revert" if re.match(r"This reverts commit", self.body) else named

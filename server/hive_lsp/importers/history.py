@@ -14,6 +14,7 @@ from hive_lsp.importers.model import Draft, Note, digest, fenced, lesson, quoted
 from hive_lsp.learn.model import ChangedFile
 from hive_lsp.memory.layout import roots_above
 from hive_lsp.memory.model import Anchor, Sensor
+from hive_lsp.syntax.definitions import enclosing
 from hive_lsp.syntax.languages import extension_of
 
 MOST_FILES = 25
@@ -84,6 +85,13 @@ def changed_lines(before: str, after: str) -> tuple[list[str], list[str]]:
     """The lines that only the one text has, and those that only the other has. Much cheaper than a diff."""
     old, new = (dict.fromkeys(map(str.strip, text.split("\n"))) for text in (before, after))
     return [line for line in old if line not in new], [line for line in new if line not in old]
+
+
+def definitions_written(path: str, before: str, after: str) -> set[str]:
+    new = set(changed_lines(before, after)[1]) - {""}
+    written = [(number, line) for number, line in enumerate(after.split("\n"), start=1) if line.strip() in new]
+    around = (enclosing(path, after, number, len(line.rstrip())) for number, line in written[:_MOST_CHANGED_LINES])
+    return {definition.qualified_name for definition in around if definition}
 
 
 def is_whole_change(files: Sequence[ChangedFile], sites: int) -> bool:
@@ -164,11 +172,12 @@ def within(places: Sequence[str], sensor: Sensor) -> Sensor:
 def draft_of(lead: Lead, sensor: Sensor | None, symbols: Sequence[str]) -> Draft:
     newest, name = lead.commits[0], posixpath.basename(lead.paths[0])
     gist = newest.gist if newest.topics else f"a change to {name}"
+    # "Keep" and "needs" mark what follows as advice, so the engine does not flag a fix's own names as the mistake.
     title = {
         "revert": f"Reverted: {gist}",
-        "hotfix": f"Hotfix: {gist}",
+        "hotfix": f"A hotfix to keep: {gist}",
         "habit": sensor.message.rstrip(".") if sensor else gist,
-        "sore": f"{name} needed {len(lead.commits)} fixes{_about(lead.commits)}",
+        "sore": f"{name} needs care: {len(lead.commits)} fixes{_about(lead.commits)}",
     }[lead.kind]
     summary = {
         "revert": "This was tried, and taken out again.",

@@ -22,7 +22,7 @@ _GENERATED = re.compile(
     r"(?is)<!--\s*(hive-lsp|haive|hivelore)\b[^>]*?\b(?:start|begin)\b.*?<!--\s*\1\b[^>]*?\bend\b.*?>"
 )
 _CHANGELOG = re.compile(r"(?i)change ?log|changes|history|news|release[-_ ]notes")
-_BREAKING = re.compile(r"(?i)\bbreaking\b|\bincompatib|^removed\b|^removals\b")
+_BREAKING = re.compile(r"(?i)(?<!non-)(?<!non )(?<!no )\bbreaking\b|\bincompatib|^removed\b|^removals\b")
 _BREAKING_MARK = re.compile(r"(?i)\W*(?:breaking(?: changes?)?|\w+(?:\([^()]*\))?!)[*_\])]*(?::|\s-|(?<=[*\])]))[*_ ]*")
 _POST_MORTEM = re.compile(r"(?i)post-? ?mortem|incident|outage")
 _CAUSE = re.compile(r"(?i)\W*(?:\d\W+)?(?:root[- ])?causes?\b|what went wrong")

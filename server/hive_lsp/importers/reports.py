@@ -92,6 +92,8 @@ def _draft(hits: Sequence[Alert], source: str, codebase: Codebase) -> Draft:
         "\n".join(f"- {place}" for place in places[:_SHOWN]) + more,
         first.url,
         slug=f"{first.tool} {first.rule}",
+        # A gotcha would flag the code in its title, and a linter's message names the cure as often as the fault.
+        type="gotcha" if first.tool == "npm" else "convention",
         anchor=Anchor(paths),
         sensor=_sensor(hits, summary, codebase) if set(paths) <= codebase.files else None,
     )
@@ -101,10 +103,10 @@ def _draft(hits: Sequence[Alert], source: str, codebase: Codebase) -> Draft:
 def _summary(hits: Sequence[Alert]) -> str:
     """What the rule is about, without the names of one hit."""
     if hits[0].summary and "{" not in hits[0].summary:
-        return markdown.plain(hits[0].summary).rstrip(".")
+        return next(iter(markdown.sentences(hits[0].summary)), hits[0].rule).rstrip(".")
     messages = Counter(markdown.plain(hit.message) for hit in hits)
     if len(messages) > 1:
-        messages = Counter(re.sub(r"(?<!\w)(['`\"]).*?\1", "…", message) for message in messages.elements())
+        messages = Counter(re.sub(r"(?<!\w)(['`\"]).*?\1", "X", message) for message in messages.elements())
     return next(iter(markdown.sentences(messages.most_common(1)[0][0])), hits[0].tool).rstrip(".")
 
 

@@ -26,7 +26,7 @@ from hive_lsp.repo import store
 from hive_lsp.repo.git import GitError, Repo, commit_id, git, git_answer
 from hive_lsp.repo.runner import run_jobs
 from hive_lsp.repo.trees import Overlay, Tree, read_blobs
-from hive_lsp.syntax.definitions import enclosing
+from hive_lsp.syntax.definitions import resolve
 from hive_lsp.syntax.languages import language_of
 
 MOST_COMMITS = 5000
@@ -213,16 +213,13 @@ class _Miner:
         return False
 
     def _symbols(self, lead: Lead) -> list[str]:
-        """The definitions that today hold the lines which the commits wrote, if there are few."""
+        """The definitions that the commits wrote in, if they are few and still there. One fix does not mark a sore."""
         if len(lead.paths) > history.FOCUSED:
             return []
-        found: Counter[str] = Counter()
-        for path, text in self._codebase.read(lead.paths).items():
-            raw = text.split("\n")
-            lines = [line.strip() for line in raw]
-            for edit in (edit for commit in lead.commits for edit in commit.edits if edit.path == path):
-                written = [line for line in history.changed_lines(*self.read(edit))[1][:20] if lines.count(line) == 1]
-                around = (enclosing(path, text, n + 1, len(raw[n].rstrip())) for n in map(lines.index, written))
-                found.update({definition.qualified_name for definition in around if definition})
-        symbols = [name for name, count in found.items() if count > 1 or lead.kind != "sore"]
-        return sorted(symbols) if len(symbols) <= _MOST_SYMBOLS else []
+        found: Counter[tuple[str, str]] = Counter()
+        for edit in (edit for commit in lead.commits[:4] for edit in commit.edits if edit.path in lead.paths):
+            found.update((edit.path, name) for name in history.definitions_written(edit.path, *self.read(edit)))
+        marked = [place for place, count in found.items() if count > 1 or lead.kind != "sore"]
+        if len(marked) > _MOST_SYMBOLS:
+            return []
+        return sorted({name for path, name in marked if resolve(path, self._codebase.text_of(path), name)})

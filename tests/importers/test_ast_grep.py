@@ -1,0 +1,100 @@
+import pytest
+
+from support.project import places
+
+CONFIG = "ruleDirs: [lint/rules]\nutilDirs: [lint/utils]\ntestConfigs:\n  - testDir: lint/tests\n"
+RULE = """\
+id: no-sleep
+language: Python
+severity: error
+message: Do not sleep in a handler
+files: ["app/*.py"]
+ignores: ["app/tools/**"]
+rule:
+  pattern: time.sleep($T)
+  inside: {matches: handler, stopBy: end}
+constraints:
+  T: {not: {regex: "^0$"}}
+fix: pause($T)
+---
+id: no-print
+language: python
+severity: warning
+rule: {pattern: print($$$)}
+---
+id: idle
+language: python
+severity: "off"
+rule: {pattern: pass}
+"""
+UTIL = "id: handler\nlanguage: python\nrule:\n  kind: function_definition\n  has: {field: name, regex: ^on_}\n"
+CASES = 'id: no-sleep\nvalid: ["def on_a(): time.sleep(0)", time.sleep(1)]\ninvalid: ["def on_a(): time.sleep(1)"]\n'
+SLEEPS = "def on_pay():\n    time.sleep(2)\n"
+
+
+def files(folder=""):
+    named = {"sgconfig.yml": CONFIG, "lint/rules/a.yml": RULE, "lint/utils/u.yml": UTIL, "lint/tests/t.yml": CASES}
+    return {folder + name: text for name, text in named.items()}
+
+
+def test_a_project_keeps_its_meaning(project, imported):
+    project.commit(files())
+    result = imported("ast-grep")
+    sleep, _ = result["memories"]
+    assert [memory["sensor"]["severity"] for memory in result["memories"]] == ["block", "warn"]
+    assert result["skipped"] == {"its severity is off": 1}
+    tested = project.json("sensors", "test")
+    assert (tested["passed"], tested["failed"]) == (3, 0)
+
+    waived = SLEEPS.replace("(2)", "(2)  # ast-grep-ignore: no-sleep")
+    project.write({"app/a.py": SLEEPS, "app/deep/b.py": SLEEPS, "app/c.py": waived})
+    project.write({"app/tools/d.py": SLEEPS, "other/e.py": SLEEPS})
+    report = project.check()
+    assert places(report) == [(sleep["id"], "app/a.py", 2), (sleep["id"], "app/deep/b.py", 2)]
+    assert places(report, "waived") == [(sleep["id"], "app/c.py", 2)]
+    assert report["blocked"] and report["findings"][0]["fix"] == "pause(2)"
+
+
+def test_a_nested_project_stays_in_its_folder(project, imported):
+    project.commit(files("my service/"))
+    imported("ast-grep", "my service/lint/rules/a.yml")
+    assert imported("ast-grep", cwd="my service")["memories"] == []
+    project.write({"app/a.py": SLEEPS, "my service/app/a.py": SLEEPS})
+    assert [path for _, path, _ in places(project.check())] == ["my service/app/a.py"]
+
+
+def test_a_changed_rule_is_updated_however_it_was_saved(project, imported):
+    project.write(files())
+    imported("ast-grep")
+    project.write({name: text.replace("\n", "\r\n").encode("utf-8-sig") for name, text in files().items()})
+    assert imported("ast-grep")["memories"] == []
+    project.write({"lint/rules/a.yml": RULE.replace("severity: warning", "severity: error")})
+    [memory] = imported("ast-grep")["memories"]
+    assert (memory["action"], memory["sensor"]["severity"]) == ("updated", "block")
+    assert imported("ast-grep")["remarks"] == []
+
+
+def test_a_rule_that_misses_its_own_cases_gets_no_sensor(project, imported):
+    project.write({**files(), "lint/tests/t.yml": "id: no-sleep\ninvalid: [time.nap(1)]\n"})
+    result = imported("ast-grep")
+    assert result["memories"][0]["sensor"] is None and "blind" in result["remarks"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("language: pyton\nrule: {pattern: a}", "did you mean `python`"),
+        ("language: python", "needs `rule`"),
+        ("language: python\nrule: {patern: a}", "unknown rule key `patern`"),
+        ("language: python\nrule: {matches: nothing}", "does not compile"),
+        ("language: python\nrule: [", "invalid YAML"),
+    ],
+)
+def test_a_faulty_rule_is_refused(project, refused, rule, cause):
+    project.write({"rule.yml": f"id: good\nlanguage: python\nrule: {{pattern: a}}\n---\nid: bad\n{rule}\n"})
+    assert cause in refused("ast-grep", "rule.yml")
+
+
+def test_the_configuration_cannot_lead_outside(project, refused):
+    project.write({"sgconfig.yml": "ruleDirs: [..]\n"})
+    assert "outside the repository" in refused("ast-grep")
