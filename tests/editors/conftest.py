@@ -18,9 +18,9 @@ def service(tmp_path):
 
 
 @pytest.fixture
-def installed(tmp_path, monkeypatch):
+def installed(monkeypatch):
     """Puts the server on PATH, as pipx does."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
+    folder = Path.home() / ".local/bin"
+    folder.mkdir(parents=True)
     Path(folder, "hive-lsp").symlink_to(PROGRAM)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
