@@ -22,6 +22,9 @@ def _register_lifecycle(server: HiveServer) -> None:
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
         server.settings |= _our_section(params.initialization_options)
+        if params.client_info and params.client_info.name == "helix" and params.capabilities.window:
+            # Helix answers `window/showDocument`, but does not say so.
+            params.capabilities.window.show_document = lsp.ShowDocumentClientCapabilities(support=True)
         if diagnostics.pulls(server):
             diagnostics.offer_pull(server)
 
