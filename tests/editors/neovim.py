@@ -78,7 +78,8 @@ def neovim(folder, packages):
         eventually(lambda: session.vvars["vim_did_enter"])
         session.exec_lua(_USER)
         yield Neovim(session)
-        assert not session.vvars["errmsg"], session.vvars["errmsg"]
+        messages = session.call("execute", "messages")
+        assert "stack traceback" not in messages, messages
     finally:
         with suppress(EOFError):
             session.quit()

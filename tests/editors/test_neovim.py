@@ -67,3 +67,50 @@ def test_a_missing_server_is_explained(vim):
     assert "pipx install" in vim.said("`not-installed` was not found")
     vim.command("checkhealth hive-lsp")
     eventually(lambda: "`not-installed` was not found" in vim.text)
+
+
+def test_a_symbol_has_a_card_and_a_file_has_a_briefing(vim):
+    vim.edit("parcels/pricing.py")
+    vim.keys("/quote(<CR>")
+    assert "Money is integer cents" in vim.hover()
+    vim.command("HiveBriefing")
+    eventually(lambda: "# Briefing for parcels/pricing.py" in vim.text)
+    vim.keys("/Money is integer<CR><CR>")
+    assert "id: 2026-06-01-decision-money-is-integer-cents" in vim.text
+
+
+def test_search_opens_a_memory_to_reject_and_approve(vim):
+    vim.command("HiveSearch invoice floats")
+    vim.choose("Money is integer cents")
+    eventually(lambda: "status: validated" in vim.text)
+    vim.command("HiveReject We bill in mills")
+    eventually(lambda: "status: rejected" in vim.text and "We bill in mills" in vim.text)
+    vim.command("HiveApprove")
+    eventually(lambda: "status: validated" in vim.text)
+
+
+def test_a_scan_and_command_sensors_fill_the_quickfix_list(vim, service):
+    def listed():
+        return {(entry["type"], entry["text"].split("\n")[0]) for entry in vim.session.call("getqflist")}
+
+    service.write({"parcels/cache.py": "CACHE = pickle.loads(b'')\n"})
+    vim.command("HiveScan")
+    assert ("E", "[no-pickle-for-manifests] Never unpickle what a depot sent.") in eventually(listed)
+    assert ("I", "[naive-utcnow] Store times with their zone.") in listed()
+
+    pricing = service.read("parcels/pricing.py").replace("// 100\n", "/ 100\n")
+    service.write({".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n", "parcels/pricing.py": pricing})
+    vim.command("cclose")
+    vim.edit("parcels/pricing.py")
+    vim.command("HiveRunSensors")
+    eventually(lambda: listed() == {("W", "[money-is-integer-cents] A quote must be a whole number of cents.")})
+
+
+def test_learn_turns_a_fix_into_a_lesson(vim, service):
+    service.commit({"parcels/rates.py": "import yaml\n\n\ndef read(text):\n    return yaml.load(text)\n"})
+    vim.edit("parcels/rates.py")
+    vim.command("%s/yaml.load/yaml.safe_load/")
+    vim.command("write | HiveLearn")
+    eventually(lambda: "sensor:" in vim.text)
+    [lesson] = new_memories(service)
+    assert "yaml.safe_load" in lesson

@@ -105,7 +105,7 @@ async def test_a_scan_tells_old_findings_from_new_and_clears_mended_ones(shop):
     shop.write({"cart/new.py": "\ufeffeval(y)\r\n", "cart/waived.py": "eval(z)  # hive-ignore[no-eval]: a constant\n"})
     async with editing(shop.root, options={"existing": "off"}) as editor:
         result = await execute(editor, "scan", uri=shop.root.as_uri())
-        assert result["summary"] == "2 findings in 5 files, 1 of them new"
+        assert result["summary"] == "5 files scanned, 2 findings, 1 new"
         assert [file["uri"] for file in result["files"]] == [editor.uri("cart/new.py"), editor.uri("cart/old.py")]
         [new], [old] = editor.latest("cart/new.py").diagnostics, editor.latest("cart/old.py").diagnostics
         assert (new.severity, new.range.start.character, new.code) == (ERROR, 0, "no-eval")

@@ -4,4 +4,9 @@ return {
   cmd = { 'hive-lsp', 'serve' },
   root_markers = { '.git', '.ai' },
   workspace_required = true,
+  on_attach = function(_, buffer)
+    if vim.lsp.codelens.enable then -- new in 0.12
+      vim.lsp.codelens.enable(true, { bufnr = buffer })
+    end
+  end,
 }

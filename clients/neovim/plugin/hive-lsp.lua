@@ -14,7 +14,8 @@ vim.lsp.enable('hive-lsp')
 vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, {
   group = vim.api.nvim_create_augroup('hive-lsp', {}),
   callback = vim.schedule_wrap(function(event)
-    if vim.api.nvim_buf_is_loaded(event.buf) and vim.bo[event.buf].filetype == '' and vim.lsp.is_enabled('hive-lsp') then
+    local is_untyped = vim.api.nvim_buf_is_loaded(event.buf) and vim.bo[event.buf].filetype == ''
+    if is_untyped and vim.lsp.is_enabled('hive-lsp') then
       vim.api.nvim_exec_autocmds('FileType', { group = 'nvim.lsp.enable', buffer = event.buf, modeline = false })
     end
   end),

@@ -104,8 +104,8 @@ def _answer(server: HiveServer, found: Diagnostics, summary: str) -> dict[str, A
 def _scan_summary(report: Report) -> str:
     states = Counter(finding.state for finding in report.findings)
     count = states["introduced"] + states["existing"]
-    parts = [f"{plural(count, 'finding') if count else 'no findings'} in {plural(report.files_checked, 'file')}"]
-    parts += [f"{states['introduced']:,} of them new"] * bool(count)
+    parts = [f"{plural(report.files_checked, 'file')} scanned", plural(count, "finding") if count else "no findings"]
+    parts += [f"{states['introduced']:,} new" if states["introduced"] else "none new"] * bool(count)
     parts += [f"the first {MOST_SHOWN:,} are shown"] * (count > MOST_SHOWN)
     parts += [f"{plural(len(report.problems), 'problem')} with the memories"] * bool(report.problems)
     parts += [f"{plural(len(report.skipped_commands), 'command sensor')} not run"] * bool(report.skipped_commands)

@@ -55,8 +55,30 @@ function M.capture(given)
   }, write)
 end
 
+--- Each card of a briefing ends with the link to its lesson.
+local function follow_link()
+  for _, line in ipairs(vim.fn.getline('.', '$')) do
+    local uri = line:match('%]%(<(file:[^>]+)>%)')
+    if uri then
+      vim.cmd.pclose()
+      return vim.cmd.edit(vim.fn.fnameescape(vim.uri_to_fname(uri)))
+    end
+  end
+end
+
 function M.briefing()
-  server.run('briefing', {})
+  server.run('briefing', { show = false }, function(page)
+    local buffer = vim.api.nvim_create_buf(false, true)
+    vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(vim.trim(page.markdown), '\n'))
+    vim.cmd.pclose()
+    vim.api.nvim_open_win(buffer, true, { split = 'below' })
+    vim.bo.filetype, vim.bo.bufhidden, vim.bo.modifiable, vim.wo.previewwindow = 'markdown', 'wipe', false, true
+    vim.wo[0][0].conceallevel, vim.wo[0][0].concealcursor, vim.wo[0][0].linebreak = 2, 'n', true
+    -- It hides the links' addresses, where Neovim was built with its Markdown parser.
+    pcall(vim.treesitter.start)
+    vim.keymap.set('n', 'q', '<Cmd>pclose<CR>', { buffer = true, desc = 'Close the briefing' })
+    vim.keymap.set('n', '<CR>', follow_link, { buffer = true, desc = 'Open the lesson' })
+  end)
 end
 
 function M.learn()
@@ -104,9 +126,10 @@ local function to_quickfix(result, client)
   local items = {}
   for _, file in ipairs(result.files) do
     for _, diagnostic in ipairs(file.diagnostics) do
-      local item = vim.lsp.util.locations_to_items({ { uri = file.uri, range = diagnostic.range } }, client.offset_encoding)[1]
+      local location = { uri = file.uri, range = diagnostic.range }
+      local item = vim.lsp.util.locations_to_items({ location }, client.offset_encoding)[1]
       item.type = QUICKFIX_TYPES[diagnostic.severity]
-      item.text = ('%s [%s]'):format(diagnostic.message, diagnostic.code)
+      item.text = ('[%s] %s'):format(diagnostic.code, diagnostic.message)
       table.insert(items, item)
     end
   end
@@ -123,6 +146,9 @@ function M.scan(given)
 end
 
 function M.run_sensors()
+  if vim.bo.modified then
+    return server.say('command sensors read the saved files; write the buffer first', vim.log.levels.WARN)
+  end
   server.run('runSensors', {}, to_quickfix)
 end
 
