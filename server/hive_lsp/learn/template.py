@@ -237,11 +237,22 @@ class Writer:
         elif node.is_interpolated:
             inserted = next(child.kind for child in node.children if child.children)
             self._hole(node, "TEXT", {"kind": node.kind, "has": {"kind": inserted}})
+        elif (text := self._pieced_together(node)) is not None:
+            only_text = {"not": {"regex": """^("[^"]*"|'[^']*'|[\\s+])*$"""}}
+            self._hole(
+                node, "TEXT", {"kind": node.kind, "has": {"kind": text.kind, "stopBy": "end"}, "all": [only_text]}
+            )
         elif node.is_prose or (node.base and self.source.is_variable(node) and node.base not in self.twin):
             is_thrown = node.parent is not None and node.parent.kind in ("throw_statement", "raise_statement")
             self._hole(node, constraint={"kind": node.kind} if is_thrown else None)
         else:
             self._open(node)
+
+    def _pieced_together(self, node: Node) -> Node | None:
+        """The text in `"… = " + name`, where the fix wrote a whole text in its place."""
+        is_joined = len(node.parts) == 3 and node.parts[1].text in ("+", "%")
+        is_rewritten = is_joined and any(leaf.is_prose for leaf in self.edit.came)
+        return next((leaf for leaf in node.walk() if leaf.is_prose), None) if is_rewritten else None
 
     def _blocks_in(self, node: Node) -> None:
         for inner in node.walk():

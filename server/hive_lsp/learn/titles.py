@@ -27,14 +27,9 @@ def title_of(edit: Edit, found: Template) -> str:
     ):
         return f"Do not pass {_readable(show(found.culprit, found.layout), edit, found)} to {call}"
     if same_call and "TEXT" in found.constraints:
-        return f"Do not pass an interpolated string to {call}"
-    if (
-        same_call
-        and old.arguments
-        and any(item.key.count("+") for item in old.arguments.items)
-        and any(leaf.is_prose for leaf in edit.came)
-    ):
-        return f"Do not pass a concatenated string to {call}"
+        return (
+            f"Do not pass {'an interpolated' if found.named['TEXT'].is_string else 'a concatenated'} string to {call}"
+        )
     if edit.twins.get(old, new) is not new and not handler_of(old):
         if new.parts[0].text == "await":
             return f"{mistake} needs await"

@@ -81,9 +81,7 @@ class Appraiser:
             or all(_is_data(before, *change) for change in edit.changes)
         ):
             return Worth.DOUBTFUL
-        names = [leaf for leaf in came if leaf not in own]
-        names += [leaf for leaf in gone if not _is_own(before, leaf, edit.old, gone)]
-        if own and gone and not names and not any(node.is_interpolated for node in edit.old.walk()):
+        if _only_swaps_values(before, edit, own):
             return Worth.DOUBTFUL
         is_known = not any(leaf.is_data or (leaf.is_name and self._is_new(leaf.text)) for leaf in came)
         is_api = bool(edit.old.arguments or edit.new.arguments) or _is_library_member(before, edit.old)
@@ -128,6 +126,19 @@ class Appraiser:
             return False
         wraps_one_call = old.arguments is not None and all(leaf.end <= old.arguments.start for leaf in edit.gone)
         return bool(edit.gone) and not wraps_one_call
+
+
+def _only_swaps_values(before: Source, edit: Edit, own: Sequence[Node]) -> bool:
+    """One variable or text took another's place. Taking apart a string that was put together is more than that."""
+    gone, came = edit.gone, edit.came
+    if not gone or any(
+        node.is_interpolated or (node.text in ("+", "%") and not node.named) for node in edit.old.walk()
+    ):
+        return False
+    if own and len(own) == len(came) and all(_is_own(before, leaf, edit.old, gone) for leaf in gone):
+        return True
+    is_data = all(leaf.is_literal for leaf in gone) and all(leaf in own or leaf.is_literal for leaf in came)
+    return is_data and (bool(own) or any(leaf.is_prose for leaf in gone))
 
 
 def _is_label(leaf: Node) -> bool:
@@ -189,7 +200,7 @@ def _restructures(edit: Edit) -> bool:
     """Whether statements were rearranged, other than to put a call under a guard or to unroll its callback."""
     old, new = edit.old, edit.new
     is_stored = old in edit.twins and re.search("assignment|declaration", new.kind) and new.key[0] != "_"
-    if is_stored:
+    if is_stored or ("declaration" in old.kind and not edit.gone and not edit.came):
         return True
     if old.arguments is not None or old.member or _GUARDS_A_RESOURCE.match(new.kind):
         return False
