@@ -26,6 +26,7 @@ class Change(NamedTuple):
     diffs: tuple[Diff, ...]  # one for each parent, and at least one
     too_large: tuple[str, ...] = ()
     paths: frozenset[str] = frozenset()  # all that differs from every parent: deleted, binary and `.ai/` files too
+    unreadable: tuple[str, ...] = ()
 
     @property
     def files(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from sys import intern
 from typing import NamedTuple
 
 from hive_lsp.engine.hit import Hit
@@ -22,7 +23,8 @@ def sites_of(path: str, hits: Sequence[Hit], lines: Sequence[str], *, whole_line
     if not whole_lines:
         return [Site(path, hit, "".join(hit.text.split())) for hit in hits]
     extents = {(hit.span.line, hit.span.end_line) for hit in hits}
-    texts = {(first, last): "".join("".join(lines[first - 1 : last]).split()) for first, last in extents}
+    # Interned, so that the many findings of a minified line are compared without reading it each time.
+    texts = {(first, last): intern("".join("".join(lines[first - 1 : last]).split())) for first, last in extents}
     return [Site(path, hit, texts[hit.span.line, hit.span.end_line]) for hit in hits]
 
 
@@ -34,13 +36,13 @@ class LineMap:
 
     @cached_property
     def _places(self) -> tuple[list[int], list[int]]:
-        from difflib import SequenceMatcher
+        from hive_lsp.engine.line_diff import opcodes
 
         old, new = self.old, self.new
         head, tail = shared_ends(old, new)
         old_places, new_places = list(range(head)), list(range(head))
-        middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-        for hunk, (tag, old_start, old_end, new_start, new_end) in enumerate(middle.get_opcodes(), start=1):
+        middle = opcodes(old[head : len(old) - tail], new[head : len(new) - tail])
+        for hunk, (tag, old_start, old_end, new_start, new_end) in enumerate(middle, start=1):
             if tag == "equal":
                 old_places += range(head + old_start, head + old_end)
                 new_places += range(head + old_start, head + old_end)

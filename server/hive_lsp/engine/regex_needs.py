@@ -28,7 +28,7 @@ def regex_need(pattern: str, flags: str = "") -> Need:
 
 def spans_lines(pattern: str, flags: str) -> bool:
     """Whether the pattern runs on the whole text, not line by line."""
-    outside_classes = re.findall(r"(?s)\[(?:[^\]\\]|\\.)*\]|(\\.|\n)", pattern)
+    outside_classes = re.findall(r"(?s)\[(?:[^\]\\]|\\.)*+\]?|(\\.|\n)", pattern)
     return "s" in flags or any(token in ("\\n", "\n", "\\\n") for token in outside_classes)
 
 

@@ -1,8 +1,8 @@
 """Which files a lesson covers."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from hive_lsp.memory.layout import in_ai_folder
@@ -16,6 +16,9 @@ _BRIDGE_FILE = re.compile(
 )
 _GLOB_PART = re.compile(r"(?:\*\*+/)+|\*\*+|[*?{},]|[^*?{},]+")
 _GLOB_REGEX = {"*": "[^/]*", "?": "[^/]"}
+_CHOICES = ("[^/]*", ".*", "(?:.*/)?", "(?:")
+_FEW_CHOICES = 4
+_MOST_WITNESSES = 2000
 
 
 class Scope(NamedTuple):
@@ -59,11 +62,11 @@ def matches(entry: str, path: str) -> bool:
         entry, path = normalize("NFC", entry), normalize("NFC", path)
     if not entry or path == entry or path.startswith(entry + "/"):
         return True
-    return is_glob(entry) and _glob(entry).fullmatch(path) is not None
+    return is_glob(entry) and bool(_glob(entry)(path))
 
 
 @lru_cache(maxsize=8192)
-def _glob(entry: str) -> re.Pattern[str]:
+def _glob(entry: str) -> Callable[[str], object]:
     pieces, depth = [], 0
     for part in _GLOB_PART.findall(entry):
         if part.startswith("**"):
@@ -73,13 +76,45 @@ def _glob(entry: str) -> re.Pattern[str]:
             pieces.append({"{": "(?:", ",": "|", "}": ")"}[part])
         else:
             pieces.append(_GLOB_REGEX.get(part) or re.escape(part))
-    return re.compile(re.escape(entry) if depth else "".join(pieces), re.DOTALL)
+    if depth:
+        return entry.__eq__
+    if sum(piece in _CHOICES for piece in pieces) > _FEW_CHOICES:
+        return partial(_matches_stepwise, pieces)
+    return re.compile("".join(pieces), re.DOTALL).fullmatch
+
+
+def _matches_stepwise(pieces: list[str], path: str) -> bool:
+    """Follows every way of matching at once. Backtracking through them one by one can take for ever."""
+    reached = {0}
+    groups: list[tuple[set[int], set[int]]] = []  # for each open brace: where it began, and where its options ended
+    for piece in pieces:
+        if piece == "(?:":
+            groups.append((reached, set()))
+        elif piece in ("|", ")"):
+            groups[-1][1].update(reached)
+            reached = groups[-1][0] if piece == "|" else groups.pop()[1]
+        elif reached:
+            reached = _step(piece, path, reached)
+    return len(path) in reached
+
+
+def _step(piece: str, path: str, reached: set[int]) -> set[int]:
+    later = range(min(reached), len(path) + 1)
+    if piece == ".*":
+        return set(later)
+    if piece == "(?:.*/)?":
+        return reached | {end for end in later[1:] if path[end - 1] == "/"}
+    found = list(filter(None, map(partial(re.compile(piece).match, path), reached)))
+    if piece == "[^/]*":
+        return {end for one in found for end in range(one.start(), one.end() + 1)}
+    return {one.end() for one in found}
 
 
 def witnesses(entry: str) -> list[str]:
     """Made-up paths that stand for all that an entry can match: a scope that covers these contains the entry."""
     braces = re.search(r"\{([^{}]*)\}", entry)
-    if braces and entry.count("{") < 6:
+    groups = entry.count("{")
+    if braces and groups < 6 and (entry.count(",") / groups + 1) ** groups <= _MOST_WITNESSES:
         options = (entry[: braces.start()] + option + entry[braces.end() :] for option in braces[1].split(","))
         return [path for option in options for path in witnesses(option)]
     if not is_glob(entry):

@@ -1,6 +1,6 @@
 """The one function that judges a change, for the editor, the hooks, CI and agents alike."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from hive_lsp.engine import waivers
@@ -16,6 +16,7 @@ from hive_lsp.memory.model import Problem
 from hive_lsp.memory.span import Span
 
 _TOO_LARGE = f"the file is larger than {MAX_SOURCE_SIZE >> 20} MiB; if it is generated, add it to `exclude`"
+_UNREADABLE = "the file cannot be opened; check its permissions"
 
 
 def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = None) -> Report:
@@ -25,6 +26,12 @@ def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = No
     sites = sites_in(scanner, files, results)
     origins = [trace(scanner, diff, parent, sites) for parent, diff in enumerate(change.diffs)]
     comments = cache(waivers.comments_in)
+    by_line = cache(lambda path, text: waivers.by_line(comments(path, text)))
+
+    def waiver_at(rule: Rule, site: Site, texts: Mapping[str, str]) -> waivers.Comment | None:
+        near = by_line(site.path, texts[site.path])
+        return waivers.waiver_for(rule, site.hit.span.line, [*near.get(None, ()), *near.get(site.hit.span.line, ())])
+
     lines = cache(lambda path: files[path].split("\n"))
 
     def finding_at(index: int, site: Site) -> Finding:
@@ -36,8 +43,8 @@ def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = No
             if (old := by_rule[index].get(site))
         ]
         waiver = None
-        if comment := waivers.waiver_for(rule, span.line, comments(site.path, files[site.path])):
-            earlier = (waivers.waiver_for(rule, o.hit.span.line, comments(o.path, d.before[o.path])) for d, o in olds)
+        if comment := waiver_at(rule, site, files):
+            earlier = (waiver_at(rule, old, diff.before) for diff, old in olds)
             waiver = Waiver(comment.reason, comment.line, new=not any(earlier))
         state = "waived" if waiver else "existing" if olds else "introduced"
         source = "\n".join(lines(site.path)[span.line - 1 : span.end_line])
@@ -52,11 +59,12 @@ def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = No
         for index, result in by_rule.items()
         if isinstance(result, Failure)
     ]
-    too_large = [path for path in change.too_large if (focus is None or path in focus) and is_scanned(path)]
+    causes = dict.fromkeys(change.too_large, _TOO_LARGE) | dict.fromkeys(change.unreadable, _UNREADABLE)
+    unread = {path: cause for path, cause in causes.items() if (focus is None or path in focus) and is_scanned(path)}
     return Report(
         files_checked=len(results),
         findings=tuple(findings),
-        problems=(*problems, *_too_large(too_large, scanner.rules)),
+        problems=(*problems, *_unread(unread, scanner.rules)),
         notices=tuple(_idle_waivers({path: comments(path, files[path]) for path in results}, findings)),
     )
 
@@ -66,14 +74,14 @@ def unjudged(rule: Rule, path: str, cause: str) -> Problem:
     return Problem(path, 1, f"`{rule.slug}` could not judge this file: {cause}", rule.id, refuses=refuses)
 
 
-def _too_large(paths: Iterable[str], rules: list[Rule]) -> Iterator[Problem]:
-    for path in paths:
+def _unread(causes: Mapping[str, str], rules: list[Rule]) -> Iterator[Problem]:
+    for path, cause in causes.items():
         covering = [rule for rule in rules if rule.reach.covers(path) and probe_for(rule, path)]
         blocking = [rule for rule in covering if rule.blocks]
         warning = [rule for rule in covering if rule.sensor and rule.sensor.severity == "warn"]
         if strictest := sorted(blocking or warning, key=lambda rule: rule.gate.unrunnable != "block"):
             others = f" (nor could {len(covering) - 1} more)" if len(covering) > 1 else ""
-            yield unjudged(strictest[0], path, _TOO_LARGE + others)
+            yield unjudged(strictest[0], path, cause + others)
 
 
 def _idle_waivers(comments: Mapping[str, list[waivers.Comment]], findings: list[Finding]) -> Iterator[Notice]:

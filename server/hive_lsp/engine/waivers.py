@@ -11,7 +11,7 @@ MARKER = "hive-ignore["
 _HIVE = r"hive-ignore\[([^\s\[\]<>…{}]+(?:, *[^\s\[\]<>]+)*)\]((?:(?!hive-ignore\[).)*)"
 _AST_GREP = r"ast-grep-ignore(?::[ \t]*([\w./-]+(?:, *[\w./-]+)*))?"
 _COMMENT_END = r"(?:\*/|-->|#\}|-\}|\*\)).*"
-_ONLY_OPENER = r"\s*\{?\s*(?:#+|//+|/\*+|\*|--|<!--|;+|%+|\(\*|\{-)"
+_ONLY_OPENER = r"\s*+\{?\s*+(?:#+|//+|/\*+|\*|--|<!--|;+|%+|\(\*|\{-)"
 _AST_GREP_REASON = "ast-grep-ignore"
 
 
@@ -54,6 +54,15 @@ def comments_in(path: str, text: str) -> list[Comment]:
             reaches[number] = covers
         found += here
     return found[::-1]
+
+
+def by_line(comments: list[Comment]) -> dict[int | None, list[Comment]]:
+    """The comments that may waive a finding on each line. Those for the whole file are under None."""
+    near: dict[int | None, list[Comment]] = {}
+    for comment in comments:
+        for line in {comment.covers, comment.line}:
+            near.setdefault(line, []).append(comment)
+    return near
 
 
 def waiver_for(rule: Rule, line: int, comments: list[Comment]) -> Comment | None:

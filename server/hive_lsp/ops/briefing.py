@@ -24,7 +24,7 @@ BUDGETS = {"quick": (1500, 5), "balanced": (MAX_TOKENS, MAX_MEMORIES), "deep": (
 _FEWEST_TOKENS = 20
 _LONGEST_TASK = 20_000
 _MOST_NOTES = 3
-_UNSEEN = re.compile(r"(?s)\A\s*---\n.*?\n---\n|<!--.*?-->")
+_UNSEEN = re.compile(r"(?s)\A\s*---\n.*?\n---\n|<!--.*?(?:-->|\Z)")
 
 
 def briefing(

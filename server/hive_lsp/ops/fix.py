@@ -6,6 +6,7 @@ from hive_lsp.engine.fixes import apply_fixes, compatible
 from hive_lsp.engine.report import Finding, Notice, Report
 from hive_lsp.memory.span import decode
 from hive_lsp.repo import disk
+from hive_lsp.repo.comparisons import UTF_16_MARKS
 from hive_lsp.repo.git import Repo
 
 # Overlapping fixes take a round each.
@@ -50,6 +51,7 @@ def _fix_file(repo: Repo, path: str, findings: Iterable[Finding], notices: list[
     intact = all("\ufffd" not in f.source for f in chosen) or saved == data.decode(errors="replace")
     if not same_place or not intact:
         cause = "the line is not UTF-8" if same_place else "the file on disk differs from the checked version"
+        cause = "the file is UTF-16" if data.startswith(UTF_16_MARKS) else cause
         notices += (
             []
             if any(notice.path == path for notice in notices)

@@ -14,7 +14,7 @@ from hive_lsp.repo import clock
 
 def findings_in(case: Case, focus: Collection[str] | None = None) -> Report:
     """The findings in the files of `focus`, or in all. This is the whole of a keystroke's work."""
-    focus = case.change.files.keys() | case.change.too_large if focus is None else focus
+    focus = {*case.change.files, *case.change.too_large, *case.change.unreadable} if focus is None else focus
     return merge([compare(trial.change, trial.scanner, focus) for trial in case.trials])
 
 

@@ -55,7 +55,7 @@ class LiveCheck:
             diff._replace(after={p: text for p, text in diff.after.items() if p not in buffers} | texts)
             for diff in change.diffs
         )
-        trial = Trial(change._replace(diffs=diffs, too_large=tuple(too_large)), scanner)
+        trial = Trial(change._replace(diffs=diffs, too_large=tuple(too_large), unreadable=()), scanner)
         return findings_in(self.case._replace(trials=(trial,)), {path})
 
     def committed(self, path: str) -> str | None:

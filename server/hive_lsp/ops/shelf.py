@@ -13,7 +13,7 @@ from hive_lsp.memory.span import Span, shared_ends
 from hive_lsp.ops.anchors import Verifier, anchor_scope
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.code import Code, History
-from hive_lsp.repo.git import Repo
+from hive_lsp.repo.git import GitError, Repo
 from hive_lsp.repo.trees import WorkTree
 from hive_lsp.syntax.definitions import WORD, Definition, definitions, symbol_name
 from hive_lsp.syntax.grammars import grammar_for
@@ -199,7 +199,10 @@ class Shelf:
         memory, symbol, scope = mark.pin
         text = buffers.get(mark.path) or self.code.text(mark.path)
         homes = {mark.path: self.code.defined(mark.path, text, symbol, scope)}
-        return Verifier(self.code, self.history, buffers).has_changed(memory, symbol, homes)
+        try:
+            return Verifier(self.code, self.history, buffers).has_changed(memory, symbol, homes)
+        except GitError:  # as in a partial clone without a network
+            return None
 
     def prepare(self, path: str, buffers: Mapping[str, str]) -> None:
         """Parses, and asks git, ahead of the hovers that a buffer is likely to get."""

@@ -21,7 +21,7 @@ _STATES = {
     "existing": "already committed, so it blocks nothing",
 }
 _VALIDATORS = {"human": " by a human", "agent": " by an agent", "auto": " automatically"}
-_FENCED = re.compile(r"(?ms)^([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`\n]*\n(.*?)(?:^[ \t]*\2[`~]*[ \t]*$|\Z)")
+_FENCED = re.compile(r"(?ms)^([ \t]*)(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^`\n]*+\n(.*?)(?:^[ \t]*\2[`~]*[ \t]*$|\Z)")
 _SPAN = re.compile(r"((?<![`\\])`[^`\n]+`(?!`))")
 # A bare address becomes a link in some editors, and can swallow the backtick that opens a span.
 _ACTIVE = re.compile(r"(?i)[\\\[<`]|~(?=~)|(?<=~)~|:(?=//)|(?<=www)\.")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -38,8 +39,13 @@ class Item(NamedTuple):
 def _items(report: Report) -> Iterator[Item]:
     seen: Counter[tuple[str, ...]] = Counter()
 
+    @cache
+    def digest(text: str) -> str:
+        """A minified line may hold thousands of findings."""
+        return sha256("".join(text.split()).encode(errors="replace")).hexdigest()
+
     def fingerprint(check: str, path: str, text: str) -> str:
-        key = (check, path, "".join(text.split()))
+        key = (check, path, digest(text))
         seen[key] += 1
         return sha256("\0".join([*key, str(seen[key])]).encode(errors="replace")).hexdigest()[:32]
 

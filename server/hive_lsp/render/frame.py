@@ -49,7 +49,7 @@ def _frame(finding: Finding, margin: str, style: str, colour: bool) -> list[str]
     span = finding.span
     bar = paint("|", "blue", colour)
     rows = [f"{margin} {bar}"]
-    source = finding.source.split("\n")
+    source = finding.source.split("\n", _MOST_LINES) if span.end_line > span.line else [finding.source]
     for number, line in enumerate(source[:_MOST_LINES], start=span.line):
         start = span.column - 1 if number == span.line else len(line) - len(line.lstrip())
         end = span.end_column - 1 if number == span.end_line else len(line)

@@ -35,7 +35,11 @@ class Record(NamedTuple):
 class Session:
     def __init__(self, repo: Repo, session_id: str) -> None:
         self.repo = repo
-        self._folder = os.path.join(repo.state_dir, "sessions", _file_name(f"{repo.root} {session_id}"))
+        sessions = os.path.join(repo.state_dir, "sessions")
+        # Old sessions are deleted, which must not happen wherever a link leads.
+        if os.path.islink(sessions):
+            os.unlink(sessions)
+        self._folder = os.path.join(sessions, _file_name(f"{repo.root} {session_id}"))
 
     def load(self) -> Record | None:
         with suppress(OSError, ValueError, TypeError), open(os.path.join(self._folder, "record.json"), "rb") as file:

@@ -19,6 +19,8 @@ def with_database(repo: Repo, name: str, use: Callable[[sqlite3.Connection], T])
     for _ in range(2):
         try:
             os.makedirs(repo.state_dir, exist_ok=True)
+            if os.path.islink(location):
+                os.unlink(location)
             return use(_connect(location))
         except OSError:
             break

@@ -16,21 +16,30 @@ _DEPENDENCY_FOLDERS = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".t
 
 def read_file(repo: Repo, path: str) -> bytes | None:
     """At most one byte more than the size limit. None if no regular file is there."""
-    return read_files(repo, [path]).get(path)
+    unreadable: dict[str, OSError] = {}
+    files = read_files(repo, [path], unreadable)
+    if unreadable:
+        raise unreadable[path]
+    return files.get(path)
 
 
-def read_files(repo: Repo, paths: Iterable[str]) -> dict[str, bytes]:
+def read_files(repo: Repo, paths: Iterable[str], unreadable: dict[str, OSError]) -> dict[str, bytes]:
+    """A file that is there and cannot be read is added to `unreadable`."""
     files = {}
     inside: dict[str, bool] = {}  # for each folder
     for path in paths:
         location, folder = repo.absolute(path), path.rpartition("/")[0]
-        with suppress(FileNotFoundError, NotADirectoryError):
+        try:
             status = os.lstat(location)
             if folder not in inside:
                 inside[folder] = _is_inside(repo, location)
             if stat.S_ISREG(status.st_mode) and inside[folder]:
                 with open(location, "rb") as file:
                     files[path] = file.read(MAX_SOURCE_SIZE + 1) if status.st_size > MAX_SOURCE_SIZE else file.read()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            continue
+        except OSError as error:
+            unreadable[path] = error
     return files
 
 

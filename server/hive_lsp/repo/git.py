@@ -2,14 +2,28 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from hive_lsp.errors import UserError
 
 # A hook inherits these from the git that started it, and they would point every command at that repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
-_OPTIONS = ("--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+_SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "maintenance.auto=false", "gc.auto=0")
+_OPTIONS = ("--no-pager", "--no-optional-locks", *(word for setting in _SETTINGS for word in ("-c", setting)))
+# Any command may fetch an object that a partial clone lacks. The second variable is for a git without the first.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_FETCH_PROGRAMS = (
+    r"^(core\.(sshcommand|gitproxy|askpass|alternaterefscommand)|credential\..*helper|remote\..*\.(uploadpack|vcs)"
+    r"|protocol\..*allow)$"
+)
+
+if sys.platform == "win32":
+    # Windows would otherwise prefer a `git.exe` in the current folder.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 
 
 class Repo(NamedTuple):
@@ -24,8 +38,8 @@ class Repo(NamedTuple):
     @property
     def state_dir(self) -> str:
         """For caches and counters. It may be deleted at any time."""
-        if self.common_dir:
-            return os.path.join(self.common_dir, "hive-lsp")
+        if self.common_dir and not os.path.islink(folder := os.path.join(self.common_dir, "hive-lsp")):
+            return folder
         from hashlib import sha256
 
         from platformdirs import user_cache_dir
@@ -51,15 +65,19 @@ def find_repo(start: str | os.PathLike[str] = ".") -> Repo:
     folder = os.path.realpath(start)
     if not os.path.isdir(folder):
         raise UserError(f"{os.fspath(start)} is not a folder")
-    if not any(os.path.lexists(os.path.join(above, ".git")) for above in folders_above(folder)):
+    holders = [above for above in folders_above(folder) if os.path.lexists(os.path.join(above, ".git"))]
+    if not holders:
         return Repo(_plain_root(folder))
     try:
-        answer = git_text(Repo(folder), "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+        # Started further down, git would take tracked files that look like a git directory for one.
+        answer = git_text(Repo(holders[0]), "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
     except GitError as error:
         if "not a git repository" in str(error):
             return Repo(_plain_root(folder))
         raise
-    root, git_dir, common_dir = (os.path.realpath(os.path.join(folder, line)) for line in answer.split("\n"))
+    root, git_dir, common_dir = (os.path.realpath(os.path.join(holders[0], line)) for line in answer.split("\n"))
+    if not any(os.path.isdir(root) and os.path.samefile(root, holder) for holder in holders):
+        raise UserError(f"git's `core.worktree` leads from {holders[0]} to {root}, which is left alone; unset it")
     return Repo(root, git_dir, common_dir, _hook_index(root, git_dir))
 
 
@@ -86,11 +104,12 @@ def _hook_index(root: str, git_dir: str) -> str | None:
 def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
     inherited = {k: v for k, v in os.environ.items() if k not in _INHERITED and not k.endswith("_PATHSPECS")}
     index = {"GIT_INDEX_FILE": repo.index_file} if repo.index_file else {}
+    offline = {} if _may_fetch(repo) else _OFFLINE
     try:
         return subprocess.Popen(
             ["git", *_OPTIONS, *arguments],
             cwd=repo.root,
-            env={**inherited, "LC_ALL": "C", **index, **env},
+            env={**inherited, "LC_ALL": "C", **index, **offline, **env},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -98,6 +117,21 @@ def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subpr
     except FileNotFoundError as error:
         missing = "git is not on PATH; install it" if error.filename != repo.root else f"{repo.root} is gone"
         raise UserError(missing) from None
+
+
+@cache
+def _may_fetch(repo: Repo) -> bool:
+    """Only a partial clone does. Outside a commit and CI, it must name no program of its own to fetch with."""
+    packs = []
+    with suppress(OSError):
+        packs = os.listdir(os.path.join(repo.common_dir, "objects", "pack")) if repo.common_dir else []
+    if not any(name.endswith(".promisor") for name in packs):
+        return False
+    if repo.index_file or os.environ.get("CI"):
+        return True
+    listing = ("config", "-z", "--show-scope", "--name-only", "--get-regexp", _FETCH_PROGRAMS)
+    scopes = (git_answer(repo._replace(common_dir=None), *listing) or "").split("\0")[::2]
+    return "local" not in scopes and "worktree" not in scopes
 
 
 def git(repo: Repo, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] = {}) -> bytes:

@@ -1,7 +1,7 @@
 """Loads the memories of a tree, through a cache of what was parsed before."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from hive_lsp.engine.rule import Rule, Rulebook
@@ -65,7 +65,8 @@ def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], l
         if path.endswith(".toml") or layout.root_of(path) + layout.CONFIG not in stamps
     ]
     loaded = [read_config(path, decode(data)) for path, data in sorted(tree.read(paths).items())]
-    return [config for config, _ in loaded], [problem for _, problems in loaded for problem in problems]
+    closed = [_cannot_open(path, tree.unreadable[path]) for path in paths if path in tree.unreadable]
+    return [config for config, _ in loaded], [*closed, *(problem for _, problems in loaded for problem in problems)]
 
 
 def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tuple[list[Any], list[Problem]]:
@@ -79,7 +80,7 @@ def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tu
     entries = {path: cache.get(f"{stamps[path]} {path}") for path in paths}
     if missing := [path for path in paths if entries[path] is None]:
         started = time.time_ns()
-        for path, (entry, lasting) in parse(_read(tree, missing, one_by_one=not from_git)).items():
+        for path, (entry, lasting) in parse(_read(tree, missing)).items():
             entries[path] = entry
             if lasting and (from_git or _has_settled(stamps[path], started)):
                 cache.put(f"{stamps[path]} {path}", entry)
@@ -97,23 +98,20 @@ def _has_settled(stamp: str, now: int) -> bool:
     return now - written > (20_000_000 if written % 1_000_000_000 else 2_000_000_000)
 
 
-def _read(tree: Tree, paths: Iterable[str], *, one_by_one: bool) -> Mapping[str, bytes | OSError]:
-    if not one_by_one:
-        return tree.read(list(paths))
-    files: dict[str, bytes | OSError] = {}
-    for path in paths:
-        try:
-            files |= tree.read([path])
-        except OSError as error:
-            files[path] = error
-    return files
+def _read(tree: Tree, paths: Collection[str]) -> Mapping[str, bytes | OSError]:
+    files = tree.read(paths)
+    return {**{path: tree.unreadable[path] for path in paths if path in tree.unreadable}, **files}
+
+
+def _cannot_open(path: str, error: OSError) -> Problem:
+    return Problem(path, 1, f"the file cannot be opened: {error.strerror}", unreadable=True)
 
 
 def _read_memory(path: str, data: bytes | OSError) -> tuple[Memory | None, list[Problem]]:
     from hive_lsp.memory.reader import read_memory
 
     if isinstance(data, OSError):
-        return None, [Problem(path, 1, f"the file cannot be opened: {data.strerror}", unreadable=True)]
+        return None, [_cannot_open(path, data)]
     return read_memory(path, decode(data))
 
 

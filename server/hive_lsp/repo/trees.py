@@ -21,6 +21,7 @@ class Tree:
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
+        self.unreadable: dict[str, OSError] = {}  # the files that `read` had to leave out
 
     def files(self) -> list[str]:
         return []
@@ -146,7 +147,7 @@ class WorkTree(Tree):
         return self._files
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
-        return disk.read_files(self.repo, paths)
+        return disk.read_files(self.repo, paths, self.unreadable)
 
     @cached_property
     def _roots(self) -> set[str]:
@@ -175,6 +176,7 @@ class Overlay(Tree):
     def __init__(self, base: Tree, edits: Mapping[str, str | None]) -> None:
         super().__init__(base.repo)
         self.base = base
+        self.unreadable = base.unreadable
         self.edits = {path: None if text is None else text.encode(errors="replace") for path, text in edits.items()}
 
     def files(self) -> list[str]:
@@ -228,7 +230,7 @@ def read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
                 process.stdin.flush()
             header = process.stdout.readline().split()
             if len(header) != 3:
-                raise GitError(f"git has no object {blob}; run `git fsck`, or fetch the whole repository")
+                raise GitError(f"git has no object {blob}; run `git fsck`, or in a partial clone `git show {blob}`")
             left = int(header[2]) + 1
             data = process.stdout.read(min(left - 1, MAX_SOURCE_SIZE + 1))
             left -= len(data)

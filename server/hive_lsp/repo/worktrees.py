@@ -10,6 +10,7 @@ from hive_lsp.repo.dependencies import lend_dependencies
 from hive_lsp.repo.git import GitError, Repo, commit_id, find_repo, git, git_answer, git_names, git_text
 
 _NO_HOOKS = {"GIT_CONFIG_PARAMETERS": f"'core.hooksPath={os.devnull}' 'rerere.enabled=false' 'gc.auto=0'"}
+_FROM_ITSELF = _NO_HOOKS | {"GIT_ALLOW_PROTOCOL": "file"}
 _SUBMODULE_MODE = "160000"
 # Git reads every worktree's files while it adds or removes one, and trips over a half-made one.
 _registering = threading.Lock()
@@ -101,7 +102,7 @@ def fast_forward(repo: Repo, branch: str, commit: str) -> None:
         options = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
         git(repo, "merge", "--quiet", *options, commit, env=_NO_HOOKS)
     else:
-        git(repo, "fetch", "--no-write-fetch-head", ".", f"{commit}:refs/heads/{branch}", env=_NO_HOOKS)
+        git(repo, "fetch", "--no-write-fetch-head", ".", f"{commit}:refs/heads/{branch}", env=_FROM_ITSELF)
 
 
 def delete_branch(repo: Repo, branch: str) -> None:

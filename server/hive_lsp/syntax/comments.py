@@ -39,12 +39,13 @@ _STYLES = {
 _BY_NAME = {name: style for style, names in _STYLES.items() for name in names.split()}
 _UNKNOWN_CODE = CommentStyle(("#", "//"), (_C_BLOCK,))
 # An apostrophe after a letter or `&` is prose or a lifetime, unless the letter is a string prefix.
+# An escaped quote opens nothing, or each one in an unclosed string would be read to the end.
 _STRINGS = (
     r'"""(?s:.*?)"""|'
     r"'''(?s:.*?)'''|"
-    r'"(?:[^"\\\n]|\\.)*+"|'
-    r"(?<![ac-eg-qstv-z&<])'(?:[^'\\\n]|\\.)*+'|"
-    r"`(?:[^`\\]|\\(?s:.))*+`"
+    r'(?<!\\)"(?:[^"\\\n]|\\.)*+"|'
+    r"(?<![ac-eg-qstv-z&<\\])'(?:[^'\\\n]|\\.)*+'|"
+    r"(?<!\\)`(?:[^`\\]|\\(?s:.))*+`"
 )
 
 

@@ -185,6 +185,6 @@ def base_chains(outline: Outline, name_start: int, name_end: int, end: int) -> l
             listed = re.sub(r"(?<=\w)(<[^<>]*>|\([^()]*\)|\[[^\[\]]*\])", "", source.text_of(child)[:_REACH])
             written += re.findall(r"[\w$]+(?:(?:\.|::|\\)[\w$]+)*", listed)
         elif source.grammar == "go" and child.type == "struct_type":
-            written += re.findall(r"(?m)^\s*+\*?([\w.]+)[ \t]*$", source.text_of(child))
+            written += re.findall(r"(?m)^[ \t]*+\*?([\w.]+)[ \t]*$", source.text_of(child))
     keywords = ("extends", "implements", "public", "private", "protected", "virtual")
     return [tuple(map(Step, split_name(base))) for base in written if base not in keywords]

@@ -13,7 +13,7 @@ from hive_lsp.syntax.source import Source, source_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_TOKEN = r"""(?s)"(?:\\.|[^"\\\n])*"|\w+|[^\s\\]"""
+_TOKEN = r"""(?s)(?<!\\)"(?:\\.|[^"\\\n])*+"|\w+|[^\s\\]"""
 # Nodes that formatters add and remove, and nodes that they exchange.
 _TRANSPARENT = {"parenthesized_expression", "parenthesized_type", "formal_parameters", "required_parameter"}
 _SAME = {

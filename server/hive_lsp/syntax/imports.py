@@ -24,7 +24,7 @@ def read_imports(grammar: str, statement: str) -> list[Import]:
 
 
 def _python(statement: str) -> Iterator[Import]:
-    match = re.match(r"(?s)(?:from\s*(\.*)\s*([\w.]*?)\s*)?\bimport\b(.*)", re.sub("#.*", "", statement))
+    match = re.match(r"(?s)(?:from\s*+(\.*+)\s*+([\w.]*?)\s*+)?\bimport\b(.*)", re.sub("#.*", "", statement))
     if not match:
         return
     dots, module, items = match.groups()
@@ -90,7 +90,7 @@ def _c(statement: str) -> Iterator[Import]:
 
 def _bash(statement: str) -> Iterator[Import]:
     # Whatever computes the folder, the path ends in plain text.
-    if paths := re.findall(r"""(?<![\w$.-])[\w.-][\w./-]*(?=["']?(?:\s|$))""", statement.partition(" ")[2]):
+    if paths := re.findall(r"""(?<![\w$.-])[\w.-][\w./-]{0,255}+(?=["']?(?:\s|$))""", statement.partition(" ")[2]):
         yield Import("", (), next((path for path in paths if "." in path), paths[-1]))
 
 

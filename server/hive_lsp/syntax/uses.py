@@ -98,7 +98,7 @@ def _extent(outline: Outline, offset: int) -> tuple[int, int] | None:
         return node.byte_range if node.start_byte <= offset < node.end_byte else None
     if node is not None and node.type == "preproc_arg":
         # The grammar leaves a macro's body unparsed.
-        code = re.sub(r'"(?:\\.|[^"\\])*"', "", source.text(node.start_byte, offset))
+        code = re.sub(r'(?<!\\)"(?:\\.|[^"\\])*+"', "", source.text(node.start_byte, offset))
         if '"' in code or "//" in code:
             return None
     after = re.match(r"\w+", source.text(offset, offset + 400))
