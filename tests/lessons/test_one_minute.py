@@ -14,10 +14,10 @@ def proof_in(document):
     return script
 
 
-@pytest.mark.parametrize("has_history", [True, False])
-def test_the_commit_that_imports_moment_is_refused(project, has_history):
+@pytest.mark.parametrize(("document", "has_history"), [("README.md", True), ("docs/lessons.md", False)])
+def test_the_commit_that_imports_moment_is_refused(project, document, has_history):
     head = project.commit({"src/app.js": "export const a = 1;\n"}) if has_history else ""
-    done = subprocess.run(["sh", "-ec", proof_in("docs/lessons.md")], cwd=project.root, capture_output=True, text=True)
+    done = subprocess.run(["sh", "-ec", proof_in(document)], cwd=project.root, capture_output=True, text=True)
     assert done.returncode == 1 and "error[importing-moment-js]" in done.stderr, done.stderr
     assert "src/dates.js:1:" in done.stderr and "date-fns" in done.stderr
     assert project.git("rev-parse", "--verify", "-q", "HEAD", check=False) == head
