@@ -13,4 +13,4 @@ def hurry() -> None:
 
     # Where a worker is needed, the failure comes again and is reported.
     with suppress(OSError):
-        worker.warm_up()
+        worker.warm_up(fork=True)

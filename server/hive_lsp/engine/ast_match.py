@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
@@ -20,11 +21,16 @@ from hive_lsp.memory.span import Span
 _FEW_NODES = 12
 
 
+@lru_cache(maxsize=1)
+def parsed(text: str, language: str) -> SgNode:
+    return SgRoot(text, language).root()
+
+
 def match_ast(
     probes: Mapping[int, Probe], text: str, language: str, starting: Callable[[int], None], *, combine: bool
 ) -> Iterator[tuple[int, Result]]:
     starting(SHARED_WORK)
-    root = SgRoot(text, language).root()
+    root = parsed(text, language)
     configs = {index: config_of(probe.sensor, language) for index, probe in probes.items()}
     combinable = {index for index, probe in probes.items() if combine and probe.need and not probe.sensor.utils}
     suspects = _suspects(root, [configs[index]["rule"] for index in combinable])

@@ -13,7 +13,7 @@ from hive_lsp.memory.layout import in_ai_folder, roots_above
 from hive_lsp.repo import clock
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.comparisons import Comparison, load_change
-from hive_lsp.repo.runner import Progress, run_jobs
+from hive_lsp.repo.runner import Progress, parse_ahead, run_jobs
 from hive_lsp.repo.scans import CachedScanner
 from hive_lsp.repo.store import load_rulebook, with_untracked
 
@@ -55,6 +55,8 @@ def open_case(
     With `remember`, scans are kept on disk: one commit's new side is the next one's old side.
     """
     change, knowledge_changes = load_change(comparison, also=also, within=within)
+    if not comparison.is_full_scan:
+        parse_ahead(change.files)
     near = change.paths.union(also)
     now = clock.now()
     tracked = load_rulebook(comparison.after, near)

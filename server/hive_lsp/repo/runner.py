@@ -2,12 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
 from hive_lsp.engine.hit import SHARED_WORK, Failure, Job, Probe, Result, result_from
 from hive_lsp.engine.rule import Fault
 from hive_lsp.memory.model import Sensor
 from hive_lsp.repo import worker
+from hive_lsp.syntax.languages import language_of
 
 DEADLINE = 3.0
 _SECONDS_PER_MIB = 1.5
@@ -15,6 +17,7 @@ _SECONDS_PER_MIB = 1.5
 _DEADLINE_AFTER_HANG = 0.3
 _MOST_FAILURES = 12
 _MANY_JOBS = 16
+_LARGEST_GUESS = 200_000  # characters; a wrong guess delays the regex sensors by the time of the parse
 _have_hung: set[str] = set()
 
 Progress = Callable[[int, int], None]
@@ -24,6 +27,13 @@ def run_jobs(jobs: Sequence[Job], *, progress: Progress | None = None) -> list[l
     """`progress` is told how many jobs are done, of how many, and may raise to cancel."""
     failures: Counter[str] = Counter()
     return _in_parallel(lambda job: _run(job, failures), list(jobs), progress)
+
+
+def parse_ahead(files: Mapping[str, str]) -> None:
+    """Lets the worker parse the first file while the rules load, in case one of them needs the tree."""
+    for path, text in islice(files.items(), 1):
+        if len(text) <= _LARGEST_GUESS and (language := language_of(path)):
+            worker.hint("parse", text, language, _DEADLINE_AFTER_HANG)
 
 
 def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: Progress | None) -> list[list[Result]]:

@@ -9,6 +9,10 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from hive_lsp.repo.forked import Forked, can_fork
+
+Worker = subprocess.Popen[bytes] | Forked
+
 # Isolated, so that nothing in the checked repository can be imported.
 _COMMAND = (
     "-I",
@@ -16,8 +20,8 @@ _COMMAND = (
     "-c",
     "import sys; sys.path[:] = sys.argv[1:]; import hive_lsp.repo.worker_main as w; w.serve()",
 )
-_idle: list[subprocess.Popen[bytes]] = []
-_alive: set[subprocess.Popen[bytes]] = set()
+_idle: list[Worker] = []
+_alive: set[Worker] = set()
 
 
 class Death(NamedTuple):
@@ -25,10 +29,19 @@ class Death(NamedTuple):
     timed_out_after: float | None  # None for a crash
 
 
-def warm_up() -> None:
-    """Starts a worker now, so that it is ready by the time git has answered."""
+def warm_up(*, fork: bool = False) -> None:
+    """Starts a worker now, so that it is ready by the time git has answered. Only our own program may `fork`."""
     if not _idle:
-        _idle.append(_spawn())
+        _idle.append(Forked() if fork and can_fork() else _spawn())
+        _alive.add(_idle[-1])
+
+
+def hint(*request: Any) -> None:
+    """A request that has no answer, for a forked worker only: another may not be reading yet."""
+    if _idle and isinstance(process := _idle[-1], Forked):
+        with suppress(OSError):
+            process.stdin.write(marshal.dumps(request))
+            process.stdin.flush()
 
 
 def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
@@ -53,7 +66,7 @@ def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
     return results, None
 
 
-def _take() -> subprocess.Popen[bytes]:
+def _take() -> Worker:
     with suppress(IndexError):
         while (process := _idle.pop()).poll() is not None:
             _stop(process)
@@ -61,23 +74,24 @@ def _take() -> subprocess.Popen[bytes]:
     return _spawn()
 
 
-def _spawn() -> subprocess.Popen[bytes]:
+def _spawn() -> Worker:
     process = subprocess.Popen(
         [sys.executable, *_COMMAND, *map(os.path.abspath, sys.path)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env={**os.environ, "RUST_BACKTRACE": "0"},
     )
     _alive.add(process)
     return process
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _stop(process: Worker) -> None:
     _alive.discard(process)
     process.kill()
-    with suppress(OSError), process:
-        pass
+    process.wait()
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            pipe.close()
 
 
 @atexit.register

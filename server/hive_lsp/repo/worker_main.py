@@ -1,30 +1,41 @@
 """The worker process. It answers requests on stdin until that closes."""
 
 import faulthandler
+import gc
 import marshal
+import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from hive_lsp.engine.ast_match import parsed
 from hive_lsp.engine.hit import Job, Probe, result_record
 from hive_lsp.engine.matching import match_job
 from hive_lsp.memory.model import Sensor
 
 _MEMORY_LIMIT = 4 << 30
+_requests, _answers, _log = os.fdopen(0, "rb", closefd=False), os.fdopen(1, "wb", closefd=False), 2
 
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ["RUST_BACKTRACE"] = "0"
+    gc.enable()
     _limit_resources()
+    verbs: dict[str, Callable[..., None]] = {"parse": _parse, "match": _match, "validate": _validate}
     while True:
         try:
-            verb, *arguments = marshal.load(sys.stdin.buffer)
+            verb, *arguments = marshal.load(_requests)
         except EOFError:
             return
-        (_match if verb == "match" else _validate)(*arguments)
+        verbs[verb](*arguments)
         faulthandler.cancel_dump_traceback_later()
-        _send("done", None, None)
+        if verb != "parse":
+            _send("done", None, None)
+            # Freeing a tree takes time too, and nobody waits for it here.
+            parsed.cache_clear()
 
 
 def _limit_resources() -> None:
@@ -37,15 +48,24 @@ def _limit_resources() -> None:
 
 
 def _send(*message: Any, flush: bool = True) -> None:
-    sys.stdout.buffer.write(marshal.dumps(message))
+    _answers.write(marshal.dumps(message))
     if flush:
-        sys.stdout.buffer.flush()
+        _answers.flush()
 
 
 def _start(index: int, seconds: float) -> None:
     _send("start", index, seconds)
-    # A hung matcher holds the GIL and ignores signals. This watchdog needs neither, and outlives a dead parent.
-    faulthandler.dump_traceback_later(seconds, exit=True)
+    _end_after(seconds)
+
+
+def _end_after(seconds: float) -> None:
+    """A hung matcher holds the GIL and ignores signals. This watchdog needs neither, and outlives a dead parent."""
+    faulthandler.dump_traceback_later(seconds, exit=True, file=_log)
+
+
+def _parse(text: str, language: str, seconds: float) -> None:
+    _end_after(seconds)
+    parsed(text, language)
 
 
 def _match(path: str, text: str, probes: list[Any], deadlines: list[float], combine: bool) -> None:
