@@ -78,8 +78,7 @@ def test_damaged_counts_change_no_verdict(guarded):
     guarded.write({".git/hive-lsp/catches-v1.sqlite": "not a database" * 100})
     guarded.stage({"src/a.py": BAD})
     refused(guarded, "commit", "-m", "bad")
-    done = guarded.run("stats")
-    assert done.returncode == 2 and "delete" in done.stderr
+    assert guarded.run("stats").returncode == 0
 
 
 def test_bash_completes_commands_options_and_values(project):

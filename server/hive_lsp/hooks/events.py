@@ -137,7 +137,7 @@ def _written(call: Call, session: Session, paths: Sequence[str]) -> Iterator[Ans
 def _news(call: Call, session: Session, report: Report, anchored: Sequence[Rule]) -> Iterator[Answer]:
     """The findings and memories that this model has not been told yet. A subagent has a context of its own."""
     introduced = [f for f in report.findings if f.state == "introduced"]
-    keys = [f"{call.subagent} {f.memory} {f.path} {f.source}" for f in introduced]
+    keys = [f"{call.subagent} {f.memory} {f.path} {f.source[:1000]}" for f in introduced]
     fresh = {key for key in set(keys) if session.is_news(key)}
     findings = [finding for finding, key in zip(introduced, keys, strict=True) if key in fresh]
     rules: list[Rule] = []

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import accumulate
 
 from lsprotocol import types as lsp
 
@@ -9,6 +10,7 @@ from hive_lsp.memory.span import Lines, Span, normalise
 
 SOURCE = "hive-lsp"  # of every diagnostic
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_STRIDE = 1024
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -20,6 +22,8 @@ class Document:
         self.raw = raw
         self.encoding = encoding
         self.version = version
+        # For a minified line with many findings: the width up to each `_STRIDE` characters.
+        self._strides: dict[int, list[int]] = {}
 
     @cached_property
     def text(self) -> str:
@@ -43,8 +47,17 @@ class Document:
         return self.range(Span(line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1))
 
     def position(self, line: int, column: int) -> lsp.Position:
+        text = self._line(line)
+        strides, rest = divmod(min(column - 1, len(text)), _STRIDE)
+        if strides and line not in self._strides:
+            pieces = (text[start : start + _STRIDE] for start in range(0, len(text), _STRIDE))
+            self._strides[line] = list(accumulate(map(self._width, pieces)))
+        width = self._width(self._mark(line) + text[strides * _STRIDE : strides * _STRIDE + rest])
+        return lsp.Position(line - 1, width + (self._strides[line][strides - 1] if strides else 0))
+
+    def _width(self, text: str) -> int:
         codec, unit = _CODECS[self.encoding]
-        return lsp.Position(line - 1, len((self._mark(line) + self._line(line)[: column - 1]).encode(codec)) // unit)
+        return len(text.encode(codec)) // unit
 
     def place(self, position: lsp.Position) -> tuple[int, int]:
         """The engine's line and column."""

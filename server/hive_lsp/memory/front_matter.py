@@ -12,6 +12,7 @@ import yaml
 
 MAX_DEPTH = 64
 MAX_VALUES = 20_000
+MAX_CHARACTERS = 4_000_000  # of the values and their dotted keys
 
 _FENCES = re.compile(r"\A(\s*---[ \t]*\r?\n)(.*?)^((?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))", re.DOTALL | re.MULTILINE)
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -30,6 +31,12 @@ class Parts(NamedTuple):
     front: str
     closing: str
     body: str
+
+
+class _Size(NamedTuple):
+    values: int
+    characters: int
+    depth: int
 
 
 class Plain(str):
@@ -67,8 +74,8 @@ class _Builder:
         self.events = events
         self.first_line = first_line
         self.lines: dict[str, int] = {}
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.values = 0
+        self.anchors: dict[str, tuple[Any, _Size]] = {}
+        self.size = _Size(0, 0, 0)
 
     def document(self) -> Any:
         value = None
@@ -81,12 +88,13 @@ class _Builder:
         return int(self.first_line + event.start_mark.line)
 
     def _value(self, event: Any, prefix: str, depth: int) -> Any:
-        if depth > MAX_DEPTH:
-            raise FormatError(f"the YAML is nested more than {MAX_DEPTH} deep", self._line(event))
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        before = self.values
-        self._count(1, event)
+            return self._alias(event, prefix, depth)
+        before, text = self.size, getattr(event, "value", "")
+        if "\0" in text:
+            raise FormatError("in double quotes YAML reads \\0 as NUL; use single quotes", self._line(event))
+        self.size = before._replace(depth=depth)
+        self._count(1, len(prefix) + len(text), depth, event)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event)
@@ -95,20 +103,26 @@ class _Builder:
         else:
             value = self._mapping(prefix, depth)
         if event.anchor:
-            self.anchors[event.anchor] = (value, self.values - before)
+            now = self.size
+            size = _Size(now.values - before.values, now.characters - before.characters, now.depth - depth)
+            self.anchors[event.anchor] = (value, size)
+        self.size = self.size._replace(depth=max(self.size.depth, before.depth))
         return value
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, prefix: str, depth: int) -> Any:
         if event.anchor not in self.anchors:
             raise FormatError(f"invalid YAML: unknown alias *{event.anchor}; quote the value", self._line(event))
         value, size = self.anchors[event.anchor]
-        self._count(size, event)
+        self._count(size.values, size.characters + len(prefix), size.depth + depth, event)
         return value
 
-    def _count(self, values: int, event: Any) -> None:
-        self.values += values
-        if self.values > MAX_VALUES:
-            raise FormatError(f"the YAML holds more than {MAX_VALUES} values, aliases expanded", self._line(event))
+    def _count(self, values: int, characters: int, depth: int, event: Any) -> None:
+        self.size = _Size(self.size.values + values, self.size.characters + characters, max(self.size.depth, depth))
+        if depth > MAX_DEPTH:
+            raise FormatError(f"the YAML is nested more than {MAX_DEPTH} deep", self._line(event))
+        if self.size.values > MAX_VALUES or self.size.characters > MAX_CHARACTERS:
+            most = f"{MAX_VALUES} values" if self.size.values > MAX_VALUES else f"{MAX_CHARACTERS} characters"
+            raise FormatError(f"the YAML holds more than {most}, aliases expanded", self._line(event))
 
     def _sequence(self, prefix: str, depth: int) -> list[Any]:
         items: list[Any] = []

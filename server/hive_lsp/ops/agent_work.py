@@ -113,7 +113,7 @@ def _bases(repo: Repo, baseline: Baseline) -> list[str]:
 
 
 def _key(finding: Finding) -> str:
-    return f"{finding.memory} {finding.path} {' '.join(finding.source.split())}"
+    return f"{finding.memory} {finding.path} {' '.join(finding.source[:1000].split())}"
 
 
 def _without_known(report: Report, known: Sequence[str]) -> Report:

@@ -46,9 +46,10 @@ def _fix_file(repo: Repo, path: str, findings: Iterable[Finding], notices: list[
     data = disk.read_file(repo, path) or b""
     lines = decode(data).split("\n")
     saved = data.decode(errors="surrogateescape")
-    same_place = all("\n".join(lines[f.span.line - 1 : f.span.end_line]) == f.source for f in chosen)
+    sources = {(f.span.line, f.span.end_line): f.source for f in chosen}
+    same_place = all("\n".join(lines[first - 1 : last]) == source for (first, last), source in sources.items())
     # Bytes that are not UTF-8 were matched as U+FFFD, which must not be written back, nor shift the columns.
-    intact = all("\ufffd" not in f.source for f in chosen) or saved == data.decode(errors="replace")
+    intact = all("\ufffd" not in source for source in sources.values()) or saved == data.decode(errors="replace")
     if not same_place or not intact:
         cause = "the line is not UTF-8" if same_place else "the file on disk differs from the checked version"
         cause = "the file is UTF-16" if data.startswith(UTF_16_MARKS) else cause

@@ -117,6 +117,8 @@ def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subpr
     except FileNotFoundError as error:
         missing = "git is not on PATH; install it" if error.filename != repo.root else f"{repo.root} is gone"
         raise UserError(missing) from None
+    except ValueError:
+        raise GitError("a path or a ref cannot hold NUL, or half of a character") from None
 
 
 @cache

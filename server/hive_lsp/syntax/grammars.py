@@ -31,6 +31,8 @@ EXTENSIONS = {
 
 _BY_EXTENSION = {extension: grammar for grammar, extensions in EXTENSIONS.items() for extension in extensions}
 
+_SLOW_TO_PARSE, _PIECE = 256 * 1024, 4096  # bytes
+
 _ENTRY_POINTS = {
     "typescript": ("typescript", "language_typescript"),
     "tsx": ("typescript", "language_tsx"),
@@ -57,4 +59,8 @@ def parse(text: str, grammar: str) -> Tree:
     """The syntax tree of `text`. Its offsets and columns count UTF-8 bytes; a lone surrogate counts as one."""
     from tree_sitter import Parser
 
-    return Parser(language(grammar)).parse(text.encode("utf-8", "replace"))
+    parser, data = Parser(language(grammar)), text.encode("utf-8", "replace")
+    if len(data) < _SLOW_TO_PARSE:
+        return parser.parse(data)
+    # The parser holds the GIL. Asking for each piece lets the server's other threads run in between.
+    return parser.parse(lambda offset, _: data[offset : offset + _PIECE])
