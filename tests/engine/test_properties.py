@@ -1,6 +1,7 @@
 """What must hold for any sensor and any text."""
 
 import re
+import tempfile
 
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -14,6 +15,9 @@ from hive_lsp.engine.validation import find_fault
 from hive_lsp.engine.verdict import compare
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.memory.span import normalise
+from hive_lsp.repo.cache import Cache
+from hive_lsp.repo.git import Repo
+from hive_lsp.repo.scans import CachedScanner
 
 
 def joined(*pieces, most=12):
@@ -88,7 +92,11 @@ BAD_SENSORS = [Sensor(pattern=r"bad\(\d\)", fix="good()"), Sensor(kind="ast", pa
 
 def scanner_of(sensors):
     rules = [compile_rule(Memory(f"m{n}", f"m{n}.md", sensor=sensor), [], None)[0] for n, sensor in enumerate(sensors)]
-    return Scanner(rules, lambda jobs: [[result for _, result in sorted(match_job(job))] for job in jobs])
+    return Scanner(rules, in_process)
+
+
+def in_process(jobs):
+    return [[result for _, result in sorted(match_job(job))] for job in jobs]
 
 
 def findings(sensors, before, after, focus=None):
@@ -113,6 +121,42 @@ def test_the_prefilter_never_changes_a_regex_result(pattern, flags, texts):
 @given(PROGRAMS, st.sampled_from(["a.py", "a.ts", "a.rb"]))
 def test_the_prefilter_and_the_combined_pass_never_change_an_ast_result(text, path):
     assert_fast_equals_plain([Sensor(kind="ast", rule=rule, fix="$A") for rule in RULES], path, text)
+
+
+SENSOR_CHOICES = [
+    *BAD_SENSORS,
+    Sensor(pattern=r"bad\(\d\)", absent="ok"),
+    Sensor(kind="ast", pattern="bad(2)"),
+    Sensor(pattern="ok", paths=("a.js",)),
+    Sensor(pattern="ok", paths=("b.py",)),
+]
+RUNS = st.tuples(
+    st.lists(st.sampled_from(SENSOR_CHOICES), min_size=1, max_size=2),
+    st.sampled_from(["a.js", "b.py", "c.txt"]),
+    st.sampled_from([0, 1]),
+    st.sampled_from([None, {0}, {1}]),
+)
+
+
+@given(st.lists(BAD_LINES, min_size=2, max_size=2), st.lists(RUNS, min_size=4, max_size=12))
+def test_the_cache_of_scans_never_changes_a_result(texts, runs):
+    with tempfile.TemporaryDirectory() as folder:
+        for sensors, path, version, only in runs:
+            rules = scanner_of(sensors).rules
+            scanner = CachedScanner(rules, in_process, Cache(Repo(folder, folder, folder), "scans"))
+            plain = {
+                index: hits
+                for index, rule in enumerate(rules)
+                if (only is None or index in only) and rule.scope.covers(path)
+                if (hits := find_hits(rule.sensor, path, texts[version]))
+            }
+            assert scanner.scan({path: texts[version]}, only=only and {path: only})[path] == plain
+
+
+def test_a_cached_scan_runs_no_sensor(tmp_path):
+    rules, repo = scanner_of(BAD_SENSORS).rules, Repo(str(tmp_path), str(tmp_path), str(tmp_path))
+    first = CachedScanner(rules, in_process, Cache(repo, "scans")).scan({"a.js": "bad(1)"})
+    assert CachedScanner(rules, None, Cache(repo, "scans")).scan({"a.js": "bad(1)"}) == first != {"a.js": {}}
 
 
 @given(BAD_LINES, st.sampled_from(["a.js", "b.js"]))
