@@ -1,23 +1,19 @@
 """Writes a new memory's text, and rewrites an existing one without losing what people put in it."""
 
-import io
 import re
 import unicodedata
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
-
 from hive_lsp.memory import front_matter, prose
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.memory.reader import KEYS
+from hive_lsp.memory.span import normalise, shared_ends
+from hive_lsp.memory.splice import readable, spliced
+from hive_lsp.memory.yaml_text import block_text
 
 _SLUG_BYTES = 60
-# Text in YAML 1.2, which we write, but a number in base 60 or a boolean to older readers, such as Hivelore's.
-_OLD_YAML_SCALAR = re.compile(r"[-+]?\d[\d_]*(:\d\d?)+(\.[\d_]*)?|yes|no|on|off", re.IGNORECASE)
 
 
 class _Edit(Enum):
@@ -57,7 +53,7 @@ def memory_text(memory: Memory) -> str:
         fields["activation"] = memory.activation._asdict()
     body = memory.body.strip()
     heading = "" if body.startswith("# ") else f"# {' '.join(memory.title.split())}\n\n"
-    front = _dump(_yaml(), _storable({**fields, **memory.extra}))
+    front = block_text({**fields, **memory.extra})
     return f"---\n{front}---\n{(heading + body).rstrip()}\n"
 
 
@@ -65,72 +61,50 @@ def rewrite(text: str, changes: Mapping[str, Any], body: str | None = None) -> s
     """Sets dotted keys (or `REMOVE`s them) and may replace the body. Private text stays in the file."""
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     parts = front_matter.split(text.removeprefix(bom))
-    newline = "\r\n" if parts.opening.endswith("\r\n") else "\n"
-    front = _change(parts.front.replace("\r\n", "\n"), changes).replace("\n", newline) if changes else parts.front
+    newline = parts.opening.rpartition("-")[2].lstrip(" \t")
+    front = _changed_front(parts.front, changes, newline) if changes else parts.front
     if body is None:
         return bom + parts.opening + front + parts.closing + parts.body
-    kept = [private for private in prose.PRIVATE.findall(parts.body) if private not in body]
-    new_body = "\n\n".join([body.strip(), *kept]).replace("\r\n", "\n").rstrip("\n") + "\n"
-    return bom + parts.opening + front + parts.closing.rstrip() + newline + new_body.replace("\n", newline)
+    closing = parts.closing if parts.closing.endswith(("\n", "\r")) else parts.closing + newline
+    return bom + parts.opening + front + closing + _changed_body(parts.body, body, newline)
 
 
-def _change(front: str, changes: Mapping[str, Any]) -> str:
-    yaml = _yaml(indent_lists=not re.search(r"(?m)^( *)\w+:\n\1- ", front))
-    try:
-        document = yaml.load(front)
-    except (YAMLError, ValueError) as error:
-        raise front_matter.FormatError(f"invalid YAML: {str(error).splitlines()[0]}") from None
-    comments, document = (front, {}) if document is None else ("", document)
+def _changed_front(front: str, changes: Mapping[str, Any], newline: str) -> str:
+    old = new = _read(front) or {}
+    if not isinstance(old, dict):
+        raise front_matter.FormatError("the front matter must be `key: value` lines")
     for dotted, value in changes.items():
-        *parents, key = dotted.split(".")
-        mapping = document
-        for parent in parents:
-            if not isinstance(mapping.get(parent), dict):
-                mapping[parent] = {}
-            mapping = mapping[parent]
-        _set(mapping, key, value)
-    return comments + _dump(yaml, document)
+        new = _with_value(new, dotted.split("."), value)
+    edited = spliced(front, old, new, newline)
+    if (_read(edited) or {}) != _read(block_text(new)):
+        raise front_matter.FormatError("its YAML is in a form that cannot be edited in place")
+    return edited
 
 
-def _set(mapping: Any, key: str, value: Any) -> None:
-    current = mapping.get(key)
-    if value is REMOVE:
-        mapping.pop(key, None)
-    elif isinstance(current, list) and isinstance(value, list | tuple) and len(current) == len(value):
-        # Item by item, so that the comments beside them stay.
-        for index, item in enumerate(value):
-            if current[index] != item:
-                current[index] = _storable(item)
-    else:
-        mapping[key] = _storable(value)
+def _read(front: str) -> Any:
+    return front_matter.read_yaml(readable(front))[0]
 
 
-def _storable(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {str(key): _storable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_storable(item) for item in value]
-    if not isinstance(value, str):
-        return value
-    if _OLD_YAML_SCALAR.fullmatch(value):
-        return SingleQuotedScalarString(value)
-    if value.isprintable():
-        return str(value)
-    fits_a_block = "\n" in value and value == value.strip() and re.sub("[\n\t]", "", value).isprintable()
-    return LiteralScalarString(value) if fits_a_block else DoubleQuotedScalarString(value)
+def _with_value(mapping: Any, keys: list[str], value: Any) -> Any:
+    """A copy that shares all that is not on the way to the key."""
+    fields = dict(mapping) if isinstance(mapping, Mapping) else {}
+    if value is REMOVE and keys[0] not in fields:
+        return mapping
+    fields[keys[0]] = _with_value(fields.get(keys[0]), keys[1:], value) if keys[1:] else value
+    return {key: item for key, item in fields.items() if item is not REMOVE}
 
 
-def _yaml(*, indent_lists: bool = True) -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.width = 1_000_000
-    yaml.representer.add_representer(type(None), lambda r, _: r.represent_scalar("tag:yaml.org,2002:null", "null"))
-    if indent_lists:
-        yaml.indent(mapping=2, sequence=4, offset=2)
-    return yaml
-
-
-def _dump(yaml: YAML, document: Any) -> str:
-    stream = io.StringIO()
-    yaml.dump(document, stream)
-    return stream.getvalue()
+def _changed_body(old: str, body: str, newline: str) -> str:
+    """The lines that are the same at its start and its end keep their bytes."""
+    new = normalise(body).strip()
+    private = [normalise(found) for found in prose.PRIVATE.findall(old) if normalise(found) not in new]
+    wanted = "\n\n".join([new, *private]).rstrip("\n").split("\n")
+    start, end = len(old) - len(old.lstrip("\r\n")) if old.strip() else 0, len(old.rstrip())
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", old[start:end])
+    head, tail = shared_ends([readable(line).rstrip("\r\n") for line in lines], [readable(line) for line in wanted])
+    if head == len(lines) == len(wanted):
+        return old
+    head = min(head, max(len(lines) - 1, 0))
+    middle = "".join(line + newline for line in wanted[head : len(wanted) - tail])
+    ending = "".join(lines[-tail:]) + old[end:] if tail else ""
+    return old[:start] + "".join(lines[:head]) + middle + ending
