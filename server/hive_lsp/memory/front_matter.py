@@ -14,7 +14,7 @@ MAX_DEPTH = 64
 MAX_VALUES = 20_000
 MAX_CHARACTERS = 4_000_000  # of the values and their dotted keys
 
-_FENCES = re.compile(r"\A(\s*---[ \t]*\r?\n)(.*?)^((?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))", re.DOTALL | re.MULTILINE)
+_FENCES = re.compile(r"(?s)\A(\s*---[ \t]*(?:\r\n?|\n))(.*?)(?<=[\r\n])((?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z))")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
