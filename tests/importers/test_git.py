@@ -1,5 +1,6 @@
 import pytest
 
+from hive_lsp.importers.commits import Commit
 from support.project import places
 
 FETCH = "import requests\n\n\ndef {name}(url):\n    return requests.get(url{more})\n"
@@ -98,3 +99,18 @@ def test_init_keeps_the_best_ten(project):
         project.commit({f"src/m{number}.py": "a = 1\nb = 2\n"}, f"Hotfix: worker{number} stalls{reason}")
     project.json("init", "--no-hooks")
     assert len(memories(project)) == 10 and any("worker0" in name for name in memories(project))
+
+
+@pytest.mark.parametrize(
+    ("subject", "kind", "gist"),
+    [
+        ('Revert "perf(cart): cache totals (#12)" (#14)', "revert", "cache totals"),
+        ("fix(cart): revert cached totals", "revert", "cached totals"),
+        ('Revert "Merge pull request #7 from someone/fix/login-case"', "revert", "login case"),
+        ("[SHOP-4] HOTFIX: pool ran dry", "hotfix", "pool ran dry"),
+        ("Add a button to revert an order", None, "Add a button to revert an order"),
+    ],
+)
+def test_what_a_subject_says(subject, kind, gist):
+    commit = Commit("0" * 40, "2026-01-01", subject, "", 1, ())
+    assert (commit.kind, commit.gist) == (kind, gist)

@@ -30,6 +30,7 @@ _NOISE = {
 _BOILERPLATE = re.compile(
     r"(?im)<!--(?s:.*?)-->|<img(?s:[^>]*)>|^#{1,6} ?checklist(?s:.*)|^#{1,6} .*|^\s*[-*] \[[ x]\].*|^-{3,}$"
     r"|^[\w-]+-(?:by|id|on|to): .*|^\(cherry picked from .*|^(?:fix(?:es)?|closes?|resolves?|refs?|see):? \S+\.?$"
+    r"|^this reverts commit \w+, reversing\s+changes made to \w+\.?"
     r"|^(?:this )?reverts (?:commit |PR )?\S+(?:\s+\(#\d+\))?[ \t]*$|^(?:none|n/a)\.?$|^\* .*|^https?://\S+$"
 )
 _COMMON = """
@@ -76,6 +77,8 @@ class Commit(NamedTuple):
         if reverting := _REVERT.match(subject):
             subject = re.sub(r"""^(?:\([^()]*\))?[:,\s]*(?:revert )?""", "", subject[reverting.end() :])
             subject = inner[2] if (inner := re.fullmatch(r"""(["'“])(.*)["'”]""", subject)) else subject
+        if merged := re.fullmatch(r"Merge (?:pull request #\d+ from|branch) '?(?:\S*/)?([^\s']+).*", subject):
+            subject = re.sub("[-_]", " ", merged[1])
         return re.sub(r"(?i)^hot[- ]?fix(?: for)?\W+", "", _PREFIX.sub("", subject)).strip(" .")
 
     @property

@@ -139,16 +139,23 @@ def sores(commits: Sequence[Commit], fixes: Mapping[Commit, list[Edit]]) -> Iter
     for path, own in by_file.items():
         by_topic = defaultdict(list)
         for commit in own:
-            words = sorted(w for w in commit.topics if w not in path.lower() and everywhere[w] <= 8 + len(fixes) / 50)
-            for topic in (*combinations(words[:12], 1), *combinations(words[:12], 2)):
-                by_topic[topic].append(commit)
+            words = sorted(word for word in commit.topics if everywhere[word] <= 8 + len(fixes) / 25)[:12]
+            for topic in (*combinations(words, 1), *combinations(words, 2)):
+                # Every fix to `anthropic.py` is about Anthropic.
+                if not all(word in path.lower() for word in topic):
+                    by_topic[topic].append(commit)
         # Two fixes that share two words, or three that share one and are most of the file's fixes.
-        pairs = [group for topic, group in by_topic.items() if len(topic) == 2 and len(group) >= 2]
+        pairs = [group for topic, group in by_topic.items() if len(topic) == 2 and len(group) >= _enough(topic, path)]
         singles = [group for group in by_topic.values() if len(group) >= max(3, len(own) * 0.6)]
         if same := max(pairs or singles, key=len, default=None):
             yield Lead("sore", tuple(same), (path,), min(len(same), 5) - (0.5 if pairs else 1.5))
         elif len(own) >= 3 and len(own) >= changes[path] * 0.75:
             yield Lead("sore", tuple(own), (path,), 0.5)
+
+
+def _enough(topic: Sequence[str], path: str) -> int:
+    """A word of the file's own path is weak evidence."""
+    return 4 if any(word in path.lower() for word in topic) else 2
 
 
 def neighbourhood(paths: Sequence[str], codebase: Codebase) -> tuple[list[str], list[str]]:

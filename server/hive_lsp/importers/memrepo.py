@@ -31,7 +31,7 @@ def read_memrepo(
     remarks: list[Note] = []
     for document in (*rules, *briefings, *skills):
         try:
-            if document in rules:
+            if document in rules and document.text.strip():
                 drafts += [_rule(entry, document.name, remarks) for entry in _entries(document, faults)]
             elif not markdown.split_front(document)[1].strip():
                 skipped.append(Note(document.name, "empty"))

@@ -10,6 +10,7 @@ from hive_lsp.memory import prose
 from hive_lsp.memory.model import Memory
 
 TITLE_LENGTH = 110
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Malformed(UserError):
@@ -46,8 +47,8 @@ def lesson(title: str, *paragraphs: str, slug: str = "", **fields: Any) -> Memor
 
 
 def printable(text: str) -> str:
-    """Without private text and control characters."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", prose.public(text.replace("\r\n", "\n")))
+    """Without private text, colour codes and control characters."""
+    return _UNPRINTABLE.sub("", prose.public(text.replace("\r\n", "\n")))
 
 
 def digest(text: str) -> str:
