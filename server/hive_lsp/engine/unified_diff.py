@@ -2,7 +2,7 @@
 
 import re
 from codecs import decode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hive_lsp.memory.span import normalise
@@ -31,10 +31,10 @@ class Patch(NamedTuple):
         lines, result, done = text.split("\n"), [], 0
         for old, new in self.hunks:
             size = len(old.lines)
-            places = [at for at in range(done, len(lines) - size + 1) if lines[at : at + size] == old.lines]
-            if not places:
+            places = _outwards(old.start, done, len(lines) - size)
+            starts = (at for at in places if not size or lines[at] == old.lines[0])
+            if (place := next((at for at in starts if lines[at : at + size] == old.lines), None)) is None:
                 return None
-            place = min(places, key=lambda at, stated=old.start: abs(at - stated))  # type: ignore[misc]
             result += [*lines[done:place], *new.lines]
             done = place + size
         return "\n".join([*result, *lines[done:]])
@@ -45,6 +45,13 @@ class Patch(NamedTuple):
         for _, new in self.hunks:
             lines += [""] * (new.start - len(lines)) + new.lines
         return "\n".join([*lines, ""])
+
+
+def _outwards(start: int, first: int, last: int) -> Iterator[int]:
+    """The numbers from `first` to `last`, the nearest to `start` first."""
+    start = max(first, min(start, last))
+    for distance in range(last - first + 1):
+        yield from (at for at in (start - distance, start + distance) if first <= at <= last)
 
 
 def read_diff(text: str, paths: Sequence[str] = ()) -> list[Patch]:

@@ -8,7 +8,7 @@ from hive_lsp.lsp import diagnostics, hover
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.lsp.watch import watch
+from hive_lsp.lsp.watch import end_with_editor, watch
 
 _SECTION = "hiveLsp"
 
@@ -22,6 +22,8 @@ def _register_lifecycle(server: HiveServer) -> None:
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
         server.settings |= _our_section(params.initialization_options)
+        if params.process_id:
+            server.spawn(end_with_editor(params.process_id))
         if params.client_info and params.client_info.name == "helix" and params.capabilities.window:
             # Helix answers `window/showDocument`, but does not say so.
             params.capabilities.window.show_document = lsp.ShowDocumentClientCapabilities(support=True)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import sys
 
 from pygls.uris import to_fs_path
 
@@ -11,6 +12,7 @@ from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.render.terminal import one_line
+from hive_lsp.repo import worker
 from hive_lsp.repo.git import folders_above
 
 _INTERVAL = 0.5
@@ -32,6 +34,24 @@ async def watch(server: HiveServer) -> None:
                 await _follow_moved_code(server)
         except Exception as error:  # the watch must outlive any one fault
             _log.error("%r", error)
+
+
+async def end_with_editor(process_id: int) -> None:
+    """Stdin stays open if a child of the dead editor inherited it. In a container the editor is never seen."""
+    if sys.platform == "win32" or not _is_running(process_id):
+        return
+    while _is_running(process_id):
+        await asyncio.sleep(_INTERVAL)
+    worker.stop_all()
+    os._exit(0)
+
+
+def _is_running(process_id: int) -> bool:
+    try:
+        os.kill(process_id, 0)
+    except (OSError, OverflowError):
+        return False
+    return True
 
 
 async def _look_at(server: HiveServer, project: Project) -> None:

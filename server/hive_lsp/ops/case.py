@@ -16,6 +16,7 @@ from hive_lsp.repo.comparisons import Comparison, load_change
 from hive_lsp.repo.runner import Progress, parse_ahead, run_jobs
 from hive_lsp.repo.scans import CachedScanner
 from hive_lsp.repo.store import load_rulebook, with_untracked
+from hive_lsp.repo.trees import Commit
 
 
 class Trial(NamedTuple):
@@ -70,7 +71,8 @@ def open_case(
         cache = Cache(comparison.repo, "scans-all" if comparison.is_full_scan else "scans-recent")
         return Trial(change, CachedScanner(rules, run, cache))
 
-    if not knowledge_changes and not any(diff.renames for diff in change.diffs):
+    is_first_push = isinstance(comparison.after, Commit) and not any(isinstance(p, Commit) for p in comparison.parents)
+    if not (knowledge_changes or is_first_push or any(diff.renames for diff in change.diffs)):
         return Case(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),))
 
     from hive_lsp.ops.rule_changes import RuleChanges

@@ -94,16 +94,31 @@ class RuleChanges:
 
     def by_baseline(self, rules: list[Rule]) -> tuple[list[Rule], list[tuple[Comparison, list[Rule]]]]:
         """The rules that judge the whole change, and those that judge it from the commit that armed them."""
-        changed = [rule for rule in rules if rule.path in self.paths and not rule.superseded]
-        if not self.range or not changed:
+        if not self.range:
             return rules, []
-        history = self._history([rule.path for rule in changed])
+        changed = [rule for rule in rules if rule.path in self.paths and not rule.superseded]
+        history = self._history([rule.path for rule in changed]) if changed else []
         groups: dict[str | None, list[Rule]] = {None: [rule for rule in rules if rule not in changed]}
         for rule in changed:
             for commit, version in self._armings(rule, history) or [(None, rule)]:
                 groups.setdefault(commit, []).append(version)
         usual = groups.pop(None)
-        return usual, [(self._since(commit), armed) for commit, armed in groups.items() if commit]
+        later = [(self._since(commit), armed) for commit, armed in groups.items() if commit]
+        if self.parent_ids:
+            return usual, later
+        # A first push holds the whole history, and an untracked lesson has no commit that armed it.
+        tracked = {rule.path for rule in self.after.rules}
+        last_before = cache(self._last_commit_before)
+        bases: dict[str | None, list[Rule]] = {None: []}
+        for rule in usual:
+            written = None if rule.path in tracked else int(os.path.getmtime(self.repo.absolute(rule.path)))
+            bases.setdefault(last_before(written) if written else None, []).append(rule)
+        later += [(commits(self.repo, [base], self.range[0]), armed) for base, armed in bases.items() if base]
+        return bases[None], later
+
+    def _last_commit_before(self, moment: int) -> str | None:
+        listing = ("rev-list", "-1", "--first-parent", f"--min-age={moment - 1}", *(self.range or ()), "--")
+        return git_text(self.repo, *listing) or None
 
     def _history(self, paths: list[str]) -> list[tuple[str, dict[str, Rule]]]:
         """The commits of the range that touch memories, oldest first, each with its version of these."""
