@@ -97,6 +97,53 @@ def test_only_the_agents_in_evidence_are_wired(guarded):
     assert "cursor" in init(guarded, "--agents", "curser", code=2).stderr
 
 
+def test_generated_files_are_no_evidence(guarded):
+    guarded.run("bridges", "sync", "--all")
+    hivelore = "<!-- Managed by Hivelore. -->\nCall get_briefing.\n"
+    guarded.write({".cursorrules": hivelore, ".cursor/mcp.json": '{"mcpServers": {"hivelore": {}}}'})
+    before = files(guarded)
+    assert "generated: claude, cursor, gemini, copilot, cline" in init(guarded).stdout
+    assert files(guarded) == before
+    guarded.write({"CLAUDE.md": "Ours\n" + guarded.read("CLAUDE.md")})
+    assert "Agents found: claude (CLAUDE.md)" in init(guarded).stdout
+
+
+def test_a_teammate_s_init_keeps_to_the_team_s_choice(guarded):
+    guarded.write({"GEMINI.md": "Ours\n", ".cursorrules": "Ours\n"})
+    init(guarded, "--agents", "cursor")
+    before = files(guarded)
+    assert "the team chose cursor: gemini" in init(guarded).stdout
+    assert files(guarded) == before
+
+
+def test_what_still_runs_hivelore_is_named(guarded):
+    hook = "#!/bin/sh\n_hivelore enforce check --stage pre-push || exit $?\n"
+    guarded.write({".git/hooks/commit-msg": hook, ".github/workflows/a.yml": "run: hivelore enforce ci\n"})
+    assert "out of: .git/hooks/commit-msg, .github/workflows/a.yml\n" in init(guarded).stdout
+
+
+def test_doctor_finds_and_mends_broken_wiring(guarded):
+    def faults(*arguments):
+        items = guarded.json("doctor", *arguments)["items"]
+        return [
+            item["message"] for item in items if item["check"] == "agents" and not (item["advice"] or item["fixed"])
+        ]
+
+    init(guarded, "--agents", "all")
+    assert not faults()
+    wired = files(guarded)
+    guarded.write({".codex/hooks.json": jsonc.remove(guarded.read(".codex/hooks.json"), ("hooks", "Stop"))})
+    (guarded.root / ".clinerules/hooks/PreToolUse").chmod(0o644)
+    codex, cline = faults()
+    assert ".codex/hooks.json" in codex and "PreToolUse" in cline
+    assert not faults("--fix") and files(guarded) == wired
+
+    off = jsonc.put(guarded.read(".claude/settings.json"), ("disableAllHooks",), True)
+    guarded.write({".claude/settings.json": off, ".cursor/hooks.json": guarded.read(".cursor/hooks.json") + "}"})
+    claude, cursor = faults("--fix")
+    assert "disableAllHooks" in claude and "Extra data" in cursor
+
+
 def test_a_stale_command_is_renewed_and_a_custom_one_is_kept(guarded):
     hooks = {"stop": [{"command": "hive-lsp hook --gone"}], "preToolUse": [{"command": "uv run hive-lsp hook"}]}
     guarded.write({".cursor/hooks.json": json.dumps({"version": 1, "hooks": hooks})})

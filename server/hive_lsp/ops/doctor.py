@@ -1,7 +1,9 @@
 """`doctor`: finds what keeps the lessons from guarding the repository, and mends what is safe to mend."""
 
 import os
+import re
 import shlex
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,19 +13,20 @@ from hive_lsp.engine.scanner import probe_for
 from hive_lsp.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.errors import UserError
 from hive_lsp.memory import layout
-from hive_lsp.ops import init_folder, init_hooks
+from hive_lsp.ops import init_agents, init_folder, init_hooks
 from hive_lsp.ops.anchors import verify
 from hive_lsp.ops.anchors_repair import repair, repair_of
 from hive_lsp.ops.coverage import uncovered_areas
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.ops.library import require_memories_folder
+from hive_lsp.render.agent_settings import AGENTS
 from hive_lsp.render.terminal import plural
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo, git_names
 from hive_lsp.repo.runner import Progress
 from hive_lsp.repo.trees import WorkTree
 
-CHECKS = ("hooks", "configuration", "memories", "anchors", "sensors", "coverage")
+CHECKS = ("hooks", "agents", "configuration", "memories", "anchors", "sensors", "coverage")
 
 
 class Item(NamedTuple):
@@ -63,6 +66,7 @@ def _examine(repo: Repo, progress: Progress | None) -> list[Item]:
     files = [path for path in tree.files() if is_scanned(path)]
     return [
         *_hooks(repo),
+        *_agents(repo),
         *_personal(repo),
         *_problems(rulebook),
         *_anchors(repo, progress),
@@ -92,6 +96,28 @@ def _hooks(repo: Repo) -> Iterator[Item]:
         unknown = "the hooks find the program through PATH alone, which a graphical git client may shorten"
         yield Item("hooks", message if program else unknown, "hive-lsp init", not program, plan.carry_out)
     yield from (Item("hooks", problem, "hive-lsp init") for problem in plan.problems)
+
+
+def _agents(repo: Repo) -> Iterator[Item]:
+    """Only the agents that call our hook at all: leaving one out is the team's choice."""
+    need_path = []
+    for name in AGENTS:
+        plan, command = Plan(repo), f"hive-lsp init --agents {name}"
+        if not (files := init_agents.hook_files(plan, name)):
+            continue
+        init_agents.wire(plan, name, servers=False)
+        if plan.actions:
+            message = f"a hook for {name} is missing or out of date in {', '.join(a.path for a in plan.actions)}"
+            yield Item("agents", message, command, mend=plan.carry_out)
+        yield from (Item("agents", problem, command) for problem in plan.problems)
+        for path, text in files.items():
+            if re.search(r'(?m)^(?!\s*//).*"disableAllHooks"\s*:\s*true', text):
+                yield Item("agents", f"`disableAllHooks` in {path} switches the hooks for {name} off", _edit(path))
+        if any(re.search(r'(?m)(^|")hive-lsp hook', text) for text in files.values()):
+            need_path.append(name)
+    if need_path and not shutil.which("hive-lsp"):
+        message = f"hive-lsp is not on PATH, so hooks check nothing in {', '.join(need_path)} if started from here"
+        yield Item("agents", message, "pipx ensurepath", advice=True)
 
 
 def _personal(repo: Repo) -> Iterator[Item]:

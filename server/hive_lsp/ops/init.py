@@ -1,6 +1,6 @@
 """`init`: sets a repository up, or takes the set-up out again."""
 
-from hive_lsp.ops import init_agents, init_ci, init_folder, init_hooks
+from hive_lsp.ops import init_agents, init_ci, init_folder, init_hivelore, init_hooks
 from hive_lsp.ops.init_plan import Options, Plan, Step
 from hive_lsp.repo.git import Repo
 
@@ -19,6 +19,7 @@ STEPS = [
     Step(init_hooks.install, init_hooks.uninstall),
     Step(init_agents.install, init_agents.uninstall),
     Step(init_ci.install, init_ci.uninstall),
+    Step(init_hivelore.install),
 ]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from hive_lsp.errors import UserError
 from hive_lsp.memory.spelling import did_you_mean
+from hive_lsp.ops.agent_signs import has_files, sign_of
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.render import jsonc
 from hive_lsp.render.agent_settings import AGENTS, ALIASES, CLINE_EVENTS, CLINE_SCRIPT, CODEX_SERVER, SERVER, Agent
@@ -19,31 +20,42 @@ _CALLS_US = re.compile(r"""hive-lsp(?:\.exe)?["']? hook\b""")
 _COMMAND_KEYS = ("command", "bash", "powershell")
 _CODEX_CONFIG = ".codex/config.toml"
 _CLINE_FOLDERS = (".clinerules/hooks", ".cline/hooks")
+_CLINE_SCRIPTS = [f"{folder}/{event}" for folder in _CLINE_FOLDERS for event in CLINE_EVENTS]
 _SERVER_ENTRY = {"command": "hive-lsp", "args": ["mcp"]}
 
 
 def install(plan: Plan) -> None:
-    names = _chosen(plan)
+    names = _named(plan) if plan.options.agents else _detected(plan)
     # `--no-hooks` is about git's. It spares an agent's too, unless the agent was asked for by name.
     with_hooks = plan.options.hooks or bool(plan.options.agents)
     for name in names:
-        agent, planned = AGENTS[name], len(plan.actions)
-        edits = {path: [partial(_with_server, key)] for path, key in agent.servers.items()}
-        if agent.hooks_file and with_hooks:
-            edits.setdefault(agent.hooks_file, []).append(partial(_with_hooks, agent))
-        for path, changes in edits.items():
-            parts = ["hooks"] * (path == agent.hooks_file and with_hooks) + ["MCP"] * (path in agent.servers)
-            _edit(plan, path, changes, f"{' and '.join(parts)} for {name}")
-        if name == "codex":
-            _edit(plan, _CODEX_CONFIG, [_with_codex_server], "MCP for codex")
-        if name == "cline" and with_hooks:
-            _add_cline_scripts(plan)
-        if agent.note and len(plan.actions) > planned and with_hooks:
-            plan.notes.append(agent.note)
+        planned = len(plan.actions)
+        wire(plan, name, hooks=with_hooks)
+        if AGENTS[name].note and len(plan.actions) > planned and with_hooks:
+            plan.notes.append(AGENTS[name].note)
     if names and not find_spec("mcp"):
         plan.notes.append("The agents' MCP server needs the `mcp` extra: install hive-lsp again with [mcp].")
-    if not names and not plan.options.agents:
-        plan.notes.append(f"No coding agent was found here. To wire one, pass --agents with any of {','.join(AGENTS)}.")
+
+
+def wire(plan: Plan, name: str, *, hooks: bool = True, servers: bool = True) -> None:
+    agent = AGENTS[name]
+    edits = {path: {"MCP": partial(_with_server, key)} for path, key in agent.servers.items() if servers}
+    if agent.hooks_file and hooks:
+        edits.setdefault(agent.hooks_file, {})["hooks"] = partial(_with_hooks, agent)
+    for path, changes in edits.items():
+        _edit(plan, path, list(changes.values()), f"{' and '.join(reversed(changes))} for {name}")
+    if name == "codex" and servers:
+        _edit(plan, _CODEX_CONFIG, [_with_codex_server], "MCP for codex")
+    if name == "cline" and hooks:
+        _add_cline_scripts(plan)
+
+
+def hook_files(plan: Plan, name: str) -> dict[str, str]:
+    """The text of each file through which the agent calls our hook."""
+    hooks_file = AGENTS[name].hooks_file
+    paths = [hooks_file] if hooks_file else _CLINE_SCRIPTS
+    texts = {p: plan.read(p) or "" for p in paths if plan.is_inside(p) and os.path.isfile(plan.location(p))}
+    return {path: text for path, text in texts.items() if _CALLS_US.search(text)}
 
 
 def uninstall(plan: Plan) -> None:
@@ -52,20 +64,33 @@ def uninstall(plan: Plan) -> None:
         if plan.is_inside(path) and os.path.isfile(plan.location(path)) and SERVER in (plan.read(path) or ""):
             change = _without_codex_server if path == _CODEX_CONFIG else _without_us
             _edit(plan, path, [change], "an agent's calls to hive-lsp")
-    for path in (f"{folder}/{event}" for folder in _CLINE_FOLDERS for event in CLINE_EVENTS):
+    for path in _CLINE_SCRIPTS:
         if plan.is_inside(path) and (plan.read(path) or "").replace("\r\n", "\n") == CLINE_SCRIPT:
             plan.write(path, None, "a hook for cline")
 
 
-def _chosen(plan: Plan) -> list[str]:
+def _named(plan: Plan) -> list[str]:
     names = [ALIASES.get(name.lower(), name.lower()) for name in plan.options.agents]
     for name in names:
         if name not in (*AGENTS, "all", "none"):
             hint = did_you_mean(name, list(AGENTS)) or f"; choose from {', '.join(AGENTS)}, all and none"
             raise UserError(f"`{name}` is not an agent that hive-lsp can wire{hint}")
-    if names:
-        return [name for name in AGENTS if name in names or "all" in names]
-    return [name for name, agent in AGENTS.items() if any(os.path.exists(plan.repo.absolute(s)) for s in agent.signs)]
+    return [name for name in AGENTS if name in names or "all" in names]
+
+
+def _detected(plan: Plan) -> list[str]:
+    """Once some agent is wired the team has chosen, and `init` in a teammate's clone adds no other."""
+    wired = [name for name in AGENTS if hook_files(plan, name)]
+    signs = {} if wired else {name: sign for name, agent in AGENTS.items() if (sign := sign_of(plan.repo, agent))}
+    names = wired or list(signs)
+    if signs:
+        plan.notes.append(f"Agents found: {', '.join(f'{name} ({sign})' for name, sign in signs.items())}.")
+    if left := [name for name, agent in AGENTS.items() if name not in names and has_files(plan.repo, agent)]:
+        why = f"the team chose {', '.join(wired)}" if wired else "all their files here are generated"
+        plan.notes.append(f"Not wired, since {why}: {', '.join(left)}. To add one: hive-lsp init --agents {left[0]}")
+    elif not names:
+        plan.notes.append(f"No coding agent was found here. To wire one, pass --agents with any of {','.join(AGENTS)}.")
+    return names
 
 
 def _edit(plan: Plan, path: str, changes: Sequence[Callable[[str], str]], why: str) -> None:
@@ -73,6 +98,8 @@ def _edit(plan: Plan, path: str, changes: Sequence[Callable[[str], str]], why: s
     try:
         text = plan.read(path) or ""
         _require_folders(plan, path)
+        if "\0" in text:
+            raise ValueError("it is not UTF-8 text")
         for change in changes:
             text = change(text)
     except (ValueError, UserError, OSError) as error:
@@ -202,3 +229,5 @@ def _add_cline_scripts(plan: Plan) -> None:
             plan.write(path, CLINE_SCRIPT, "a hook for cline", executable=True)
         elif not _CALLS_US.search(script):
             plan.problems.append(f"{path} is your own script: have it pass its stdin to `hive-lsp hook` too.")
+        elif not os.access(location := plan.location(path), os.X_OK):
+            plan.add("update", path, "cline skips it unless it is executable", partial(os.chmod, location, 0o755))

@@ -1,6 +1,7 @@
 """Find what keeps the lessons from guarding this repository.
 
-Checks the hooks, the configuration, the memories, their anchors and sensors, and which code they leave uncovered.
+Checks git's and the agents' hooks, the configuration, the memories, their anchors and sensors, and
+which code they leave uncovered.
 Exits 1 if something is broken. Commands are given as from the repository's root.
 
 examples:

@@ -24,8 +24,12 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="answer yes to every question")
     parser.add_argument("--dry-run", action="store_true", help="print what would be done, and do nothing")
-    parser.add_argument("--ci", choices=("github", "gitlab"), help="also write a CI job that runs the gate")
-    parser.add_argument("--agents", action=CommaList, default=[], metavar="A,B", help="also set these coding agents up")
+    parser.add_argument(
+        "--ci", type=str.lower, choices=("github", "gitlab"), help="also write a CI job that runs the gate"
+    )
+    parser.add_argument(
+        "--agents", action=CommaList, default=[], metavar="A,B", help="these, all or none (default: those in use here)"
+    )
     parser.add_argument("--no-hooks", action="store_true", help="install no git hooks")
     parser.add_argument("--no-seed", action="store_true", help="start with no lessons")
     parser.add_argument("--uninstall", action="store_true", help="remove what init added, and keep the memories")
