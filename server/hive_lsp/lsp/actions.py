@@ -17,7 +17,6 @@ from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.memory.prose import shorten
 from hive_lsp.memory.span import Span
 from hive_lsp.ops.capture import KINDS, edits_lines
 from hive_lsp.render.terminal import one_line
@@ -90,7 +89,10 @@ async def _on_findings(
 
 
 def _fix_title(finding: Finding) -> str:
-    change = f"replace with {shorten(one_line(finding.fix), 60)}" if finding.fix else "remove it"
+    fix = one_line(finding.fix or "")
+    # The end stays, since many fixes only add an argument there.
+    shown = fix if len(fix) <= 50 else f"{fix[:24]}…{fix[-24:]}"
+    change = f"replace with {shown}" if finding.fix else "remove it"
     return f"Fix {one_line(finding.rule.slug)}: {change}"
 
 

@@ -131,11 +131,13 @@ class Shelf:
     def about(self, path: str, marks: Iterable[Mark]) -> list[Memory]:
         """Those anchored to the file, or to a definition in it. `marks` are the file's."""
         marked = {mark.pin.memory.path for mark in marks}
-        return [
+        found = [
             memory
             for memory in self.covering(path)
             if not memory.anchor.symbols or memory.path in marked or path in self._pins[memory.path][0].scope
         ]
+        # What names this very file comes before what covers its whole folder.
+        return sorted(found, key=lambda memory: memory.path not in marked and path not in anchor_scope(memory))
 
     def marks_at(self, path: str, line: int, column: int, buffers: Mapping[str, str]) -> tuple[Span | None, list[Mark]]:
         """The name at a place in a buffer, and one mark for each memory that is anchored to what the name means."""

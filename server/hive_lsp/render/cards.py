@@ -117,7 +117,8 @@ def _paragraphs(card: Card) -> list[str]:
     instead = inert(card.instead)
     gap = "\n\n" if re.match(r"```|[-*+] |\d+\. ", instead) else " "
     parts = [
-        inert(card.reason),
+        # One that starts in lower case was written to follow a label.
+        ("**Why:** " if card.reason[:1].islower() else "") + inert(card.reason),
         instead and f"**Instead:**{gap}{instead}",
         " · ".join([*map(inert_line, card.facts), f"[Open the lesson](<{card.link}>)"]),
     ]
