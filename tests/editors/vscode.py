@@ -20,6 +20,7 @@ _SETTINGS = {
     "workbench.colorTheme": "Dark Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.reduceMotion": "on",
+    "workbench.hover.delay": 3_600_000,  # a tooltip under the resting pointer would swallow the next click
     "chat.disableAIFeatures": True,
     "git.enabled": False,
     "files.autoSave": "off",
@@ -76,7 +77,7 @@ class VSCode:
         def ask():
             self.insist(lambda: self.keyboard.press("F1"), ".quick-input-box input").fill(typed)
 
-        self.insist(ask, ".quick-input-list .monaco-list-row", label).click()
+        self.insist(ask, ".quick-input-list .monaco-list-row:has(.highlight)", label).click()
 
     def run(self, command):
         self._quick_open(f">{command}", command)

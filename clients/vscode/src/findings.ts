@@ -10,6 +10,7 @@ export class SavedFindings {
   private readonly ofCommands = vscode.languages.createDiagnosticCollection("hive-lsp command sensors");
   private readonly listeners = [
     vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => this.draw([...opened, ...closed].flatMap(fileOf))),
+    vscode.workspace.onDidOpenTextDocument(({ uri }) => this.draw([uri])),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => this.forget([uri])),
     vscode.workspace.onDidDeleteFiles(({ files }) => this.forget(files)),
     vscode.workspace.onDidRenameFiles(({ files }) => this.forget(files.map((file) => file.oldUri))),
@@ -62,11 +63,12 @@ export class SavedFindings {
     );
   }
 
-  /** A file in a tab has its live diagnostics instead. */
+  /** A file in a tab has its live diagnostics instead, once VS Code has loaded it. */
   private draw(uris: readonly vscode.Uri[]): void {
     const inTabs = new Set(vscode.window.tabGroups.all.flatMap((group) => group.tabs.flatMap(fileOf)).map(String));
+    const live = new Set(vscode.workspace.textDocuments.map(({ uri }) => String(uri)).filter((uri) => inTabs.has(uri)));
     for (const uri of uris) {
-      this.ofScan.set(uri, inTabs.has(uri.toString()) ? undefined : this.scanned.get(uri.toString()));
+      this.ofScan.set(uri, live.has(uri.toString()) ? undefined : this.scanned.get(uri.toString()));
     }
   }
 

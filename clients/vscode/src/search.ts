@@ -54,7 +54,7 @@ function itemOf(memory: Memory): Item {
     memory,
     label: literal(titleOf(memory)),
     description: labelsOf(memory),
-    detail: literal(memory.excerpt ?? "") || undefined,
+    detail: literal(memory.excerpt?.replaceAll("`", "") ?? "") || undefined,
     iconPath: iconOf(memory),
     alwaysShow: true,
   };
