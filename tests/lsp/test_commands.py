@@ -116,6 +116,15 @@ async def test_a_scan_tells_old_findings_from_new_and_clears_mended_ones(shop):
         assert not editor.latest("cart/new.py").diagnostics
 
 
+async def test_a_scan_shows_a_review_finding_only_while_it_is_new(project):
+    lesson = memory(title="Caching with `functools.lru_cache`", type="attempt", anchor={"paths": ["rates.py"]})
+    project.write({".ai/memories/team/cache.md": lesson, "rates.py": "@functools.lru_cache\ndef rate(): ...\n"})
+    async with editing(project.root) as editor:
+        assert len((await execute(editor, "scan", uri=project.root.as_uri()))["files"]) == 1
+        project.commit()
+        assert (await execute(editor, "scan", uri=project.root.as_uri()))["summary"] == "1 file scanned, no findings"
+
+
 async def test_a_scan_leaves_open_files_and_pulling_clients_alone(shop):
     async with editing(shop.root) as editor:
         editor.open("cart/old.py", "mended = True\n")

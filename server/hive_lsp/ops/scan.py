@@ -13,7 +13,8 @@ def scan(repo: Repo, progress: Progress | None = None) -> Report:
     if not repo.git_dir:
         return whole
     change = check_comparison(comparisons.work_tree(repo), progress=progress, run_commands=False)
-    states = {(f.rule.path, f.path, f.span): f for f in change.findings}
-    unchanged = [f for f in whole.findings if (f.rule.path, f.path, f.span) not in states]
+    judged = {(f.rule.path, f.path, f.span) for f in change.findings}
+    # A review finding is shown only when it is new.
+    unchanged = [f for f in whole.findings if (f.rule.path, f.path, f.span) not in judged and f.severity != "review"]
     old = [f._replace(state="existing") if f.state == "introduced" else f for f in unchanged]
     return whole._replace(findings=tuple(sorted([*old, *change.findings], key=lambda f: (f.path, f.span, f.memory))))
