@@ -152,3 +152,11 @@ def test_two_commits_are_compared_without_saving_and_within_a_time_limit(shop):
     comparison = comparisons.commits(find_repo(shop.root), [first], second)
     assert len(learn.lessons_between(comparison)) == 1
     assert learn.lessons_between(comparison, seconds=0) == memories_in(shop) == []
+
+
+def test_a_comment_at_the_fixed_place_does_not_cost_the_automatic_fix(shop):
+    shop.commit({"a.py": "import requests\nrequests.get(\n    url,  # the carrier's\n)\n"})
+    shop.write({"a.py": shop.read("a.py").replace("\n)", "\n    timeout=5,\n)")})
+    assert [lesson.sensor.fix for lesson in learn.lessons_of_work_tree(find_repo(shop.root))] == [
+        "requests.get($$$ARGS, timeout=5)"
+    ]

@@ -39,7 +39,8 @@ def _lesson(learned: Learned, colour: bool) -> Iterator[str]:
     if memory.retired_by:
         yield f"  Its sensor is off ({one_line(memory.retired_by)})."
     elif state != "planned" and memory.sensor and memory.sensor.severity == "warn":
-        yield f"  It warns. To make it block: hive-lsp sensors promote {safe(memory.id)}"
+        accept = " --accept-existing" if lesson.others and sensor.fix is None else ""
+        yield f"  It warns. To make it block: hive-lsp sensors promote {safe(memory.id)}{accept}"
 
 
 def _pattern(sensor: Sensor) -> str:
@@ -47,7 +48,7 @@ def _pattern(sensor: Sensor) -> str:
     rule = sensor.rule or {}
     pattern = sensor.pattern or rule.get("any", [rule])[0].get("pattern")
     is_plain = isinstance(pattern, str) and not sensor.transform
-    return f"{pattern}{' (and further rules)' if rule else ''}" if is_plain else "an ast-grep rule"
+    return f"{pattern}{' (and further rules)' if rule else ''}" if is_plain else "an ast-grep rule, which --json shows"
 
 
 def _fix(sensor: Sensor) -> str:

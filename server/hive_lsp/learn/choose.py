@@ -13,6 +13,7 @@ from hive_lsp.learn import lore
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.model import Candidate, Instance, Needs, Repository
 from hive_lsp.learn.names import Source
+from hive_lsp.learn.printing import show
 from hive_lsp.learn.rules import outside_definition
 from hive_lsp.learn.tree import is_broken, parse
 from hive_lsp.memory.model import Sensor
@@ -72,6 +73,12 @@ class Judge:
 
     def _fixes(self, sensor: Sensor, instance: Instance) -> bool:
         fixes = [(hit.fix, (a, b)) for a, b, hit in self._at(sensor, instance) if hit.fix is not None]
+        if not fixes and isinstance(edit := instance.detail, Edit):
+            # A comment keeps the fix from this one place, and says nothing about the others.
+            (start, end), file = instance.old, instance.file
+            bare = file.before[:start] + show(edit.old, {}) + file.before[end:]
+            hits = self._hits(sensor, file.path, bare)
+            fixes = [(hit.fix, instance.old) for a, _, hit in hits if a == start and hit.fix is not None]
         return any(instance.is_fixed_by and instance.is_fixed_by(*fix) for fix in fixes)
 
     def _keeps_syntax(self, sensor: Sensor, hits: Mapping[str, Sequence[Hit]]) -> bool:

@@ -175,8 +175,15 @@ def _lesson(choice: Choice, repository: Repository) -> Lesson | None:
     )
     sites = tuple(_place(instance) for instance in choice.covered)
     others = tuple(
-        Place(where, hit.span.line, hit.span.column, hit.text, None if sensor.fix is None else hit.fix)
+        Place(
+            where,
+            hit.span.line,
+            hit.span.column,
+            lines[hit.span.line - 1].strip(),
+            None if sensor.fix is None else hit.fix,
+        )
         for where, hits in sorted(choice.hits.items())
+        for lines in [repository.read(where).split("\n")]
         for hit in sorted(hits, key=lambda hit: hit.span)
     )
     requires = candidate.requires if sensor.fix is not None else ()

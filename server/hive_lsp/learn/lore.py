@@ -7,14 +7,18 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Methods of every string, list, map or logger.
+UNIVERSAL_METHODS = _words("""
+    add append catch close contains debug equals error filter find foreach format get has includes indexof info items
+    join keys len length log map new pop push put read replace set size slice sort split string strip then tostring trim
+    update value values write
+""")
 # Methods that unrelated types share, so that the name alone does not say whose method it is.
-COMMON_METHODS = _words("""
-    add all any append apply bind build call cancel catch check clear clone close connect contains copy count create
-    decode delete dump dumps each emit encode end equal equals err error exec execute exists extend filter find first
-    flush foreach format from get has includes index indexof info init insert items join keys last len length list
-    load loads lock log map match max min name new next now of off on open parse pop post push put query read reduce
-    register remove render replace request reset resolve run save search send set size slice sort split start stop
-    string strip sum test then tostring trim unlock update value values wait write
+COMMON_METHODS = UNIVERSAL_METHODS | _words("""
+    all any apply bind build call cancel check clear clone connect copy count create decode delete dump dumps each emit
+    encode end equal err exec execute exists extend first flush from index init insert last list load loads lock match
+    max min name next now of off on open parse post query reduce register remove render request reset resolve run save
+    search send start stop sum test unlock wait
 """)
 # Functions that most uses are right to call.
 EVERYDAY_FUNCTIONS = _words("""

@@ -42,7 +42,7 @@ class Worth(IntEnum):
     """How much an edit, on its own, looks like a mistake that others can repeat."""
 
     NONE = auto()  # a refactor, or new behaviour
-    UNFINISHED = auto()  # a rename, which matters only if other places still use the old name
+    UNFINISHED = auto()  # a new name or signature, which matters only if other places have not followed
     DOUBTFUL = auto()  # new data or rearranged statements
     LAST_RESORT = auto()  # a lesson only where the change holds no other
     LIKELY = auto()  # a new value or operator, or a cure that uses this place's variables
@@ -88,7 +88,9 @@ class Place(NamedTuple):
     line: int
     column: int
     text: str
+    """The line it starts on, or for a site its new code."""
     fix: str | None = None
+    """What the automatic fix puts in place of the match."""
 
 
 class Lesson(NamedTuple):

@@ -74,6 +74,7 @@ def _where_fix_cannot_stand(edit: Edit, language: str) -> list[Rule]:
 
 
 def any_of(rules: list[Rule]) -> Rule:
+    rules = [each for rule in rules for each in (rule["any"] if rule.keys() == {"any"} else [rule])]
     return {"any": rules} if rules[1:] else {**rules[0]} if rules else {}
 
 
@@ -118,13 +119,14 @@ def _unwrapped(edit: Edit, inner: Node, language: str) -> Rule:
         head = "new " if outer.parts[0].text == "new" else ""
         if pattern := snippets.pattern_for(f"{head}{callee}($$$)", outer, language):
             return {"not": {"inside": {"pattern": pattern, "stopBy": {"regex": r"^\{"}}}}
+    if old.parent and old.parent.kind == "expression_statement" and not outer.member:
+        return {"inside": {"kind": old.parent.kind}}
     if outer.parts[0].text == "await":
-        is_passed = {"inside": {"regex": _HANDS_ON, "stopBy": {"regex": r"^\{"}}}
+        block = next(node.kind for node in old.ancestors() if node.is_block)
+        is_passed = {"inside": {"regex": _HANDS_ON, "not": {"kind": block}, "stopBy": {"kind": block}}}
         is_chained = {"inside": {"regex": r"\.(then|catch|finally)$"}}
         is_returned = [{"inside": {"kind": "arrow_function"}}] * (language in ECMASCRIPT)
         return {"not": {"any": [is_passed, is_chained, *is_returned]}}
-    if old.parent and old.parent.kind == "expression_statement" and not outer.member:
-        return {"inside": {"kind": old.parent.kind}}
     steps = [node for node in inner.ancestors() if outer.holds(node) and node not in outer.ancestors()]
     pattern = snippets.pattern_for(show(outer, {inner: "$_"}), outer, language) if outer.member else None
     rule: Rule = {"pattern": pattern} if pattern else {"kind": outer.kind}

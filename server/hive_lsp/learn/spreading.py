@@ -6,6 +6,8 @@ from hive_lsp.learn.names import Source
 from hive_lsp.learn.template import Level, Template, Writer
 from hive_lsp.learn.tree import Node
 
+_SEQUENCES = {"list", "set", "tuple"}
+
 
 def template(source: Source, edit: Edit, level: Level) -> Template:
     return _ListWriter(source, edit, level).write()
@@ -27,9 +29,7 @@ class _ListWriter(Writer):
         if not gone:
             return self._gained(old, new, added)
         labels = {item.label for item in added}
-        flags = [
-            item for item in gone if item.label and item.label not in labels and item.parts[-1].text.lower() == "true"
-        ]
+        flags = [item for item in gone if item.label and item.label not in labels and item.key[-1].lower() == "true"]
         is_array = old.kind in ("list", "array", "set") and len(gone) == 1 and len(added) <= 1
         if is_array or all(item.label for item in gone + added):
             self._around(old, new, gone[0], added)
@@ -119,7 +119,11 @@ class _ListWriter(Writer):
             calls = [n for n in self.new.walk() if twin_name and n.called_name is twin_name]
             homes = {calls[0].arguments if calls else self._same_place(old)}
         home = homes.pop() if len(homes) == 1 else None
-        return home if home and home.kind == old.kind and home not in self.lists else None
+        return (
+            home
+            if home and (home.kind == old.kind or {home.kind, old.kind} <= _SEQUENCES) and home not in self.lists
+            else None
+        )
 
     def _same_place(self, old: Node) -> Node | None:
         if old is self.old or old.parent is None:

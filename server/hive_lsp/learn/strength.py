@@ -21,6 +21,7 @@ def strength(source: Source, edit: Edit, template: Template) -> int:
     old, new = edit.old, edit.new
     score = sum(_weight(source, leaf) for leaf in template.kept)
     score += sum("not" not in constraint for constraint in template.constraints.values())
+    score += "FUNCTION" in template.constraints
     if changes_logic(edit):
         return (
             score

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice, takewhile
 
 from hive_lsp.engine.ast_fix import METAVARIABLE
-from hive_lsp.learn import names_alone, snippets
+from hive_lsp.learn import lore, names_alone, snippets
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs, Worth
 from hive_lsp.learn.names import Source, binds
@@ -17,6 +17,7 @@ from hive_lsp.learn.strength import (
     changes_spelling,
     handler_of,
     has_rare_word,
+    is_compound,
     is_self_evident,
     strength,
 )
@@ -107,10 +108,39 @@ def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Insta
                 joint = level._replace(receiver=kind, names=tuple(sorted(names)), receivers=tuple(sorted(receivers)))
                 yield from _at_level(before, after, edit, joint, Needs.MORE_INSTANCES)
     yield from names_alone.candidates(before, edit)
+    yield from _however_called(before, after, edit)
+    name = edit.old.called_name
+    is_shared = name and name.text.lower() in lore.COMMON_METHODS - lore.UNIVERSAL_METHODS
+    if (
+        is_shared
+        and name in edit.gone
+        and len(edit.came) == 1
+        and edit.old.receiver
+        and not _is_namespace(before, edit.old.receiver)
+    ):
+        # Other types have a method of this name, so any receiver is a guess that the repository must bear out.
+        for each in _at_level(before, after, edit, Level("any", receiver="any"), Needs.FEW_HITS):
+            yield each._replace(needs=Needs.FEW_HITS)
     for wider in _with_context(edit):
+        # A change to the way to a function is about that function; any other context is a guess.
+        is_guess = wider is not edit and not (wider.old.callee is not wider.old and wider.old.parts[0].holds(edit.old))
         for level in (Level("shape"),) if _is_offset(edit) else _LEVELS:
             for receiver, needs in _receivers(before, wider.old):
-                yield from _at_level(before, after, wider, level._replace(receiver=receiver), needs, wider is not edit)
+                yield from _at_level(before, after, wider, level._replace(receiver=receiver), needs, is_guess)
+
+
+def _however_called(before: Source, after: Source, edit: Edit) -> Iterator[Candidate]:
+    """A function with a name of its own has the same arguments when it is called bare, or through an alias."""
+    name, callee = edit.old.called_name, edit.old.callee
+    if not (name and callee and name.text.isidentifier()) or callee is edit.old:
+        return
+    is_own = is_compound(name.text) or (name.text[0].isupper() and name.text.lower() not in lore.COMMON_METHODS)
+    if is_own and callee in edit.twins and edit.twins[callee] is edit.new.callee:
+        for level in (_LEVELS[0], _LEVELS[2]):
+            for each in _at_level(before, after, edit, level._replace(any_callee=True), Needs.MORE_HITS):
+                # The plain word lets the scanner pass over files without it.
+                rule = {**(each.sensor.rule or {}), "all": [{"regex": name.text}]}
+                yield each._replace(sensor=each.sensor._replace(rule=rule))
 
 
 def _with_context(edit: Edit) -> Iterator[Edit]:
@@ -147,11 +177,15 @@ def _receivers(source: Source, node: Node) -> list[tuple[Receiver, Needs]]:
     # What one file imports by name, another reaches through its module.
     imported = source.imports.get(receiver.text)
     is_member = imported is not None and len(imported.names) > 1
-    return [("qualified", Needs.NOTHING if is_member else Needs.MORE_HITS), ("exact", Needs.NOTHING)]
+    if is_member:
+        is_rare = node.called_name is not None and node.called_name.text.lower() not in lore.COMMON_METHODS
+        kinds: list[tuple[Receiver, Needs]] = [("any", Needs.MORE_HITS), ("qualified", Needs.NOTHING)]
+        return [*(kinds if is_rare else kinds[1:]), ("exact", Needs.NOTHING)]
+    return [("qualified", Needs.MORE_HITS), ("exact", Needs.NOTHING)]
 
 
 def _at_level(
-    before: Source, after: Source, edit: Edit, level: Level, needs: Needs, widened: bool = False
+    before: Source, after: Source, edit: Edit, level: Level, needs: Needs, is_guess: bool = False
 ) -> Iterator[Candidate]:
     found = template(before, edit, level)
     if len(found.kept) > _MAX_WORDS or len(set(METAVARIABLE.findall(found.patterns[0]))) > _MAX_HOLES:
@@ -164,14 +198,15 @@ def _at_level(
         return
     if score < ENOUGH - (changes_logic(edit) and level.values == "shape"):
         needs = Needs.MORE_INSTANCES
-    elif needs is Needs.NOTHING and (changes_logic(edit) or widened):
+    elif needs is Needs.NOTHING and (changes_logic(edit) or is_guess):
         needs = Needs.FEW_HITS
-    elif needs is Needs.NOTHING and _may_be_right(before, edit, found):
-        needs = Needs.SOME_HITS
     known = {word.text for word in found.kept}
     free = [word for word in found.introduced if word.is_word and word.text not in known and _is_free(word, edit.new)]
     requires = {word.text for word in free if word.text in after.imports or after.definitions(word.text)}
     sensor = sensor._replace(fix=found.fix if _is_portable(before, after, edit, found, free) else None)
+    # An option with the same value everywhere is missing in every call without it, however many there are.
+    if needs is Needs.NOTHING and _may_be_right(before, edit, found) and not (found.missing and sensor.fix):
+        needs = Needs.SOME_HITS
     is_joint = bool(level.names or level.receivers) and score >= ENOUGH and not _may_be_right(before, edit, found)
     yield Candidate(sensor, title_of(edit, found), needs, tuple(sorted(requires)), is_joint)
 

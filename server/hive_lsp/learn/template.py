@@ -26,6 +26,8 @@ class Level(NamedTuple):
     """A variable or a message that the fix removed may be any expression."""
     receiver: Receiver = "exact"
     """`qualified` may have more names before it, and `named` is any receiver that ends in the same word."""
+    any_callee: bool = False
+    """The function may be called bare or on anything."""
     receivers: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     """The receivers and the called names of the edit's other instances."""
@@ -131,6 +133,8 @@ class Writer:
         for part in node.parts:
             if node.member and part is node.member[0]:
                 self._receiver(part, node)
+            elif part is self.old.callee and self.level.any_callee and (name := self.old.called_name):
+                self._hole(part, "FUNCTION", {"regex": rf"\b{name.text}$"})
             elif part is self.old.called_name and len(self.level.names) > 1 and part in self.twin:
                 self._hole(part, "NAME", {"regex": f"^({'|'.join(map(_escaped, self.level.names))})$"})
             elif (

@@ -18,7 +18,7 @@ def title_of(edit: Edit, found: Template) -> str:
     call = _readable(show(old, {**found.layout, old.arguments: ["…"]}), edit, found) if old.arguments else mistake
     if found.missing and not any(leaf.is_name for leaf in edit.gone):
         return f"{mistake} needs {found.missing}"
-    is_replaced = found.culprit and found.culprit.parts[0] in edit.twins
+    is_replaced = found.culprit and any(part in edit.twins for part in found.culprit.parts[:1])
     if (
         same_call
         and found.culprit

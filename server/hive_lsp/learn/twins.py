@@ -15,7 +15,7 @@ def find_twins(old: Node, new: Node, aside: Sequence[tuple[Node, Node]]) -> dict
     news = [node for node in new.walk() if node.named]
     labels = {node.label for node in news if node.label}
     for node in sorted((node for node in old.walk() if node.named), key=lambda node: -len(node.key)):
-        if node in found or (node.is_list and not node.items and not node.is_element):
+        if node in found or (node.parent and node.parent.arguments is node and not node.items):
             continue
         same = [n for n in news if n.key == node.key and n not in taken and n.is_name == node.is_name]
         if node.is_literal and _label_of(node) in labels:

@@ -65,11 +65,15 @@ class Appraiser:
 
     def worth(self, before: Source, after: Source, edit: Edit) -> Worth:
         gone, came = edit.gone, edit.came
-        name = edit.old.called_name
-        if name and name in gone and self._is_gone(name.text) and not self._is_library(before, edit):
-            return Worth.UNFINISHED
-        if self._is_refactor(before, after, edit) or all(_is_one_off(*change) for change in edit.changes):
+        if all(_is_one_off(*change) for change in edit.changes):
             return Worth.NONE
+        if redefined := self._redefined(before, edit):
+            # Callers need not follow a new parameter that has a default.
+            return Worth.UNFINISHED if gone or not any(map(self._has_defaults, redefined)) else Worth.NONE
+        if any(_is_moved(before, after, *pair) for pair in (*edit.changes, (edit.old, edit.new))):
+            return Worth.NONE
+        if self._is_extracted(edit):
+            return Worth.DOUBTFUL
         if is_self_evident(edit) or changes_spelling(edit) or [leaf.text for leaf in gone] == ["_"]:
             return Worth.CLEAR
         size = len(gone) + len(came)
@@ -81,7 +85,7 @@ class Appraiser:
             or all(_is_data(before, *change) for change in edit.changes)
         ):
             return Worth.DOUBTFUL
-        if _only_swaps_values(before, edit, own):
+        if _only_swaps_values(before, edit, own) or _calls_sibling(after, edit) or _is_respelt_text(edit):
             return Worth.DOUBTFUL
         is_known = not any(leaf.is_data or (leaf.is_name and self._is_new(leaf.text)) for leaf in came)
         is_api = bool(edit.old.arguments or edit.new.arguments) or _is_library_member(before, edit.old)
@@ -89,24 +93,21 @@ class Appraiser:
         is_plain = is_api and is_known and size <= _SMALL and not is_swap and not changes_logic(edit)
         return Worth.CLEAR if is_plain and not own else Worth.LIKELY
 
-    def _is_refactor(self, before: Source, after: Source, edit: Edit) -> bool:
-        """The change renamed, moved or gave new parameters to what the code uses, or only moved code about."""
-        names = {leaf.text for leaf in edit.gone if leaf.is_word and not before.is_local(leaf) and not _is_label(leaf)}
-        called = edit.old.called_name
-        if not self._is_library(before, edit) and any(
-            map(self._was_redefined, names | ({called.text} if called else set()))
-        ):
-            return True
+    def _redefined(self, source: Source, edit: Edit) -> list[str]:
+        """What the old code uses, and the change renamed, moved or gave other parameters."""
+        words = [leaf for leaf in edit.gone if leaf.is_word and not source.is_local(leaf) and not _is_label(leaf)]
+        names = {word.text for word in (*words, edit.old.called_name) if word}
+        return [] if self._is_library(source, edit) else list(filter(self._was_redefined, names))
+
+    def _has_defaults(self, name: str) -> bool:
+        heads = (found.field("parameters") for _, after in self._files for found in after.definitions(name))
         return any(
-            _is_moved(before, after, *pair) for pair in (*edit.changes, (edit.old, edit.new))
-        ) or self._is_extracted(edit)
+            head and re.search("[=?*]", head.text()) for head in heads if head and head.kind() != "parameter_list"
+        )
 
     def _is_library(self, source: Source, edit: Edit) -> bool:
         base = edit.old.receiver.base if edit.old.receiver else None
         return base is not None and source.is_module(base.text) and not self._is_ours(base.text)
-
-    def _is_gone(self, name: str) -> bool:
-        return any(before.signatures(name) and not after.signatures(name) for before, after in self._files)
 
     def _is_ours(self, module: str) -> bool:
         return any(module in re.split(r"[/.]", before.path) for before, _ in self._files)
@@ -141,6 +142,17 @@ def _only_swaps_values(before: Source, edit: Edit, own: Sequence[Node]) -> bool:
     return is_data and (bool(own) or any(leaf.is_prose for leaf in gone))
 
 
+def _calls_sibling(after: Source, edit: Edit) -> bool:
+    """One of an object's own methods in place of another."""
+    receiver, names = edit.old.receiver, [*edit.gone, *edit.came]
+    is_own = receiver is not None and receiver.text in ("self", "this", "$this") and len(edit.gone) == 1
+    return is_own and all(after.definitions(name.text) for name in names)
+
+
+def _is_respelt_text(edit: Edit) -> bool:
+    return edit.new.is_interpolated and any(leaf.is_string for leaf in edit.gone)
+
+
 def _is_label(leaf: Node) -> bool:
     return leaf.parent is not None and leaf.parent.label == leaf.text
 
@@ -169,7 +181,7 @@ def _is_moved(before: Source, after: Source, old: Node, new: Node) -> bool:
 
 
 def _is_one_off(old: Node, new: Node) -> bool:
-    """A new annotation, one more condition, or one more entry in a table."""
+    """A new annotation, one more condition or term, or one more entry in a table."""
     keys = {part.key for part in old.parts}
     added = [part for part in new.parts if part.named and part.key not in keys]
     if (added and all(_TYPE.search(part.kind) for part in added)) or new.kind.startswith(
@@ -183,6 +195,12 @@ def _is_one_off(old: Node, new: Node) -> bool:
             _call_around(old) and all(item.label for item in new.items) and (is_named or old.kind != "literal_value")
         )
         return not (is_options or is_call or old.is_element) and len(new.items) > len(old.items)
+    if (
+        len(new.parts) == 3
+        and new.parts[1].text in ("+", "-", "*", "/")
+        and old.key in (new.parts[0].key, new.parts[2].key)
+    ):
+        return True
     longer, shorter = sorted((old, new), key=lambda node: -len(node.key))
     repeats = any(part.key[: len(shorter.key)] == shorter.key != part.key for part in longer.parts)
     return shorter.key in _conditions(longer) and not repeats

@@ -28,13 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.cli.learn_text import learned_text
     from hive_lsp.ops.learn import learn, why_nothing
-    from hive_lsp.repo import worker
+    from hive_lsp.repo import disk, worker
     from hive_lsp.repo.git import find_repo
 
     worker.warm_up()
     repo = find_repo()
     paths = []
-    for location in args.paths:
+    for location in map(disk.typed_location, args.paths):
         if (path := repo.relative(location)) is None:
             raise UserError(f"{location} is outside {repo.root}")
         paths.append(path)
