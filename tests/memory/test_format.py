@@ -107,7 +107,7 @@ def test_a_rewrite_changes_only_what_it_means_to():
     assert changed == text.replace("validated", "stale").replace("  severity: block\r\n", "")
 
 
-WORDS = st.text(st.characters(codec="utf-8", exclude_characters="\a\b\x1b"), min_size=1).filter(str.strip)
+WORDS = st.text(st.characters(codec="utf-8", exclude_characters="\0\a\b\x1b\ufffd"), min_size=1).filter(str.strip)
 
 
 @given(WORDS, WORDS)

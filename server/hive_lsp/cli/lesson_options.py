@@ -81,13 +81,14 @@ def typed_paths(repo: "Repo", paths: list[str] | None) -> tuple[str, ...] | None
 def read_text_option(location: str) -> str:
     """The text of a file that an option names, or of stdin for `-`."""
     from hive_lsp.memory.reader import MAX_MEMORY_SIZE
-    from hive_lsp.memory.span import normalise
+    from hive_lsp.memory.span import decode
+    from hive_lsp.repo.disk import typed_location
 
+    location = typed_location(location)
     with open(sys.stdin.fileno() if location == "-" else location, "rb", closefd=location != "-") as file:
         data = file.read(MAX_MEMORY_SIZE + 1)
     if len(data) > MAX_MEMORY_SIZE:
-        raise UserError(f"{location} is larger than 1 MiB, the limit for a memory")
-    try:
-        return normalise(data.decode())
-    except UnicodeDecodeError:
-        raise UserError(f"{location} is not UTF-8 text; save it as UTF-8") from None
+        raise UserError(f"{location} is larger than 1 MiB, the limit")
+    if "\0" in (text := decode(data)) or text.count("\ufffd") > data.count("\ufffd".encode()):
+        raise UserError(f"{location} is not UTF-8 text; save it as UTF-8")
+    return text

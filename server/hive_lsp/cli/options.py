@@ -36,7 +36,7 @@ def add_root(parser: argparse.ArgumentParser) -> None:
 
 
 def add_format(parser: argparse.ArgumentParser, formats: Sequence[str] = ("text", "json")) -> None:
-    parser.add_argument("--format", choices=formats, default="text", help="how to print the result")
+    parser.add_argument("--format", type=str.lower, choices=formats, default="text", help="how to print the result")
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
 
 

@@ -26,7 +26,9 @@ def add_commands(commands: "Commands") -> None:
 
     parser = add_verb(commands, "export", export, formats=False)
     forms = ("ast-grep", "grep", "eslint", "json", "text")
-    parser.add_argument("--format", choices=forms, help="ast-grep or grep (default: both); eslint is a JSON list")
+    parser.add_argument(
+        "--format", type=str.lower, choices=forms, help="ast-grep or grep (default: both); eslint is a JSON list"
+    )
     parser.add_argument("--json", action="store_true", help="report what was written as JSON")
     parser.add_argument("--out-dir", metavar="DIR", help="default: .ai/generated")
     parser.add_argument("--stdout", action="store_true", help="print the one --format, and write nothing")

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from hive_lsp.engine.rule import Rule
+from hive_lsp.memory.spelling import folded
 from hive_lsp.syntax.comments import ANY_STYLE, comment_style, lexer
 
 MARKER = "hive-ignore["
@@ -25,7 +26,7 @@ class Comment(NamedTuple):
     def names_rule(self, rule: Rule) -> bool:
         if self.for_ast_grep:
             return rule.ast_grep_id is not None and (not self.names or rule.ast_grep_id in self.names)
-        return rule.id.lower() in self.names or rule.slug.lower() in self.names
+        return folded(rule.id) in self.names or folded(rule.slug) in self.names
 
 
 def comments_in(path: str, text: str) -> list[Comment]:
@@ -42,7 +43,7 @@ def comments_in(path: str, text: str) -> list[Comment]:
         alone = not line[:start].strip(" \t{")
         covers = reaches.get(number + 1, number + 1) if alone else number
         here = [
-            Comment(number, _names(waiver[1].lower()), _reason(waiver[2]), covers)
+            Comment(number, _names(folded(waiver[1])), _reason(waiver[2]), covers)
             for waiver in re.finditer(_HIVE, line[start:])
         ]
         if imported := re.search(_AST_GREP, line[start:]):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hive_lsp.errors import UserError
+from hive_lsp.memory.span import decode
 
 MAX_PAYLOAD_SIZE = 64 << 20
 EVENTS = {
@@ -77,7 +78,7 @@ def _object(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_PAYLOAD_SIZE:
         raise UserError(f"the payload is larger than {MAX_PAYLOAD_SIZE >> 20} MiB")
     try:
-        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        payload = json.loads(decode(data))
     except (ValueError, RecursionError) as error:
         raise UserError(f"the payload on stdin is not JSON ({error})") from None
     if not isinstance(payload, dict):

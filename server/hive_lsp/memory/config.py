@@ -28,6 +28,7 @@ _HIVELORE_KEYS = {
     "commandSensorUnrunnable": "unrunnable",
     "sensorWeakeningGate": "weakening",
 }
+_BACKSLASH = "write a path with / or in single quotes"
 _EXPECTED = {list: "a list of strings", bool: "true or false", int: "a whole number", str: "a string"}
 
 
@@ -55,11 +56,27 @@ def read_config(path: str, text: str, schema: Mapping[str, Any] = SCHEMA) -> tup
         values = _hivelore_settings(text) if path.endswith(".json") else _toml(text)
     except (ValueError, RecursionError) as error:
         line = re.search(r"line (\d+)", str(error))
-        message = f"the configuration is ignored, because it cannot be read: {error}"
+        message = f"the configuration is ignored, because it cannot be read: {error}{_hint(text, str(error))}"
         return Config(path, {}), [Problem(path, int(line[1]) if line else 1, message, unreadable=True)]
     faults: list[tuple[str, str]] = []
     settings = _valid(values, schema, "", faults)
     return Config(path, settings), [Problem(path, _line_of(key, text), message) for key, message in faults]
+
+
+def _hint(text: str, error: str) -> str:
+    if "\0" in text:
+        return "; save it as UTF-8"
+    if "\\" in error or "hex value" in error:
+        return f"; {_BACKSLASH}"
+    return "; write true and false in lower case" if re.search(r"[=:] *(True|False|TRUE|FALSE)\b", text) else ""
+
+
+def _misread(value: Any) -> str | None:
+    """Why a list of paths is not what its author typed."""
+    listed = "".join(value)
+    if "\ufffd" in listed:
+        return "save the file as UTF-8"
+    return _BACKSLASH if re.search("[\b\t\n\f\r]", listed) else None
 
 
 def _toml(text: str) -> dict[str, Any]:
@@ -89,6 +106,8 @@ def _valid(
             settings[key] = _valid(value, expected, f"{prefix}{key}.", faults)
         elif (accepted := _accept(value, expected)) is not None:
             settings[key] = accepted
+            if key in ("exclude", "vaults") and (cause := _misread(accepted)):
+                faults.append((key, f"`{key}` holds a character that no path has; {cause}"))
         else:
             faults.append((key, f"`{prefix}{key}` must be {_describe(expected)}"))
     return settings

@@ -38,6 +38,10 @@ class Fields:
         return tuple(str(item) for item in items if isinstance(item, str) and item.strip())
 
     def words(self, key: str) -> tuple[str, ...]:
+        value = self.values.get(key)
+        if isinstance(value, Plain) and ", " in value and "{" not in value:
+            # It would be one path or tag, which matches nothing.
+            return tuple(filter(None, (item.strip() for item in value.split(","))))
         return tuple(item.strip() for item in self.texts(key))
 
     def choice(self, key: str, allowed: tuple[str, ...]) -> str | None:

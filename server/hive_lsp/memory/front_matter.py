@@ -64,6 +64,8 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[Any, dict[str, int]]:
         hint = "; write a pattern in single quotes" if "escape" in (error.problem or "") else ""
         cause = " ".join(filter(None, (error.problem, error.context)))
         line = min(mark.line if mark else 0, text.rstrip().count("\n"))
+        if "\t" in re.split(r"\S", text.split("\n")[line], maxsplit=1)[0]:
+            hint = "; indent with spaces, not with a tab"
         raise FormatError(f"invalid YAML: {cause}{hint}", first_line + line) from None
     except yaml.YAMLError as error:
         raise FormatError(f"invalid YAML: {str(error).splitlines()[0]}", first_line) from None

@@ -20,6 +20,7 @@ from hive_lsp.memory.model import (
     Sensor,
     slug_of,
 )
+from hive_lsp.memory.slips import slips_in
 from hive_lsp.memory.span import normalise
 from hive_lsp.memory.spelling import did_you_mean, nearest
 
@@ -36,6 +37,7 @@ _ENFORCING_KEYS = ("sensor", "anchor", "status", "expires_when")
 
 def read_memory(path: str, text: str) -> tuple[Memory | None, list[Problem]]:
     """A sensor that is off because of a problem is still returned; see `Problem.disables`."""
+    slips: list[Problem] = []
     try:
         if len(text) > MAX_MEMORY_SIZE:
             raise front_matter.FormatError("the file is larger than 1 MiB, the limit for a memory")
@@ -43,14 +45,15 @@ def read_memory(path: str, text: str) -> tuple[Memory | None, list[Problem]]:
             raise front_matter.FormatError("the file is not UTF-8 text; save it as UTF-8")
         parts = front_matter.split(normalise(text))
         first_line = parts.opening.count("\n") + 1
+        slips = slips_in(path, parts.front, first_line)
         values, lines = front_matter.read_yaml(parts.front, first_line)
         if not isinstance(values, dict | None):
             raise front_matter.FormatError("the front matter must be `key: value` lines", first_line)
     except front_matter.FormatError as error:
-        return None, [Problem(path, error.line, str(error), unreadable=True)]
+        return None, [Problem(path, error.line, str(error), unreadable=True), *slips]
     reading = _Reading(path, values or {}, lines)
     memory = reading.memory(prose.public(parts.body).strip())
-    return memory, sorted(problem._replace(memory=memory.id) for problem in reading.problems)
+    return memory, sorted(problem._replace(memory=memory.id) for problem in (*reading.problems, *slips))
 
 
 class _Reading:
@@ -133,7 +136,7 @@ class _Reading:
     def _check_top_keys(self) -> None:
         values = self.top.values
         for key in values.keys() - KEYS:
-            meant = nearest(key, _ENFORCING_KEYS, cutoff=0.8)
+            meant = key.lower() if key.lower() in KEYS else nearest(key, _ENFORCING_KEYS, cutoff=0.8)
             if meant == "anchor" and meant not in values and self._sensor_takes_anchor_scope():
                 self._unusable(key, f"unknown key `{key}`; did you mean `anchor`?")
             elif meant and meant not in values:

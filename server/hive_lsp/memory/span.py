@@ -1,9 +1,12 @@
 """Places in a text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
+
+UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class Span(NamedTuple):
@@ -24,7 +27,13 @@ def normalise(text: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    return normalise(data.decode(errors="replace"))
+    """Windows PowerShell and some editors save UTF-16, which is known by its byte order mark."""
+    return normalise(data.decode("utf-16" if data.startswith(UTF_16_MARKS) else "utf-8", errors="replace"))
+
+
+def readable(saved: str) -> str:
+    """A file that was read to be rewritten, with one U+FFFD for each byte that is not UTF-8, so that offsets stay."""
+    return re.sub("[\udc80-\udcff]", "\ufffd", saved)
 
 
 def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:

@@ -3,6 +3,15 @@
 from collections.abc import Iterable
 
 
+def folded(name: str) -> str:
+    """The same for any letter case, and for both Unicode forms of an accent."""
+    if name.isascii():
+        return name.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", name.casefold())
+
+
 def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     from difflib import get_close_matches
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from hive_lsp.memory.span import readable
 from hive_lsp.memory.yaml_text import block_text, inline_text, is_plain, single_quoted
 
 _YAML_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
@@ -22,11 +23,6 @@ class _Node(NamedTuple):
     @property
     def is_flow(self) -> bool:
         return bool(getattr(self.event, "flow_style", False))
-
-
-def readable(text: str) -> str:
-    """With one U+FFFD for each byte that is not UTF-8, so that offsets stay."""
-    return re.sub("[\udc80-\udcff]", "\ufffd", text)
 
 
 def spliced(text: str, old: Mapping[str, Any], new: Mapping[str, Any], newline: str) -> str:
@@ -50,8 +46,8 @@ def _node(event: Any, events: Iterator[Any], text: str, starts: list[int]) -> _N
     children = []
     while not isinstance(inner := next(events), yaml.CollectionEndEvent):
         children.append(_node(inner, events, text, starts))
-    end = starts[inner.end_mark.line] + inner.end_mark.column if event.flow_style else children[-1].end
-    return _Node(event, start, end, children)
+    last = _node(inner, events, text, starts) if event.flow_style else children[-1]
+    return _Node(event, start, last.end, children)
 
 
 class _Editor:

@@ -9,8 +9,8 @@ from typing import Any
 from hive_lsp.memory import front_matter, prose
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.memory.reader import KEYS
-from hive_lsp.memory.span import normalise, shared_ends
-from hive_lsp.memory.splice import readable, spliced
+from hive_lsp.memory.span import normalise, readable, shared_ends
+from hive_lsp.memory.splice import spliced
 from hive_lsp.memory.yaml_text import block_text
 
 _SLUG_BYTES = 60
@@ -59,6 +59,8 @@ def memory_text(memory: Memory) -> str:
 
 def rewrite(text: str, changes: Mapping[str, Any], body: str | None = None) -> str:
     """Sets dotted keys (or `REMOVE`s them) and may replace the body. Private text stays in the file."""
+    if "\0" in text:
+        raise front_matter.FormatError("it is not UTF-8 text")
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     parts = front_matter.split(text.removeprefix(bom))
     newline = parts.opening.rpartition("-")[2].lstrip(" \t")

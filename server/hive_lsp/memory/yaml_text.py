@@ -49,7 +49,7 @@ def _storable(value: Any) -> Any:
         return [_storable(item) for item in value]
     if not isinstance(value, str) or isinstance(value, DoubleQuotedScalarString):
         return value
-    if _OLD_YAML_SCALAR.fullmatch(value):
+    if _OLD_YAML_SCALAR.fullmatch(value) or (value.startswith(("\u2018", "\u201c")) and value.isprintable()):
         return SingleQuotedScalarString(value)
     if value.isprintable():
         return str(value)

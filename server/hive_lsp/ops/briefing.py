@@ -10,6 +10,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.memory import layout, prose
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.span import decode
+from hive_lsp.memory.spelling import folded
 from hive_lsp.ops.corpus import Corpus, corpus_of, vault_corpora
 from hive_lsp.ops.search import as_notes
 from hive_lsp.recall.briefing import Briefing, Part, compose
@@ -131,12 +132,12 @@ def _standing(memories: Iterable[Memory]) -> list[Hit]:
 
 def _modules(repo: Repo, roots: Sequence[str], files: Sequence[str], task: str) -> dict[str, str]:
     """A module is involved when a file lies in a folder of its name, or the task names it."""
-    named = {part for file in files for part in os.path.splitext(file.casefold())[0].split("/")}
-    named |= set() if files else set(re.findall(r"\w+(?:-\w+)*", task.casefold()))
+    named = {part for file in files for part in os.path.splitext(folded(file))[0].split("/")}
+    named |= set() if files else set(re.findall(r"\w+(?:-\w+)*", folded(task)))
     found: dict[str, str] = {}
     for root in roots:
         with suppress(OSError):
-            names = sorted(name for name in os.listdir(repo.absolute(f"{root}.ai/modules")) if name.casefold() in named)
+            names = sorted(name for name in os.listdir(repo.absolute(f"{root}.ai/modules")) if folded(name) in named)
             found |= {f"{root}.ai/modules/{name}/context.md": f"Module {name}" for name in names}
     return found
 

@@ -7,7 +7,7 @@ from hive_lsp.engine.report import Policy, Report
 from hive_lsp.errors import UserError
 from hive_lsp.ops.case import Case, open_case
 from hive_lsp.ops.judge import judge
-from hive_lsp.repo import ci, comparisons, worker
+from hive_lsp.repo import ci, comparisons, disk, worker
 from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import Repo, find_repo, ignored_among
 from hive_lsp.repo.runner import Progress
@@ -41,7 +41,7 @@ def check(
     if staged + all_files + (base is not None) > 1:
         raise UserError("choose one of --staged, --base and --all")
     worker.warm_up()
-    locations = [os.path.join(root, path) for path in paths]
+    locations = [disk.typed_location(os.path.join(root, path)) for path in paths]
     repo = _repo_of(root, locations)._replace(use_cache=use_cache)
     selected = [_selected(repo, location) for location in locations]
     policy = Policy(strict=strict, allow_weakening=allow_weakening)

@@ -22,7 +22,7 @@ def evaluate(
 ) -> Evaluation:
     """`spec` is a file to use in place of that of the `.ai/` nearest to `folder`. Nothing counts as read."""
     root = root_for(repo, (), folder)
-    home, name = os.path.split(os.path.realpath(spec)) if spec else (repo.root, root + SPEC)
+    home, name = os.path.split(os.path.realpath(disk.typed_location(spec))) if spec else (repo.root, root + SPEC)
     if (data := disk.read_file(Repo(home), name)) is None:
         raise UserError(f"{spec or name} is not there; `hive-lsp eval --help` shows what to write in it")
     questions, diffs = read_spec(spec or name, decode(data))

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable
 
 from hive_lsp.engine.fixes import apply_fixes, compatible
 from hive_lsp.engine.report import Finding, Notice, Report
-from hive_lsp.memory.span import decode
+from hive_lsp.memory.span import UTF_16_MARKS, decode, normalise, readable
 from hive_lsp.repo import disk
-from hive_lsp.repo.comparisons import UTF_16_MARKS
 from hive_lsp.repo.git import Repo
 
 # Overlapping fixes take a round each.
@@ -49,9 +48,13 @@ def _fix_file(repo: Repo, path: str, findings: Iterable[Finding], notices: list[
     sources = {(f.span.line, f.span.end_line): f.source for f in chosen}
     same_place = all("\n".join(lines[first - 1 : last]) == source for (first, last), source in sources.items())
     # Bytes that are not UTF-8 were matched as U+FFFD, which must not be written back, nor shift the columns.
-    intact = all("\ufffd" not in source for source in sources.values()) or saved == data.decode(errors="replace")
+    kept = normalise(readable(saved)).split("\n")
+    intact = readable(saved) == saved or (
+        all((f.fix or "").isascii() for f in chosen)
+        and all("\n".join(kept[first - 1 : last]) == source for (first, last), source in sources.items())
+    )
     if not same_place or not intact:
-        cause = "the line is not UTF-8" if same_place else "the file on disk differs from the checked version"
+        cause = "the file is not UTF-8" if same_place else "the file on disk differs from the checked version"
         cause = "the file is UTF-16" if data.startswith(UTF_16_MARKS) else cause
         notices += (
             []

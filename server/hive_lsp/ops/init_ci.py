@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from hive_lsp.memory.span import readable
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.render import hook_script
 from hive_lsp.repo.git import Repo, commit_id, git_answer
@@ -94,7 +95,7 @@ def uninstall(plan: Plan) -> None:
     pipeline = (plan.is_inside(_PIPELINE) and plan.read(_PIPELINE)) or ""
     if hook_script.has_block(pipeline):
         rest = hook_script.without_block(pipeline)
-        plan.write(_PIPELINE, (rest if pipeline.endswith("\n") else rest.removesuffix("\n")) or None, "the CI job")
+        plan.write(_PIPELINE, (rest if pipeline.endswith("\n") else re.sub(r"\r?\n\Z", "", rest)) or None, "the CI job")
 
 
 def _github(plan: Plan, source: str) -> None:
@@ -112,6 +113,7 @@ def _gitlab(plan: Plan, source: str) -> None:
     job = _GITLAB.replace("@RULES@", rules).replace("@STAGE@", json.dumps(_stage(old)))
     block = hook_script.marked(job.replace("@SOURCE@", json.dumps(source)))
     added = block if not old or old.endswith("\n") else "\n" + block.removesuffix("\n")
+    added = added.replace("\n", "\r\n") if "\r\n" in old else added
     plan.write(_PIPELINE, old + added, "runs the gate in CI")
 
 
@@ -120,7 +122,7 @@ def _stage(pipeline: str) -> str:
 
     with suppress(yaml.YAMLError):
         # This loader lets GitLab's own tags, such as `!reference`, pass.
-        for document in yaml.load_all(pipeline, yaml.BaseLoader):
+        for document in yaml.load_all(readable(pipeline), yaml.BaseLoader):
             stages = document.get("stages") if isinstance(document, dict) else None
             if isinstance(stages, list) and stages and "test" not in stages:
                 return str(next((stage for stage in stages if stage != ".pre"), stages[0]))

@@ -34,7 +34,9 @@ def ignore_personal(plan: Plan) -> None:
     ignored = git_answer(plan.repo, "-c", f"core.excludesFile={os.devnull}", "check-ignore", f"{_PERSONAL}/any.md")
     text = plan.read(_IGNORE_FILE) or ""
     if not ignored and _IGNORE_LINES not in text.replace("\r\n", "\n"):
-        plan.write(_IGNORE_FILE, _IGNORE_LINES + text, "keeps personal memories out of git")
+        mark = "\ufeff" * text.startswith("\ufeff")
+        lines = _IGNORE_LINES.replace("\n", "\r\n") if "\r\n" in text else _IGNORE_LINES
+        plan.write(_IGNORE_FILE, mark + lines + text[len(mark) :], "keeps personal memories out of git")
 
 
 def uninstall(plan: Plan) -> None:

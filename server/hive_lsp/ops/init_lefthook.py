@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from hive_lsp.memory.span import readable
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.render import hook_script as script
 
@@ -60,7 +61,7 @@ def _entry(hook: str) -> dict[str, Any]:
 
 def _settings(config: str, text: str) -> dict[str, Any] | None:
     """None if it cannot be read."""
-    text = text.removeprefix("\ufeff")
+    text = readable(text).removeprefix("\ufeff")
     try:
         found = tomllib.loads(text) if config.endswith(".toml") else yaml.safe_load(text) or {}
     except (ValueError, yaml.YAMLError):
@@ -92,7 +93,7 @@ def _with_script(config: str, text: str, hook: str) -> str:
 
 def _yaml_lines(text: str, hook: str, at: int) -> tuple[int, list[str]]:
     """Where to insert, and what: right under the deepest of `HOOK:` and `scripts:` that is there already."""
-    node, indent, missing = yaml.compose(text), 0, [hook, "scripts"]
+    node, indent, missing = yaml.compose(readable(text)), 0, [hook, "scripts"]
     while missing and isinstance(node, yaml.MappingNode):
         pair = next((pair for pair in node.value if pair[0].value == missing[0]), None)
         if not pair:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 from hive_lsp.engine.scope import entries, matches
 from hive_lsp.errors import UserError
@@ -18,6 +19,8 @@ def from_root(repo: Repo, typed: Iterable[str], folder: str = "") -> tuple[str, 
 
 def _from_root(repo: Repo, typed: str, folder: str) -> str:
     path = typed.replace("\\", "/")
+    if not any(os.path.lexists(repo.absolute(posixpath.join(start, path))) for start in (folder, "")):
+        path = normalize("NFC", path)
     first = path.partition("/")[0]
     here, at_root = (os.path.lexists(repo.absolute(posixpath.join(start, first))) for start in (folder, ""))
     joined = path if at_root and not here else posixpath.join(folder, path)

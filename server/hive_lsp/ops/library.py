@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hive_lsp.errors import UserError
 from hive_lsp.memory import layout
 from hive_lsp.memory.model import Memory, Problem
-from hive_lsp.memory.spelling import did_you_mean
+from hive_lsp.memory.spelling import did_you_mean, folded
 from hive_lsp.repo import store
 from hive_lsp.repo.git import Repo, find_repo
 from hive_lsp.repo.trees import WorkTree
@@ -25,6 +25,9 @@ def find_memory(repo: Repo, name: str) -> Memory:
 def memory_named(memories: Sequence[Memory], name: str) -> Memory:
     """By its id, by its slug where that is unique, or by its file's path."""
     found = [m for m in memories if name in (m.id, m.path)] or [m for m in memories if m.slug == name]
+    if not found:
+        typed = folded(name.strip()).replace("\\", "/").removeprefix("./").removesuffix(".md")
+        found = [m for m in memories if typed in map(folded, (m.id, m.slug, m.path[: -len(".md")]))]
     if len(found) > 1:
         raise UserError(f"`{name}` names several memories; give one's id or path: {', '.join(m.path for m in found)}")
     if not found:

@@ -8,7 +8,7 @@ from hive_lsp.errors import Refusal, UserError
 from hive_lsp.memory import front_matter, likeness, prose
 from hive_lsp.memory.model import SCOPES, STATUSES, TYPES, Activation, Anchor, Memory
 from hive_lsp.memory.span import normalise
-from hive_lsp.memory.spelling import did_you_mean
+from hive_lsp.memory.spelling import did_you_mean, folded
 from hive_lsp.memory.writer import REMOVE, sensor_fields
 from hive_lsp.ops import lesson_paths
 from hive_lsp.ops.actors import Actor as Actor
@@ -102,7 +102,7 @@ def list_memories(
         memory
         for memory in store.load_memories(repo)
         if scope in (None, memory.scope) and type in (None, memory.type) and module in (None, memory.module)
-        if {tag.casefold() for tag in tags} <= {tag.casefold() for tag in memory.tags}
+        if set(map(folded, tags)) <= set(map(folded, memory.tags))
         if (memory.status in wanted if wanted else show_rejected or memory.status != "rejected")
     ]
     return sorted(found, key=lambda memory: memory.created_at or "", reverse=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 from itertools import count
+from shutil import copymode
 from typing import Any
 
 from hive_lsp.errors import UserError
@@ -91,6 +92,7 @@ def move_memory(repo: Repo, path: str, new_path: str, changes: Mapping[str, Any]
             disk.write_text(repo, new_path, edited, new=True)
         except FileExistsError:
             raise UserError(f"{new_path} exists already; rename or delete one of the two") from None
+        copymode(disk.writable_location(repo, path), disk.writable_location(repo, new_path))
         remove_memory(repo, path)
     return _read_back(new_path, edited)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hive_lsp.engine.scope import entries, matches
 from hive_lsp.memory.model import Memory
+from hive_lsp.memory.spelling import folded
 
 ANY_STATUS = "all"
 
@@ -38,7 +39,7 @@ class Filters(NamedTuple):
 
 def _has_tag(memory: Memory, wanted: str) -> bool:
     """As in Obsidian, `db` takes in `db/postgres`."""
-    return any(f"{tag}/".casefold().startswith(f"{wanted.lstrip('#')}/".casefold()) for tag in memory.tags)
+    return any(folded(f"{tag}/").startswith(folded(f"{wanted.lstrip('#')}/")) for tag in memory.tags)
 
 
 def paths_of(memory: Memory) -> tuple[str, ...]:

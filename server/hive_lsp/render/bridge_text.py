@@ -28,7 +28,7 @@ def section_span(text: str) -> tuple[int, int] | None:
     """From the start marker to the end of the end marker. A marker that is quoted or fenced is people's text."""
     markers: list[tuple[str, int]] = []
     fence = ""
-    for match in re.finditer(rf"(?m)^\ufeff?[ \t]*(?:(```|~~~)|({START}|{END})(?=[ \t]*\r?$))", text):
+    for match in re.finditer(rf"(?<![^\r\n])\ufeff?[ \t]*(?:(```|~~~)|({START}|{END})(?=[ \t]*(?![^\r\n])))", text):
         if match[1] and len(markers) != 1 and fence in ("", match[1]):
             fence = "" if fence else match[1]
         elif match[2] and not fence:

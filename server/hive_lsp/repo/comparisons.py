@@ -8,13 +8,12 @@ from hive_lsp.engine.change import MAX_SOURCE_SIZE, Change, diff_of
 from hive_lsp.engine.scope import matches_any
 from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.memory.span import decode, normalise
+from hive_lsp.memory.span import UTF_16_MARKS, decode
 from hive_lsp.repo.git import Repo, commit_id, git_answer, git_text
 from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree, knowledge_on_disk
 
 # Git looks this far for a NUL to call a file binary.
 BINARY_PROBE = 8000
-UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class Comparison(NamedTuple):
@@ -126,15 +125,10 @@ def load_change(comparison: Comparison, *, also: Collection[str] = (), within: S
 
 def source_texts(files: Mapping[str, bytes]) -> dict[str, str]:
     return {
-        path: source_text(data)
+        path: decode(data)
         for path, data in files.items()
         if len(data) <= MAX_SOURCE_SIZE and not _is_binary(data) and not in_ai_folder(path)
     }
-
-
-def source_text(data: bytes) -> str:
-    """Windows PowerShell and some editors save UTF-16, which is known by its byte order mark."""
-    return normalise(data.decode("utf-16", errors="replace")) if data.startswith(UTF_16_MARKS) else decode(data)
 
 
 def _differs(old: bytes | None, new: bytes | None) -> bool:
@@ -146,7 +140,7 @@ def _differs(old: bytes | None, new: bytes | None) -> bool:
 
 def _is_binary(data: bytes) -> bool:
     start = data[:BINARY_PROBE]
-    return b"\0" in start and (not start.startswith(UTF_16_MARKS) or "\0" in source_text(start))
+    return b"\0" in start and (not start.startswith(UTF_16_MARKS) or "\0" in decode(start))
 
 
 def _is_too_large(data: bytes) -> bool:

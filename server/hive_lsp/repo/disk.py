@@ -47,6 +47,17 @@ def _is_inside(repo: Repo, location: str) -> bool:
     return os.path.join(os.path.realpath(os.path.dirname(location)), "").startswith(os.path.join(repo.root, ""))
 
 
+def typed_location(typed: str) -> str:
+    """The file that a person means by backslashes, or by accents in the other Unicode form than its name has."""
+    if os.path.lexists(typed):
+        return typed
+    from unicodedata import normalize
+
+    slashed = typed.replace("\\", "/")
+    forms = (slashed, normalize("NFC", slashed), normalize("NFD", slashed))
+    return next(filter(os.path.lexists, forms), slashed)
+
+
 def walk(repo: Repo) -> Iterator[str]:
     """Every file of a folder without git, where no ignore file tells dependencies from source."""
     for folder, subfolders, names in os.walk(repo.root):

@@ -25,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_list(parser, "--symbols", help="the definitions that you will work on")
     parser.add_argument("--max-tokens", type=positive, metavar="N", help="at four bytes each (default: 4000)")
     parser.add_argument("--max-memories", type=positive, metavar="N", help="the most to list (default: 8)")
-    parser.add_argument("--budget", choices=("quick", "balanced", "deep"), help="sets both limits at once")
+    parser.add_argument(
+        "--budget", type=str.lower, choices=("quick", "balanced", "deep"), help="sets both limits at once"
+    )
     parser.add_argument("--scope", type=str.lower, choices=(*SCOPES, "all"), default="all", help="only this scope")
     parser.add_argument("--include-stale", action="store_true", help="include the memories that are marked stale")
     parser.add_argument("--semantic", action="store_true", help="also rank by meaning (needs the `semantic` extra)")

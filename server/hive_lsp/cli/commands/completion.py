@@ -12,7 +12,9 @@ _FILES, _FOLDERS = ("PATH", "FILE"), ("DIR",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh", "powershell"), help="the shell to complete in")
+    parser.add_argument(
+        "shell", type=str.lower, choices=("bash", "zsh", "fish", "tcsh", "powershell"), help="the shell to complete in"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -52,13 +52,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.ops.imports import Options, import_knowledge
+    from hive_lsp.repo.disk import typed_location
     from hive_lsp.repo.git import find_repo
 
     given = {name: value for name in _ONLY_FOR if (value := getattr(args, name)) is not None}
     for name in given:
         if args.kind not in _ONLY_FOR[name]:
             raise UserError(f"--{name.replace('_', '-')} is only for: {', '.join(_ONLY_FOR[name])}")
-    imported = import_knowledge(find_repo(), args.kind, args.source, Options(args.dry_run, **given))
+    source = args.source and typed_location(args.source)
+    imported = import_knowledge(find_repo(), args.kind, source, Options(args.dry_run, **given))
     if args.format == "json":
         print_json(_json(imported, args.dry_run))
     else:

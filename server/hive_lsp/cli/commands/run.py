@@ -11,8 +11,8 @@ examples:
 
 import argparse
 import re
-import sys
 
+from hive_lsp.cli.lesson_options import read_text_option
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, remark, wants_colour
 from hive_lsp.errors import UserError
@@ -53,11 +53,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _tasks_in(file: str) -> list[str]:
-    with open(sys.stdin.fileno() if file == "-" else file, encoding="utf-8-sig") as lines:
-        try:
-            tasks = [re.sub(r"^(?:[-*+]|\d+[.)])\s+(?:\[ \]\s+)?", "", line.strip()) for line in lines]
-        except UnicodeDecodeError:
-            raise UserError(f"{file} is not UTF-8; save it in that encoding") from None
+    lines = read_text_option(file).split("\n")
+    tasks = [re.sub(r"^(?:[-*+]|\d+[.)])\s+(?:\[ \]\s+)?", "", line.strip()) for line in lines]
     return [task for task in tasks if task and not re.match(r"#+(\s|$)|\[[xX]\]\s", task)]
 
 
