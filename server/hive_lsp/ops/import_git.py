@@ -31,6 +31,7 @@ from hive_lsp.syntax.languages import language_of
 
 MOST_COMMITS = 5000
 _SECONDS = 60
+_LONGEST_SUBJECT, _LONGEST_MESSAGE = 500, 10_000
 # A pattern that the code is full of is not what went wrong.
 _MOST_TOLERATED = 10
 _MOST_SYMBOLS = 3
@@ -112,9 +113,9 @@ def _with_todays_names(log: list[_Logged]) -> list[Commit]:
     today: dict[str, str] = {}
     commits = []
     for (name, date, message), files in log:
-        subject, _, body = message.strip().partition("\n")
+        subject, _, body = message.strip()[:_LONGEST_MESSAGE].partition("\n")
         edits = [Edit(today.get(path, path), path, *record[2:4]) for record, path in files if record[4] == "M"]
-        commits.append(Commit(name, date, subject, body.strip(), len(files), tuple(edits)))
+        commits.append(Commit(name, date, subject[:_LONGEST_SUBJECT], body.strip(), len(files), tuple(edits)))
         added = {
             key: path for record, path in files if record[4] == "A" for key in (record[3], posixpath.basename(path))
         }

@@ -48,10 +48,16 @@ def _within_limit(entries: Sequence[str]) -> str:
 def _finding(finding: Finding) -> str:
     rule = finding.rule
     head = f"- **{_LABELS[finding.severity]}** in {_code(f'{finding.path}:{finding.line}')}: {_text(finding.message)}"
-    shown = finding.output.split("\n") if finding.output else finding.source.split("\n")[:5] if finding.source else []
+    shown = finding.output.split("\n") if finding.output else _first_lines(finding)
     notes = {"Why": rule.reason, "Incident": rule.sensor and rule.sensor.incident, "Instead": rule.instead}
     listed = [f"- {label}: {_text(note)}" for label, note in notes.items() if note]
     return "\n  ".join([head, *_fenced(shown), *listed, f"- Lesson: {_code(rule.path)}"])
+
+
+def _first_lines(finding: Finding) -> list[str]:
+    if finding.span.end_line > finding.line:
+        return finding.source.split("\n", 5)[:5] if finding.source else []
+    return [finding.source] if finding.source else []
 
 
 def _waiver(finding: Finding) -> str:

@@ -140,7 +140,8 @@ def git(repo: Repo, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] 
     with start_git(repo, *arguments, env=env) as process:
         output, errors = process.communicate(stdin)
     if process.returncode:
-        raise GitError(f"git {arguments[0]} failed: {errors.decode(errors='replace').strip()}")
+        command = next(word for word in arguments if word != "-c" and "=" not in word)
+        raise GitError(f"git {command} failed: {errors.decode(errors='replace').strip()}")
     return output
 
 

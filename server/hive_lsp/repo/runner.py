@@ -60,11 +60,14 @@ def _run(job: Job, failures: Counter[str]) -> list[Result]:
         if failures[repr(probe.sensor)] >= _MOST_FAILURES
     }
     crashed: set[tuple[int, ...]] = set()
-    combine = not any(map(_has_hung, job.probes))
+    # The same file, give or take some typing, would take as long to parse again.
+    file = f"{job.path} {len(job.text) >> 14}"
+    combine = file not in _have_hung and not any(map(_has_hung, job.probes))
     while left := [index for index in range(len(job.probes)) if index not in results]:
         probes = [job.probes[index] for index in left]
         full = DEADLINE + _SECONDS_PER_MIB * (len(job.text) >> 20)
-        deadlines = [*(_DEADLINE_AFTER_HANG if _has_hung(probe) else full for probe in probes), full]
+        deadlines = [_DEADLINE_AFTER_HANG if _has_hung(probe) else full for probe in probes]
+        deadlines.append(_DEADLINE_AFTER_HANG if file in _have_hung else full)
         records = [(tuple(probe.sensor), probe.language, probe.need) for probe in probes]
         answered, death = worker.ask("match", job.path, job.text, records, deadlines, combine)
         results |= {left[position]: result_from(record) for position, record in answered.items()}
@@ -80,7 +83,7 @@ def _run(job: Job, failures: Counter[str]) -> list[Result]:
             results |= dict.fromkeys(blamed, Failure(_cause(death)))
             culprits = [] if shared else [repr(job.probes[blamed[0]].sensor)]
             failures.update(culprits)
-            _have_hung.update(culprits if death.timed_out_after else ())
+            _have_hung.update((culprits or [file]) if death.timed_out_after else ())
     return [results[index] for index in range(len(job.probes))]
 
 

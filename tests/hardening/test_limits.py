@@ -1,0 +1,129 @@
+"""Past a limit comes a quick, visible problem, and the other lessons still hold. Memory and CPU time are capped."""
+
+import json
+import random
+import resource
+import sys
+
+import pytest
+
+from support.agents import Agent
+from support.project import memory, places
+
+MIB = 1 << 20
+OTHER = ("no-print", "src/b.py", 1)
+
+
+def capped():
+    """A case needs a second or two, and a quadratic one minutes."""
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (2048 * MIB, 2048 * MIB))
+
+
+def sensor(**keys):
+    return memory(sensor={"pattern": "print", "severity": "block", **keys})
+
+
+def front(*lines):
+    return "\n".join(["---", *lines, "---", ""])
+
+
+LESSON, SOURCE = ".ai/memories/team/odd.md", "src/odd.py"
+PAST_A_LIMIT = {
+    "a minified file of 20 MB": ({"src/odd.js": "var a=1;" * 2_500_000}, "larger than 4 MiB"),
+    "20,000 findings": ({SOURCE: "print(1)\n" * 20_000}, "more than 10,000 times"),
+    "a catastrophic pattern": ({LESSON: sensor(pattern="(a+)+$"), SOURCE: "a" * 60 + "!"}, "timed out"),
+    "a util that is itself": (
+        {LESSON: sensor(kind="ast", language="python", rule={"matches": "me"}, utils={"me": {"matches": "me"}})},
+        "cyclic",
+    ),
+    "a memory of 2 MiB": ({LESSON: memory("word " * 400_000)}, "larger than 1 MiB"),
+    "aliases of aliases": (
+        {LESSON: front("a0: &a0 [x]", *(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]" for n in range(40)))},
+        "20000 values",
+    ),
+    "aliases of a long text": ({LESSON: front(f"a: &a {'x' * 500_000}", f"tags: [{'*a,' * 15_000}]")}, "characters"),
+    "many values under a long key": ({LESSON: front(f"? {'k' * 500_000}", f": [{'a,' * 15_000}]")}, "characters"),
+    "nesting through aliases": (
+        {LESSON: front("a0: &a0 x", *(f"a{n + 1}: &a{n + 1} {'[' * 50}*a{n}{']' * 50}" for n in range(25)))},
+        "nested more than 64",
+    ),
+    "NUL in a path": ({LESSON: front(r'anchor: {paths: ["a\0"]}')}, "NUL"),
+    "a nested configuration": ({".ai/hive-lsp.toml": "a=" + "[" * 100_000}, "configuration is ignored"),
+}
+
+
+@pytest.mark.parametrize("case", PAST_A_LIMIT)
+def test_past_a_limit(guarded, case):
+    files, cause = PAST_A_LIMIT[case]
+    guarded.write(files)
+    report = guarded.check(preexec_fn=capped)
+    assert OTHER in places(report)
+    assert [problem for problem in report["problems"] if cause in problem["message"]], report["problems"]
+
+
+LONG_PATH = f"src/{'a' * 60}/{'a/' * 25}b"
+WITHIN_THE_LIMITS = {
+    "60,000 brackets": (
+        {LESSON: sensor(kind="ast", pattern="f($A)"), SOURCE: f"x = {'(' * 60_000}f(1){')' * 60_000}"},
+        1,
+    ),
+    "stars": ({LESSON: sensor(paths=["**/" + "*a" * 20 + "*c", "**/a/" * 20 + "b"]), LONG_PATH: "print"}, 1),
+    "braces": (
+        {LESSON: sensor(paths=["src/" + "{a,a}" * 40 + "c", "{" * 3000 + SOURCE + "}" * 3000]), SOURCE: "print"},
+        1,
+    ),
+    "9,000 waivers": ({SOURCE: "print(1)  # hive-ignore[no-print]: wanted\n" * 9000}, 0),
+    "an unclosed string": ({SOURCE: 'print(1)\nx = "' + '\\"' * 500_000 + " hive-ignore["}, 1),
+    "a wide gap": ({SOURCE: "print(1)\n" + " " * MIB + "x hive-ignore["}, 1),
+}
+
+
+@pytest.mark.parametrize("case", WITHIN_THE_LIMITS)
+def test_within_the_limits(guarded, case):
+    files, found = WITHIN_THE_LIMITS[case]
+    guarded.write(files)
+    report = guarded.check(preexec_fn=capped)
+    assert not report["problems"] and OTHER in places(report) and len(places(report)) == 1 + found
+
+
+def test_a_minified_line_with_many_findings(guarded):
+    guarded.lesson("no-print", r"print\(", severity="warn", fix="log(")
+    line = "print(1);" * 3000 + "é" * MIB
+    guarded.commit()
+    payload = json.dumps(Agent(guarded).payload("before", *Agent(guarded).write_tool(SOURCE, line)))
+    assert "no-print" in guarded.run("hook", input=payload, preexec_fn=capped).stdout
+    guarded.write({SOURCE: line})
+    for form in ("text", "sarif", "markdown"):
+        assert "no-print" in guarded.run("check", "--format", form, preexec_fn=capped).stdout
+    guarded.run("check", "--fix", preexec_fn=capped)
+    assert guarded.read(SOURCE) == line.replace("print", "log")
+
+
+@pytest.mark.parametrize("distinct", [150, 10**9])
+def test_a_long_file_that_changes_throughout(guarded, distinct):
+    chance = random.Random(1)
+    lines = [f"v{chance.randrange(distinct)}\n" for _ in range(100_000)]
+    guarded.commit({SOURCE: "".join([*lines[:50_000], "print(1)\n", *lines[50_000:]])})
+    lines[1::7] = ["edited\n"] * len(lines[1::7])
+    guarded.write({SOURCE: "".join(["print(2)\n", *lines[:50_000], "print(1, 0)\n", *lines[50_000:]])})
+    assert places(guarded.check(preexec_fn=capped)) == [("no-print", SOURCE, 1)]
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_a_utf_16_file_is_checked_and_never_rewritten(guarded, codec):
+    guarded.lesson("no-print", r"print\(", fix="log(")
+    guarded.commit({SOURCE: "\ufeffprint('é')\r\n".encode(codec), "src/sound.mp3": b"\xff\xfeprint(\0\0\0\0"})
+    saved = "\ufeffprint('é')\r\nprint(2)\r\n".encode(codec)
+    guarded.write({SOURCE: saved})
+    assert places(guarded.check()) == [("no-print", SOURCE, 2)]
+    assert "not fixed: the file is UTF-16" in guarded.run("check", "--fix").stdout
+    assert (guarded.root / SOURCE).read_bytes() == saved
+
+
+def test_a_commit_message_of_megabytes(guarded):
+    message = 'Revert "a' + " " * MIB + 'b"\n\nx' + "\n \n<img" * 200_000
+    guarded.write({".git/message": message})
+    guarded.git("commit", "-q", "--amend", "-F", ".git/message")
+    assert guarded.run("import", "git", "--dry-run", preexec_fn=capped).returncode == 0
