@@ -116,7 +116,8 @@ def _applies_here(repo: Repo, note: Hit) -> bool:
 
 def repo_paths(repo: Repo, files: Sequence[str]) -> list[str]:
     """Paths as an agent gives them, from the root. Those outside the repository are dropped."""
-    paths = (repo.relative(file) if os.path.isabs(file) else entries("", [file])[0] for file in files if file.strip())
+    named = (file for file in files if file.strip() and "\0" not in file)
+    paths = (repo.relative(file) if os.path.isabs(file) else entries("", [file])[0] for file in named)
     return list(dict.fromkeys(path for path in paths if path is not None and ".." not in path.split("/")))
 
 

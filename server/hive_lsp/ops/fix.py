@@ -1,5 +1,6 @@
 """`check --fix`: applies the fixes of introduced findings to the files on disk."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 from hive_lsp.engine.fixes import apply_fixes, compatible
@@ -28,7 +29,8 @@ def fix_until_stable(repo: Repo, check: Callable[[], Report]) -> Report:
         if report == before:
             break
         # A fix that does not remove its finding would otherwise be applied again and again.
-        exhausted |= {(f.path, f.memory) for f in applied if _count(report, f) >= _count(before, f)}
+        now, earlier = _counts(report), _counts(before)
+        exhausted |= {key for f in applied if now[key := (f.path, f.memory)] >= earlier[key]}
     return report._replace(fixed=fixed, notices=(*report.notices, *notices))
 
 
@@ -36,8 +38,8 @@ def _fixable(report: Report) -> list[Finding]:
     return [finding for finding in report.findings if finding.state == "introduced" and finding.fix is not None]
 
 
-def _count(report: Report, like: Finding) -> int:
-    return sum((f.path, f.memory) == (like.path, like.memory) for f in report.findings)
+def _counts(report: Report) -> Counter[tuple[str, str]]:
+    return Counter((f.path, f.memory) for f in report.findings)
 
 
 def _fix_file(repo: Repo, path: str, findings: Iterable[Finding], notices: list[Notice]) -> list[Finding]:

@@ -86,7 +86,11 @@ class Plan:
             return location
         if not self.is_inside(path):
             raise UserError(f"{self.shown(path)} leads outside the repository, so nothing was written")
-        return os.path.realpath(location)
+        real = os.path.realpath(location)
+        in_work_tree = location.startswith(os.path.join(self.repo.root, ""))
+        if in_work_tree and disk.in_git_directory(self.repo, real) and not disk.in_git_directory(self.repo, location):
+            raise UserError(f"{self.shown(path)} is a link into .git, so nothing was written")
+        return real
 
     def carry_out(self) -> None:
         for action in self.actions:

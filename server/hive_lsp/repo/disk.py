@@ -44,7 +44,16 @@ def read_files(repo: Repo, paths: Iterable[str], unreadable: dict[str, OSError])
 
 
 def _is_inside(repo: Repo, location: str) -> bool:
-    return os.path.join(os.path.realpath(os.path.dirname(location)), "").startswith(os.path.join(repo.root, ""))
+    """The git directory is outside too: what is written to its configuration or to a hook would be run."""
+    real = os.path.join(os.path.realpath(os.path.dirname(location)), os.path.basename(location))
+    return real.startswith(os.path.join(repo.root, "")) and not in_git_directory(repo, real)
+
+
+def in_git_directory(repo: Repo, location: str) -> bool:
+    """This repository's, or that of one inside it."""
+    names = location.removeprefix(repo.root).lower().split(os.sep)
+    is_nested = bool(repo.common_dir) and str(repo.common_dir).startswith(os.path.join(repo.root, ""))
+    return ".git" in names or (is_nested and location.startswith(os.path.join(str(repo.common_dir), "")))
 
 
 def typed_location(typed: str) -> str:
@@ -110,7 +119,9 @@ def write_text(repo: Repo, path: str, text: str, *, new: bool = False) -> None:
 def writable_location(repo: Repo, path: str) -> str:
     location = os.path.realpath(repo.absolute(path))
     if not _is_inside(repo, location):
-        raise UserError(f"{path} leads outside the repository, so it is left alone")
+        raise UserError(f"{path} leads outside the repository or into .git, so it is left alone")
+    if os.path.exists(location) and not (os.path.isfile(location) or os.path.isdir(location)):
+        raise UserError(f"{path} is not a regular file, so it is left alone")
     return location
 
 
