@@ -67,7 +67,8 @@ class HiveServer(LanguageServer):
         location = to_fs_path(uri) if uri.startswith("file:") else None
         repo = await asyncio.to_thread(_repo_around, location) if location else None
         path = repo.relative(os.path.realpath(location)) if repo and location else None
-        if not location or not repo or path is None:
+        # A commit message, or one of our own pages, is no part of the work tree.
+        if not location or not repo or path is None or ".git" in path.split("/"):
             return None
         known = self.projects.get(repo.root)
         if known is None or known.repo != repo:
