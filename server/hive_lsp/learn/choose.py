@@ -137,9 +137,11 @@ class Judge:
 
     def _does_better(self, candidate: Candidate, best: Candidate | None, peers: Sequence[Instance]) -> bool:
         if candidate.needs is Needs.MORE_HITS:
-            return best is not None and not self._has_at_most(
-                candidate.sensor, sum(map(len, self._search(best.sensor).values()))
-            )
+            if best is None:
+                return False
+            # Between two that are as hard to read, the more general wins a tie.
+            to_beat = sum(map(len, self._search(best.sensor).values())) - (best.needs is Needs.MORE_HITS)
+            return not self._has_at_most(candidate.sensor, to_beat)
         covered = sum(self.separates(candidate.sensor, peer) for peer in peers)
         if covered <= (sum(self.separates(best.sensor, peer) for peer in peers) if best else 1):
             return False

@@ -10,6 +10,7 @@ from hive_lsp.learn.printing import show
 from hive_lsp.learn.strength import is_compound
 from hive_lsp.memory.model import Sensor
 
+_ECMASCRIPT_CALLS = ("call_expression", "new_expression")
 _NAME_KINDS = {
     "python": ("identifier",),
     "go": ("identifier", "field_identifier"),
@@ -29,14 +30,17 @@ def _function(source: Source, edit: Edit) -> Candidate | None:
     ):
         return None
     calls = [{"pattern": f"{old.text}($$$)"}, {"pattern": f"$_.{old.text}($$$)"}]
+    if source.language in ECMASCRIPT:
+        # With `new`, or with type arguments.
+        calls += [{"kind": kind, "regex": rf"^(new\s+)?([\w.]+\.)?{old.text}\b"} for kind in _ECMASCRIPT_CALLS]
     rule = {
         "regex": f"^{old.text}$",
         "any": [{"kind": kind} for kind in kinds],
         "inside": {"any": calls, "stopBy": "end"},
     }
-    return Candidate(
-        Sensor("ast", rule=rule, fix=new.text), f"Use {new.text}(…) instead of {old.text}(…)", Needs.MORE_HITS
-    )
+    # A pattern cannot leave type arguments open.
+    needs = Needs.NOTHING if any(part.kind == "type_arguments" for part in edit.old.parts) else Needs.MORE_HITS
+    return Candidate(Sensor("ast", rule=rule, fix=new.text), f"Use {new.text}(…) instead of {old.text}(…)", needs)
 
 
 def _option(edit: Edit) -> Candidate | None:

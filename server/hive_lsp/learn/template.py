@@ -184,7 +184,7 @@ class Writer:
         elif node.is_word and METAVARIABLE.fullmatch(node.text):
             # PHP's `$_GET` would be read as a metavariable.
             self._hole(node, constraint={"regex": f"^{_escaped(node.text)}$"})
-        elif not node.named or node.is_name or level.values == "exact":
+        elif not node.named or node.is_name or node.kind == "type_arguments" or level.values == "exact":
             self._blocks_in(node)
         elif node not in self.twin:
             self._dropped(node)

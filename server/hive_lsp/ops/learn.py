@@ -19,7 +19,7 @@ from hive_lsp.ops.library import nearest_root
 from hive_lsp.ops.save import author_of, create_memories, draft, plan_memories
 from hive_lsp.repo import comparisons, store
 from hive_lsp.repo.comparisons import Comparison, load_change, source_texts
-from hive_lsp.repo.git import Repo, commit_id, git_answer, git_text
+from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
 from hive_lsp.repo.runner import run_jobs
 from hive_lsp.repo.trees import Overlay, Tree, WorkTree
 from hive_lsp.syntax.definitions import enclosing
@@ -215,9 +215,7 @@ def _symbols(lesson: Lesson, paths: Sequence[str]) -> Iterable[str]:
 
 def _commit_named(repo: Repo, ref: str) -> str:
     _require_git(repo)
-    if not (commit := commit_id(repo, ref)):
-        raise UserError(f"`{ref}` names no commit here; check the spelling, or fetch it with `git fetch`")
-    return commit
+    return commit_named(repo, ref)
 
 
 def _require_git(repo: Repo) -> None:
