@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from hive_lsp.cli.options import CommaList, Run, add_format, add_subcommand
+from hive_lsp.cli.options import CommaList, Parser, Run, add_format, add_subcommand
 from hive_lsp.errors import UserError
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _FREE_TEXT = re.compile(r"--(?:(?:sensor-)?(?:pattern|absent)|(?:bad|good)-example|what|why-failed|instead|title|body)")
 
 
-class _VerbParser(argparse.ArgumentParser):
+class _VerbParser(Parser):
     """Takes `--pattern --no-verify` for an option and its value, where argparse sees two options."""
 
     def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:

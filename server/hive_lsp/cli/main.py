@@ -9,13 +9,24 @@ from importlib import import_module
 
 from hive_lsp import __version__
 from hive_lsp.cli import commands
-from hive_lsp.cli.options import add_command, add_root, help_formatter
+from hive_lsp.cli.options import Parser, add_command, add_root, help_formatter
 from hive_lsp.cli.output import remark
 from hive_lsp.errors import Refusal, UserError
 
-_DESCRIPTION = "A team's lessons, shown where the code is written and enforced at the commit."
-_EPILOG = "Start with `hive-lsp init`. Exit codes: 0 done or passed, 1 refused, 2 could not do the job."
+_DESCRIPTION = """A team's lessons, shown where the code is written and enforced at the commit.
+
+examples:
+  hive-lsp init
+  hive-lsp learn --why "One hung carrier held every worker for an hour."
+  hive-lsp check"""
+_EPILOG = "Exit codes: 0 done or passed, 1 refused, 2 could not do the job."
 _INTERRUPTED = 130
+_ADVICE: dict[type[OSError], str] = {
+    FileNotFoundError: "; check the spelling, and that you are in the right folder",
+    NotADirectoryError: "; name a folder",
+    IsADirectoryError: "; name a file",
+    PermissionError: "; check its owner and its permissions",
+}
 
 
 def command_names() -> list[str]:
@@ -24,7 +35,7 @@ def command_names() -> list[str]:
 
 
 def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = Parser(
         prog="hive-lsp", description=_DESCRIPTION, epilog=_EPILOG, formatter_class=help_formatter
     )
     parser.add_argument("--version", action="version", version=f"hive-lsp {__version__}")
@@ -34,7 +45,7 @@ def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
         # `import` is a keyword, so its module ends in an underscore.
         module = import_module(f"{commands.__name__}.{name}{'_' * (name == 'import')}")
         command = add_command(subparsers, name, module.__doc__ or "")
-        command.set_defaults(run=getattr(module, "run", None), usage_of=command)
+        command.set_defaults(run=getattr(module, "run", None))
         module.add_arguments(command)
     return parser
 
@@ -56,7 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
     except OSError as error:
-        remark(f"hive-lsp: {error.filename}: {error.strerror}" if error.filename else f"hive-lsp: {error}")
+        fault = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        remark(f"hive-lsp: {fault}{_ADVICE.get(type(error), '')}")
         return 2
     except Exception as error:
         if os.environ.get("HIVE_LSP_DEBUG"):
@@ -73,9 +85,12 @@ def _run(arguments: list[str]) -> int:
         return run_leniently(arguments[1:])
     names = command_names()
     parser = build_parser(arguments[:1] if arguments and arguments[0] in names else names)
-    args = parser.parse_args(arguments)
+    args, unknown = parser.parse_known_args(arguments)
+    command = getattr(args, "usage_of", parser)
+    if unknown:
+        command.error(f"unrecognized arguments: {' '.join(unknown)}")
     if not getattr(args, "run", None):
-        getattr(args, "usage_of", parser).print_help(sys.stderr)
+        command.print_help(sys.stderr)
         return 2
     if "root" in args:
         os.chdir(args.root)

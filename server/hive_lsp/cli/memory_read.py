@@ -57,7 +57,12 @@ def list_(args: argparse.Namespace) -> int:
     if shown:
         print(memory_table(shown, wants_colour()), flush=True)
     total = plural(len(found), "memory", "memories")
-    remark(f"{len(shown):,} of {total}." if len(shown) < len(found) else f"{total}.")
+    if found:
+        remark(f"{len(shown):,} of {total}." if len(shown) < len(found) else f"{total}.")
+    elif any((args.scope, args.type, args.tag, args.module, args.status, args.pending)):
+        remark("No memory matches; try fewer filters.")
+    else:
+        remark("No memory yet; write one with `hive-lsp learn` or `hive-lsp memory save`.")
     if problems:
         remark(f"{plural(len(problems), 'problem')} in the files; `hive-lsp memory lint` lists them.")
     return 0

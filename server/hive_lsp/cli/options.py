@@ -2,8 +2,19 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from hive_lsp.cli.output import remark
 
 Run = Callable[[argparse.Namespace], int]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from hive_lsp.cli.usage import usage_error
+
+        remark(usage_error(self, message))
+        self.exit(2)
 
 
 def help_formatter(prog: str) -> argparse.HelpFormatter:
@@ -15,6 +26,7 @@ def add_command(
     commands: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str, doc: str
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=doc.partition("\n")[0], description=doc, formatter_class=help_formatter)
+    parser.set_defaults(usage_of=parser)
     add_root(parser)
     return parser
 

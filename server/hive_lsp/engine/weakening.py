@@ -60,7 +60,8 @@ def weakened(before: Rulebook, after: Rulebook, after_files: Files) -> Iterator[
             yield Weakened(earlier, change)
         elif followed:
             path = followed[0]
-            yield Weakened(earlier, f"{after_files.renames[path]} was renamed to {path}, out of the sensor's scope")
+            move = f"{after_files.renames[path]} was renamed to {path}, out of the sensor's scope"
+            yield Weakened(earlier, f"{move}; run `hive-lsp memory verify --update`, or add it to `sensor.paths`")
         elif change := _config_change(old, new, after_files):
             yield Weakened(earlier, change, by_config=True)
 

@@ -11,7 +11,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.mcp.common import MemoryName, Names, Paths, Project, Symbols, answer, choice, without_empty
 from hive_lsp.memory.model import STATUSES, TYPES
 from hive_lsp.ops.briefing import BUDGETS, briefing
-from hive_lsp.ops.corpus import NO_SEMANTIC_EXTRA, has_semantic_extra
+from hive_lsp.ops.extras import has_extra, missing_extra
 from hive_lsp.ops.reading import read
 from hive_lsp.ops.search import require_something_to_search, search
 from hive_lsp.recall.briefing import Briefing
@@ -59,7 +59,7 @@ class ReadingTools(NamedTuple):
             with_context=include_project_context,
             with_modules=include_module_contexts,
             pointers_only=format == "compact",
-            semantic=semantic and has_semantic_extra(),
+            semantic=semantic and has_extra("semantic"),
             vaults=True,
             track=track,
         )
@@ -115,7 +115,7 @@ class ReadingTools(NamedTuple):
             since=since,
             until=until,
         )
-        by_meaning = semantic and has_semantic_extra()
+        by_meaning = semantic and has_extra("semantic")
         results = search(
             self.project.repo,
             query,
@@ -146,7 +146,7 @@ class ReadingTools(NamedTuple):
 
 
 def _without_extra(semantic: bool) -> list[str]:
-    return [f"Ranked by words alone: {NO_SEMANTIC_EXTRA}"] if semantic and not has_semantic_extra() else []
+    return [f"Ranked by words alone: {missing_extra('semantic')}"] if semantic and not has_extra("semantic") else []
 
 
 def _briefed(result: Briefing) -> CallToolResult:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from hive_lsp.errors import UserError
 from hive_lsp.memory.model import Memory
+from hive_lsp.ops.extras import has_extra, missing_extra
 from hive_lsp.recall import index
 from hive_lsp.recall.catalogue import Catalogue
 from hive_lsp.recall.lexical import Relevance, relevance
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 _FEW_FILES = 1000
 _POLL_SECONDS = 2.0
 _POLL_FOR_SECONDS = 3600.0
-NO_SEMANTIC_EXTRA = "search by meaning needs the `semantic` extra; install hive-lsp again as `hive-lsp[semantic]`"
 
 
 class Corpus:
@@ -114,8 +114,8 @@ class Corpus:
 
     def meanings(self, progress: Progress | None = None) -> "MeaningIndex":
         """Embeds what is new. Call it inside `current`, where there is a memory."""
-        if not has_semantic_extra():
-            raise UserError(NO_SEMANTIC_EXTRA)
+        if not has_extra("semantic"):
+            raise UserError(missing_extra("semantic"))
         from hive_lsp.recall.semantic import MeaningIndex
         from hive_lsp.repo.embedder import load_embedder
 
@@ -138,12 +138,6 @@ def _times_of(folders: Mapping[str, int]) -> dict[str, int]:
         with suppress(OSError):
             times[folder] = os.stat(folder).st_mtime_ns
     return times
-
-
-def has_semantic_extra() -> bool:
-    from importlib.util import find_spec
-
-    return find_spec("fastembed") is not None
 
 
 @lru_cache(maxsize=16)

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hive_lsp.engine.report import Policy, Report
+from hive_lsp.engine.report import Notice, Policy, Report
 from hive_lsp.errors import UserError
+from hive_lsp.memory.span import decode
 from hive_lsp.ops.check import NoMemoriesFolder, check_comparison
 from hive_lsp.repo import comparisons, worker
 from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import Repo, commit_id, find_repo, git_answer
 from hive_lsp.repo.runner import Progress
+from hive_lsp.repo.trees import Index, WorkTree
 
 _PUSHED = re.compile(r".* ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
 
@@ -30,7 +32,8 @@ def run_hook(
     verdicts = []
     for ref, comparison in _pushes(repo, stdin) if hook == "pre-push" else [(None, _commit(repo))]:
         try:
-            verdicts.append(Verdict(ref, check_comparison(comparison, policy, progress=progress)))
+            report = check_comparison(comparison, policy, progress=progress)
+            verdicts.append(Verdict(ref, report._replace(notices=(*report.notices, *_unstaged(comparison, report)))))
         except NoMemoriesFolder:
             verdicts.append(Verdict(ref, None))
     findings = [f for _, report in verdicts if report for f in report.findings if f.state == "introduced"]
@@ -40,6 +43,19 @@ def run_hook(
 
         record(repo, hook, findings)
     return verdicts
+
+
+def _unstaged(comparison: Comparison, report: Report) -> list[Notice]:
+    """Whoever has mended a file, and not staged it, would otherwise be refused for a line that is no longer there."""
+    lines = {f.path: f.line for f in reversed(report.findings) if f.refuses and f.source}
+    if not lines or not isinstance(comparison.after, Index):
+        return []
+    on_disk = WorkTree(comparison.repo).read(lines)
+    return [
+        Notice(path, lines[path], "the staged version was checked, and the file differs; `git add` it if you mended it")
+        for path, staged in sorted(comparison.after.read(lines).items())
+        if decode(staged) != decode(on_disk.get(path, b""))
+    ]
 
 
 def _repo(hook: str) -> Repo:

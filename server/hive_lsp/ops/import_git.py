@@ -23,7 +23,7 @@ from hive_lsp.memory.span import decode
 from hive_lsp.ops.import_save import ALREADY_THERE, PROVENANCE
 from hive_lsp.ops.learn import Evidence
 from hive_lsp.repo import store
-from hive_lsp.repo.git import GitError, Repo, commit_id, git, git_answer
+from hive_lsp.repo.git import GitError, Repo, commit_id, commit_named, git, git_answer
 from hive_lsp.repo.runner import run_jobs
 from hive_lsp.repo.trees import Overlay, Tree, read_blobs
 from hive_lsp.syntax.definitions import resolve
@@ -95,6 +95,8 @@ def _why_not(commit: Commit) -> str:
 
 def _log(repo: Repo, revisions: str | None, most: int) -> list[_Logged]:
     """A merge has no files."""
+    for ref in filter(None, re.split(r"\.{2,3}|\^[!@-]\d*$", revisions or "")):
+        commit_named(repo, ref)
     options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--diff-merges=off", "--ignore-submodules", "--no-color")
     form = ("--encoding=UTF-8", "--format=%H%x00%aI%x00%B", f"--max-count={most}")
     output = git(repo, "log", *options, *form, "--end-of-options", revisions or "HEAD", "--")

@@ -6,12 +6,12 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 from hive_lsp.errors import UserError
 from hive_lsp.memory.spelling import did_you_mean
 from hive_lsp.ops.agent_signs import has_files, sign_of
+from hive_lsp.ops.extras import has_extra, missing_extra
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.render import jsonc
 from hive_lsp.render.agent_settings import AGENTS, ALIASES, CLINE_EVENTS, CLINE_SCRIPT, CODEX_SERVER, SERVER, Agent
@@ -33,8 +33,8 @@ def install(plan: Plan) -> None:
         wire(plan, name, hooks=with_hooks)
         if AGENTS[name].note and len(plan.actions) > planned and with_hooks:
             plan.notes.append(AGENTS[name].note)
-    if names and not find_spec("mcp"):
-        plan.notes.append("The agents' MCP server needs the `mcp` extra: install hive-lsp again with [mcp].")
+    if names and not has_extra("mcp"):
+        plan.notes.append(f"For the agents, {missing_extra('mcp')}")
 
 
 def wire(plan: Plan, name: str, *, hooks: bool = True, servers: bool = True) -> None:

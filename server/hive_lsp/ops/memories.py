@@ -17,7 +17,7 @@ from hive_lsp.ops.actors import permit, revise
 from hive_lsp.ops.library import find_memory
 from hive_lsp.ops.save import author_of, create_memory, draft, folder_of, move_memory, remove_memory
 from hive_lsp.repo import clock, disk, store
-from hive_lsp.repo.git import Repo, commit_id
+from hive_lsp.repo.git import Repo, commit_id, commit_named
 from hive_lsp.repo.trees import WorkTree
 
 AWAITING_REVIEW = ("draft", "proposed")
@@ -197,8 +197,14 @@ def _checked(repo: Repo, lesson: Lesson) -> Lesson:
         status=_choice("status", lesson.status, STATUSES),
         topic=lesson.topic and lesson.topic.strip(),
         paths=lesson.paths and lesson_paths.from_root(repo, lesson.paths),
-        commit=lesson.commit and (commit_id(repo, lesson.commit) or lesson.commit),
+        commit=lesson.commit and _anchor_commit(repo, lesson.commit),
     )
+
+
+def _anchor_commit(repo: Repo, ref: str) -> str:
+    """An id is kept even if this clone lacks it, as a shallow one may."""
+    is_id = len(ref) >= 7 and set(ref) <= set("0123456789abcdef")
+    return (commit_id(repo, ref) or ref) if is_id else commit_named(repo, ref)
 
 
 def _same_topic(known: Collection[Memory], lesson: Lesson, scope: str, root: str) -> Memory | None:

@@ -16,9 +16,9 @@ from hive_lsp.ops.actors import Actor, permit, revise
 from hive_lsp.ops.library import find_memory
 from hive_lsp.ops.save import memory_after
 from hive_lsp.ops.sensors_proof import Objection, Proof, prove_pattern
-from hive_lsp.ops.sensors_red import commit_named, prove_command
+from hive_lsp.ops.sensors_red import prove_command
 from hive_lsp.repo import clock, disk
-from hive_lsp.repo.git import Repo
+from hive_lsp.repo.git import Repo, commit_named
 from hive_lsp.repo.runner import Progress, find_faults
 
 # As a regex, this could never match.

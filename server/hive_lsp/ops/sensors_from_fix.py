@@ -8,9 +8,8 @@ from hive_lsp.learn.model import Lesson
 from hive_lsp.memory.likeness import words_of
 from hive_lsp.memory.model import Memory, Sensor
 from hive_lsp.ops import learn
-from hive_lsp.ops.sensors_red import commit_named
 from hive_lsp.repo import comparisons
-from hive_lsp.repo.git import Repo
+from hive_lsp.repo.git import Repo, commit_named
 
 
 def sensor_from_fix(repo: Repo, memory: Memory, ref: str) -> Sensor:

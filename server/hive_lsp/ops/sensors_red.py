@@ -8,13 +8,12 @@ from pathlib import Path
 from hive_lsp.engine import oracle_files, runner_output
 from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scope import entries
-from hive_lsp.errors import UserError
 from hive_lsp.memory.model import Memory
 from hive_lsp.ops.command_sensors import run_command
 from hive_lsp.ops.sensors_proof import Objection, Proof, rules_of
 from hive_lsp.repo import disk
 from hive_lsp.repo.comparisons import load_change, since_tree
-from hive_lsp.repo.git import Repo, commit_id
+from hive_lsp.repo.git import Repo, commit_id, commit_named
 from hive_lsp.repo.processes import Outcome
 from hive_lsp.repo.scratch import scratch_checkout
 from hive_lsp.repo.trees import Commit, WorkTree
@@ -26,12 +25,6 @@ NEEDS_RED_REF = Objection(
     "a blocking command must be shown to fail on the mistake",
     "add --red-ref with a commit from before the fix, or use --severity warn",
 )
-
-
-def commit_named(repo: Repo, ref: str) -> str:
-    if not (commit := commit_id(repo, ref)):
-        raise UserError(f"`{ref}` names no commit here; check the spelling, or fetch it with `git fetch`")
-    return commit
 
 
 def prove_command(repo: Repo, memory: Memory, red_ref: str | None) -> Proof:

@@ -14,9 +14,9 @@ from hive_lsp.memory.model import Problem
 from hive_lsp.memory.span import Span
 from hive_lsp.ops.sensors_audit import list_sensors
 from hive_lsp.ops.sensors_proof import files_in_scope, rules_of
-from hive_lsp.ops.sensors_red import commit_named, not_red, run_at
+from hive_lsp.ops.sensors_red import not_red, run_at
 from hive_lsp.repo import comparisons
-from hive_lsp.repo.git import Repo, commit_id, git_names
+from hive_lsp.repo.git import Repo, commit_id, commit_named, git_names
 from hive_lsp.repo.runner import Progress, run_jobs
 
 DEFAULT_COMMITS = 100

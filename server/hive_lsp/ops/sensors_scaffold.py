@@ -16,10 +16,9 @@ from hive_lsp.memory.model import Memory
 from hive_lsp.memory.writer import slugify
 from hive_lsp.ops.library import find_memory
 from hive_lsp.ops.sensors_packages import Package, is_written_for, node_runner_of, owner_of, python_of, text_of
-from hive_lsp.ops.sensors_red import commit_named
 from hive_lsp.render.scaffolds import FRAMEWORKS, STYLES, Template, scaffold_text
 from hive_lsp.repo import comparisons, disk
-from hive_lsp.repo.git import Repo, commit_id
+from hive_lsp.repo.git import Repo, commit_id, commit_named
 from hive_lsp.repo.trees import WorkTree
 from hive_lsp.syntax.definitions import Definition, definitions, resolve
 

@@ -16,7 +16,7 @@ _RETIRED_WEIGHT = 0.5
 _NEAR_IN_MEANING = 0.15  # above the unrelated
 _NEAR_THE_BEST = 0.3
 _EXCERPT_LENGTH = 160
-_PROSE_SIGN = re.compile(r"(?m)^[ \t]*(?:#{1,6} .*|```.*|~~~.*|[-*>] )|\*\*")
+_PROSE_SIGN = re.compile(r"(?m)^[ \t]*(?:#{1,6} .*|```.*|~~~.*|[-*>] |\d+[.)] )|\*\*")
 
 
 class Hit(NamedTuple):

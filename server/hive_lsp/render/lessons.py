@@ -26,7 +26,11 @@ def _coloured(cell: str, colour: bool) -> str:
 
 
 def memory_table(memories: Sequence[Memory], colour: bool) -> str:
-    return table([(m.id, m.scope, m.status, m.sensor.severity if m.sensor else "", m.title) for m in memories], colour)
+    return table([(m.id, m.scope, m.status, _force(m), m.title) for m in memories], colour)
+
+
+def _force(memory: Memory) -> str:
+    return "" if not memory.sensor else "off" if memory.retired_by else memory.sensor.severity
 
 
 def matcher_text(sensor: Sensor) -> str:

@@ -80,7 +80,8 @@ def _next_steps(report: Report, introduced: list[Finding], hook: str | None) -> 
     if fixable and report.fixed:
         steps.append("The fixes are on disk only: stage or commit them, then check again.")
     elif fixable and hook != "push":
-        steps.append(f"{plural(fixable, 'finding')} can be fixed with {'`hive-lsp check --fix`' if hook else '--fix'}.")
+        how = "`hive-lsp check --fix`, then `git add`" if hook else "--fix"
+        steps.append(f"{plural(fixable, 'finding')} can be fixed with {how}.")
     if hook == "push" and report.blocked:
         steps.append("Mend this in a further commit, or amend, and push again.")
     if refused := next((f for f in introduced if f.refuses and f.source), None):

@@ -166,6 +166,13 @@ def commit_id(repo: Repo, ref: str) -> str | None:
     return git_answer(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
 
+def commit_named(repo: Repo, ref: str) -> str:
+    """For a ref that a user typed."""
+    if not (commit := commit_id(repo, ref)):
+        raise UserError(f"`{ref}` names no commit here; check the spelling, or fetch it with `git fetch`")
+    return commit
+
+
 def without_filters(repo: Repo) -> dict[str, str]:
     """An environment in which git runs no clean or smudge filter, as it otherwise does to compare a file on disk."""
     keys = (git_answer(repo, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or "").split("\0")[:-1]

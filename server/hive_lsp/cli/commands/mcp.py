@@ -18,12 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from importlib.util import find_spec
-
+    from hive_lsp.ops.extras import has_extra, missing_extra
     from hive_lsp.repo.git import commit_id, find_repo
 
-    if not find_spec("mcp"):
-        raise UserError("the MCP server needs the `mcp` extra; install hive-lsp again as `hive-lsp[mcp]`")
+    if not has_extra("mcp"):
+        raise UserError(missing_extra("mcp"))
     repo = find_repo()
     # Claude Code names the project, in case it starts its servers elsewhere.
     if "root" not in args and not repo.git_dir and (named := os.environ.get("CLAUDE_PROJECT_DIR")):
