@@ -59,7 +59,7 @@ export class Server {
     const file = vscode.window.activeTextEditor?.document.uri;
     let failure: unknown = new Error("open a folder or a file first");
     for (const places of [folders, file?.scheme === "file" ? [file] : []]) {
-      const asked = places.map((uri) => this.run(verb, { ...argument, uri: uri.toString() } as Verbs[V][0]));
+      const asked = places.map((uri) => this.run(verb, { ...argument, uri: uri.toString() }));
       const settled = await Promise.allSettled(asked);
       const answers = settled.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
       if (answers.length) {

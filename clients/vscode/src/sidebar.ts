@@ -30,15 +30,14 @@ class MemoryList implements vscode.TreeDataProvider<Memory> {
 
   getTreeItem(memory: Memory): vscode.TreeItem {
     const anchor = [...memory.anchor.paths, ...memory.anchor.symbols].join(", ");
-    return {
+    return Object.assign(new vscode.TreeItem(titleOf(memory)), {
       id: memory.uri,
-      label: titleOf(memory),
       description: labelsOf(memory),
       tooltip: [titleOf(memory), labelsOf(memory), anchor].filter(Boolean).join("\n"),
       iconPath: iconOf(memory),
       contextValue: `hiveLsp.${memory.needs_review ? "waiting" : memory.status}`,
       command: { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(memory.uri)] },
-    };
+    });
   }
 }
 
