@@ -1,6 +1,7 @@
 """Tells when a change makes a block sensor refuse less than it did."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from hive_lsp.engine.rule import Rule, Rulebook
@@ -113,16 +114,19 @@ def lost_entry(old: Scope, new: Scope, after_files: Files) -> str | None:
 
 
 def _followed(old: Rule, new: Rule | None, after_files: Files) -> list[str]:
-    """Files renamed out from under an entry that named them: the file itself, or a folder that is now gone."""
+    """Files renamed out from under an entry that named them: the file itself, or a folder or glob that is now empty."""
+
+    @cache
+    def is_empty(entry: str) -> bool:
+        return not any(matches(entry, path) for path in after_files.files())
+
     followed = []
     for path, old_path in after_files.renames.items():
         if old.reach.covers(old_path) and not (new or old).scope.covers(path) and not old.scope.covers(path):
             naming = [entry for entry in old.scope.include if entry and matches(entry, old_path)]
-            if old_path in naming or (naming and _all_gone(naming, after_files)):
+            # Under a new name, as from `.js` to `.ts`, it is no longer the kind of file that a glob asks for.
+            same_name = path.rpartition("/")[2] == old_path.rpartition("/")[2]
+            could_follow = same_name or not any(is_glob(entry.removesuffix("/**")) for entry in naming)
+            if old_path in naming or (naming and could_follow and all(map(is_empty, naming))):
                 followed.append(path)
     return followed
-
-
-def _all_gone(naming: list[str], after_files: Files) -> bool:
-    folders = [entry.removesuffix("/**") for entry in naming]
-    return not any(map(is_glob, folders)) and not any(matches_any(folders, path) for path in after_files.files())
