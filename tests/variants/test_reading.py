@@ -107,6 +107,7 @@ def test_a_configuration(path, form):
         (b'exclude = ["src\\gen"]', "single quotes"),
         (b'exclude = ["src\\tests"]', "single quotes"),
         (b"[gate]\nrun_commands = True\n", "lower case"),
+        ("exclude\xa0= []".encode(), "no-break space"),
         (b"[Gate]\n", "`gate`"),
     ],
 )

@@ -102,7 +102,8 @@ class Codebase:
         if "node_modules" in parts or "site-packages" in parts:
             return None
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
-        return next((tail for tail in tails if tail in self.files), None) or self.ending_in("/".join(parts))
+        spellings = (form for tail in tails for form in (tail, _composed(tail), unicodedata.normalize("NFD", tail)))
+        return next((tail for tail in spellings if tail in self.files), None) or self.ending_in("/".join(parts))
 
     def definition_of(self, symbol: str) -> tuple[str, str] | None:
         """The file and the qualified name, if only one file defines it. A member that is gone leaves its class."""

@@ -141,6 +141,9 @@ class HiveServer(LanguageServer):
 
 
 def _repo_around(location: str) -> Repo | None:
+    # Away from Windows, `c:/src` would be looked for in the folder that the server was started in.
+    if not os.path.isabs(location):
+        return None
     folder = os.path.realpath(location)
     while not os.path.isdir(folder) and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)

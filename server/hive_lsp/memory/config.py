@@ -66,6 +66,8 @@ def read_config(path: str, text: str, schema: Mapping[str, Any] = SCHEMA) -> tup
 def _hint(text: str, error: str) -> str:
     if "\0" in text:
         return "; save it as UTF-8"
+    if "\xa0" in text:
+        return "; look for a no-break space in place of an ordinary one"
     if "\\" in error or "hex value" in error:
         return f"; {_BACKSLASH}"
     return "; write true and false in lower case" if re.search(r"[=:] *(True|False|TRUE|FALSE)\b", text) else ""
