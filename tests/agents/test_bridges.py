@@ -123,3 +123,12 @@ def test_a_file_that_cannot_take_the_section_is_left_and_named(guarded, text):
     guarded.write({"AGENTS.md": text})
     assert "AGENTS.md is left as it is" in sync(guarded, code=2)
     assert guarded.read("AGENTS.md") == text
+
+
+def test_a_file_that_hivelore_left_is_renewed_and_gets_no_more_beside_it(guarded):
+    guarded.write({".windsurfrules": "<!-- Managed by Hivelore. -->\n"})
+    assert [bridge["path"] for bridge in guarded.json("bridges", "sync")["bridges"]] == [".windsurfrules"]
+    assert "no-eval" in guarded.read(".windsurfrules")
+    guarded.json("bridges", "sync", "--only", "windsurf")
+    assert (guarded.root / ".windsurf/rules/hive-lsp-src.md").exists()
+    assert guarded.run("bridges", "sync", "--check").returncode == 0

@@ -2,27 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hive_lsp.memory.span import decode
 from hive_lsp.render import jsonc
-from hive_lsp.render.agent_settings import Agent
 from hive_lsp.render.bridge_text import START, outside_section
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import Repo
 
 _GENERATED_RULES = re.compile(r"(?:haive|hive-lsp)[\w-]*(?:\.instructions)?\.mdc?")
-_HIVELORE_HEADER = re.compile(r"(?i)<!-- (?:managed by (?:hivelore|haive)|(?:hivelore|haive) bridge file)")
+HIVELORE_HEADER = re.compile(r"(?i)<!-- (?:managed by (?:hivelore|haive)|(?:hivelore|haive) bridge file)")
 
 
-def has_files(repo: Repo, agent: Agent) -> bool:
-    return any(os.path.exists(repo.absolute(sign)) for sign in agent.signs)
+def has_files(repo: Repo, signs: Sequence[str]) -> bool:
+    return any(os.path.exists(repo.absolute(sign)) for sign in signs)
 
 
-def sign_of(repo: Repo, agent: Agent) -> str | None:
+def sign_of(repo: Repo, signs: Sequence[str]) -> str | None:
     """A file or folder of the agent's that people, or the agent itself, made."""
-    for sign in agent.signs:
+    for sign in signs:
         if os.path.isdir(repo.absolute(sign)):
             generated = (_is_generated(repo, path) for path in _files_in(repo, sign))
             if not (next(generated, False) and all(generated)):
@@ -47,5 +46,5 @@ def _is_generated(repo: Repo, path: str) -> bool:
         if name == "mcp.json":
             servers = {server for section in jsonc.loads(text).values() for server in section}
             return bool(servers) and servers <= {"hivelore", "haive"}
-        return bool(_HIVELORE_HEADER.search(text)) or (START in text and not outside_section(text).strip())
+        return bool(HIVELORE_HEADER.search(text)) or (START in text and not outside_section(text).strip())
     return False

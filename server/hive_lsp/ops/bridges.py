@@ -13,6 +13,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import MEMORIES
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.spelling import did_you_mean
+from hive_lsp.ops.agent_signs import HIVELORE_HEADER, has_files, sign_of
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.ops.library import require_memories_folder
 from hive_lsp.render import bridge_text
@@ -38,7 +39,7 @@ class Bridge(NamedTuple):
 def sync(repo: Repo, only: Sequence[str] = (), *, every: bool = False, check: bool = False) -> list[Bridge]:
     """Each file's state as it was found. Without `only` or `every`, for the agents that the repository shows."""
     names = [_named(name) for name in only] or (list(TARGETS) if every else _in_use(repo))
-    planner = _Planner(repo, names)
+    planner = _Planner(repo, names, asked_for=bool(only) or every)
     if not check:
         planner.plan.carry_out()
     return planner.bridges
@@ -64,8 +65,7 @@ def _in_use(repo: Repo) -> list[str]:
 
     def is_used(target: Target) -> bool:
         own = [path for path in (*target.files, *target.marked) if target.files != ZED_ORDER or path in target.marked]
-        has_sign = any(os.path.exists(repo.absolute(sign)) for sign in target.signs)
-        return has_sign or any(START in _text(plan, path) for path in own)
+        return has_files(repo, target.signs) or any(START in _text(plan, path) for path in own)
 
     return [name for name, target in TARGETS.items() if is_used(target)] or ["agents"]
 
@@ -110,8 +110,9 @@ def _area_of(paths: Sequence[str]) -> str:
 
 
 class _Planner:
-    def __init__(self, repo: Repo, names: Sequence[str]) -> None:
+    def __init__(self, repo: Repo, names: Sequence[str], *, asked_for: bool = False) -> None:
         self.repo = repo
+        self.asked_for = asked_for
         self.plan = Plan(repo)
         self.lessons = _shared_lessons(repo)
         self.bridges: list[Bridge] = []
@@ -157,6 +158,8 @@ class _Planner:
 
     def _plan_target(self, name: str) -> None:
         target, rules, main = TARGETS[name], self._rule_folder(name), self.main_file(name)
+        if rules and main != rules.file() and self._is_left_by_hivelore(target, rules, main):
+            rules = None
         general = [memory for memory in self.lessons if not rules or blocks(memory) or not paths_of(memory)]
         marked = [path for path in (*target.files, *target.marked) if START in _text(self.plan, path)]
         for path in dict.fromkeys([main, *marked]):
@@ -173,6 +176,12 @@ class _Planner:
         for path in self._area_files(rules):
             if path not in areas:
                 self._plan_removal(name, path)
+
+    def _is_left_by_hivelore(self, target: Target, rules: RuleFolder, main: str) -> bool:
+        """Hivelore writes a file for every agent, used or not. That is kept current, and gets no more beside it."""
+        if self.asked_for or any(self._area_files(rules)) or sign_of(self.repo, target.signs):
+            return False
+        return HIVELORE_HEADER.search(_text(self.plan, main)) is not None
 
     def _pointers(self, path: str) -> list[str]:
         """A file that holds nothing but the section leads on to those that an agent would have read without it."""

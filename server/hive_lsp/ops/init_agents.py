@@ -81,11 +81,11 @@ def _named(plan: Plan) -> list[str]:
 def _detected(plan: Plan) -> list[str]:
     """Once some agent is wired the team has chosen, and `init` in a teammate's clone adds no other."""
     wired = [name for name in AGENTS if hook_files(plan, name)]
-    signs = {} if wired else {name: sign for name, agent in AGENTS.items() if (sign := sign_of(plan.repo, agent))}
+    signs = {name: sign for name in AGENTS if not wired and (sign := sign_of(plan.repo, AGENTS[name].signs))}
     names = wired or list(signs)
     if signs:
         plan.notes.append(f"Agents found: {', '.join(f'{name} ({sign})' for name, sign in signs.items())}.")
-    if left := [name for name, agent in AGENTS.items() if name not in names and has_files(plan.repo, agent)]:
+    if left := [name for name, agent in AGENTS.items() if name not in names and has_files(plan.repo, agent.signs)]:
         why = f"the team chose {', '.join(wired)}" if wired else "all their files here are generated"
         plan.notes.append(f"Not wired, since {why}: {', '.join(left)}. To add one: hive-lsp init --agents {left[0]}")
     elif not names:

@@ -8,7 +8,7 @@ from hive_lsp.ops.init_plan import Plan
 from hive_lsp.repo.git import git_answer
 
 _HOOKS = ("pre-commit", "pre-push", "commit-msg", "post-merge", "post-rewrite")
-_CALL = re.compile(r"(?m)^[^#\n]*(?<![\w./-])_?(?:hivelore|haive) (?:enforce|sync|precommit|observe)\b")
+_CALL = re.compile(r"(?m)^[^#\n]*\b_?(?:hivelore|haive)\S* (?:enforce|sync|precommit|observe)\b")
 
 
 def install(plan: Plan) -> None:
@@ -17,5 +17,6 @@ def install(plan: Plan) -> None:
     for pattern in (".claude/settings*.json", ".github/workflows/*.y*ml"):
         paths += sorted(glob.glob(pattern, root_dir=plan.repo.root))
     files = [path for path in paths if plan.is_inside(path) and os.path.isfile(plan.location(path))]
-    if calling := [plan.shown(path) for path in files if _CALL.search(plan.read(path) or "")]:
-        plan.notes.append(f"Hivelore still runs too, until you take its lines out of: {', '.join(calling)}")
+    calling = [plan.shown(p) for p in files if "/workflows/hivelore-" in p or _CALL.search(plan.read(p) or "")]
+    if calling:
+        plan.notes.append(f"Hivelore still runs too, until you take it out of: {', '.join(calling)}")
