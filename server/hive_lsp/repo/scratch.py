@@ -40,9 +40,10 @@ def scratch_checkout(repo: Repo, commit: str | None = None, overlay: Mapping[str
 def _borrow_history(repo: Repo, scratch: Repo, head: str | None) -> None:
     assert repo.common_dir
     git(scratch, "init", "-q", "--template=", f"--object-format={git_text(repo, 'rev-parse', '--show-object-format')}")
-    disk.write_text(scratch, ".git/objects/info/alternates", os.path.join(repo.common_dir, "objects") + "\n")
+    objects = os.fsencode(os.path.join(repo.common_dir, "objects") + "\n")
+    disk.write_atomically(scratch.absolute(".git/objects/info/alternates"), objects)
     if head:
-        disk.write_text(scratch, ".git/HEAD", f"{head}\n")
+        disk.write_atomically(scratch.absolute(".git/HEAD"), f"{head}\n".encode())
     with suppress(FileNotFoundError):
         shutil.copy(os.path.join(repo.common_dir, "shallow"), scratch.absolute(".git"))
 
