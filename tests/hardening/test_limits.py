@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from hive_lsp.lsp.documents import Document
 from support.agents import Agent
 from support.project import memory, places
 
@@ -127,3 +128,10 @@ def test_a_commit_message_of_megabytes(guarded):
     guarded.write({".git/message": message})
     guarded.git("commit", "-q", "--amend", "-F", ".git/message")
     assert guarded.run("import", "git", "--dry-run", preexec_fn=capped).returncode == 0
+
+
+def test_positions_far_along_a_minified_line():
+    line = "a😀é" * 1000
+    document = Document("file:///a.js", f"\n{line}", "utf-16")
+    for column in (1, 1024, 1025, 1026, 2049, 3001, 9000):
+        assert document.position(2, column).character == len(line[: column - 1].encode("utf-16-le")) // 2
