@@ -37,6 +37,38 @@ def test_a_companion_excuses_only_its_own_match(text, expected):
     assert lines(TIMEOUT, text) == expected
 
 
+@pytest.mark.parametrize(
+    ("path", "pattern", "absent", "bad", "good"),
+    [
+        ("a.sql", "DELETE FROM", "WHERE", "DELETE FROM a;\n", "DELETE FROM b\nWHERE x;\n"),
+        ("a.tf", 'resource "s3"', "tags", 'resource "s3" "a" {\n}\n', 'resource "s3" "b" {\n  tags = {}\n}\n'),
+        ("a.jsx", "<img", "alt=", "<img src={a} />\n", '<img\n  onLoad={() => f()}\n  alt="b"\n/>\n'),
+        ("a.html", "_blank", "noopener", '<a target="_blank">a</a>\n', '<a rel="noopener" target="_blank">b</a>\n'),
+        ("a.go", r"http\.Client", "Timeout", "a := http.Client{}\n", "b := http.Client{\n\tTimeout: 5,\n}\n"),
+        ("a.rb", "has_many", "dependent:", "has_many :a\n", "has_many :b,\n  dependent: :destroy\n"),
+        ("a.sh", "curl", "--fail", "curl a\n", "curl \\\n  --fail b\n"),
+    ],
+)
+def test_a_correct_statement_never_excuses_its_neighbour(path, pattern, absent, bad, good):
+    sensor = Sensor(pattern=pattern, absent=absent)
+    assert lines(sensor, bad + good, path) == [1]
+    assert lines(sensor, good + bad, path) == [good.count("\n") + 1]
+    assert lines(sensor, good + good, path) == []
+
+
+def test_a_block_keeps_no_companion_from_a_match_inside_it():
+    assert lines(Sensor(pattern="secret", absent="audit"), "if secret:\n  audit()\n  x = secret\n") == []
+
+
+def test_a_bracket_in_a_regex_literal_closes_nothing():
+    text = "useEffect(() => {\n  a(/\\)/)\n  b(/[)}]/)\n" + "  c()\n" * 9 + "}, [a])\n"
+    assert lines(Sensor(pattern=r"useEffect\(", absent=r"\[a\]"), text, "a.js") == []
+
+
+def test_a_posix_class_is_a_fault():
+    assert "POSIX" in find_fault(Sensor(pattern="var[[:space:]]+x")).message
+
+
 def test_a_chained_call_belongs_to_its_match():
     sensor = Sensor(pattern=r"\.find\(", absent=r"\.limit\(")
     assert lines(sensor, "a.find(x)\nb.find(y)\n  .sort(z)\n  .limit(5)\n", "a.js") == [1]

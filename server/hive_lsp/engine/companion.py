@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from hive_lsp.memory.span import Lines
 
@@ -11,6 +12,11 @@ LINES_ABOVE, LINES_BELOW = 2, 6
 _OPENERS = "([{"
 _CALL_AHEAD = re.compile(r"[\w.]*(?:<[^<>\n]*>)?[ \t]*\(")
 _CHAINED_CALL = re.compile(r"\s*\??\.\w+\(")
+_MAX_TAG = 2000
+_IN_TAG = r"(?:=>|[^<>])*+"
+_TAG_END = re.compile(f"{_IN_TAG}>")
+_TAG_START = re.compile(rf"(?<![\w)\]])<[A-Za-z]{_IN_TAG}\Z")
+_STATEMENT_GOES_ON = re.compile(r"[)\]}]|(?i:where|set|values|and|or|order by|group by|limit)\s")
 
 
 def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str]) -> Iterator[str]:
@@ -20,15 +26,16 @@ def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str]
     calls = [
         (start, _call_end(text, start, end, limit, lexer)) for (start, end), limit in zip(places, limits, strict=True)
     ]
-    near = deque(calls)
-    for own, (start, end) in zip(calls, places, strict=True):
+    floors = [0] + [end for _, end in places[:-1]]
+    near = deque(map(partial(_with_statement, source), calls, floors, limits))
+    for own, whole, (start, end) in zip(calls, list(near), places, strict=True):
         span = source.span(start, end)
         low = source.offset(span.line - LINES_ABOVE)
         line_start, line_end = source.offset(span.line), source.offset(span.line + 1)
         high = max(source.offset(span.end_line + LINES_BELOW + 1), _closed_at(text, line_start, line_end, lexer) or 0)
         while near[0][1] < low:
             near.popleft()
-        yield _blanked(text, low, max(high, own[1]), own, near)
+        yield _blanked(text, low, max(high, own[1]), whole, near)
 
 
 def _closed_at(text: str, start: int, end: int, lexer: re.Pattern[str]) -> int | None:
@@ -55,6 +62,30 @@ def _call_end(text: str, start: int, end: int, next_match: int, lexer: re.Patter
     while (link := _CHAINED_CALL.match(text, closed)) and not closed <= next_match < link.end():
         closed = _closed_at(text, closed, link.end(), lexer) or link.end()
     return closed
+
+
+def _with_statement(source: Lines, call: tuple[int, int], floor: int, limit: int) -> tuple[int, int]:
+    """A match that is no call also owns its tag, or the lines that continue its own, unless another match is there."""
+    text, (start, end) = source.text, call
+    if text[end : end + 1] != "\n" or ("(" in text[start:end] and text[end - 1] == ")"):
+        return call
+    tag = _TAG_START.search(text, max(floor, start - _MAX_TAG), start + 2)
+    if tag and (closed := _TAG_END.match(text, start + 2, limit)):
+        return tag.start(), max(end, closed.end())
+    line = source.span(start, end).end_line
+    depth = _indentation(source.lines[line - 1])
+    for number in range(line, len(source.lines)):
+        below = source.lines[number]
+        is_deeper = not below.strip() or _indentation(below) > depth
+        if not (is_deeper or (_indentation(below) == depth and _STATEMENT_GOES_ON.match(below, depth))):
+            break
+        if (end := end + 1 + len(below)) > limit:
+            return call
+    return start, end
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _blanked(text: str, low: int, high: int, own: tuple[int, int], calls: Iterable[tuple[int, int]]) -> str:

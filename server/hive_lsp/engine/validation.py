@@ -1,5 +1,6 @@
 """Finds why a sensor cannot run as written. It compiles patterns, so it too belongs inside a worker."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -39,6 +40,8 @@ def _regex_fault(key: str, pattern: str | None, flags: str) -> Fault | None:
     except RegressError as error:
         hint = "; write `flags: i`, not (?i)" if "(?i)" in (pattern or "") else ""
         return Fault(key, f"`{key}` is not a valid JavaScript regular expression: {error}{hint}")
+    if posix := re.search(r"(?<!\\)\[\^?\[:[a-z]+:\]", pattern or ""):
+        return Fault(key, f"JavaScript has no POSIX classes such as `{posix[0]}]`; write \\s, \\d, \\w or a range")
     return None
 
 

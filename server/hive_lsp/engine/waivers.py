@@ -11,8 +11,9 @@ MARKER = "hive-ignore["
 
 _HIVE = r"hive-ignore\[([^\s\[\]<>…{}]+(?:, *[^\s\[\]<>]+)*)\]((?:(?!hive-ignore\[).)*)"
 _AST_GREP = r"ast-grep-ignore(?::[ \t]*([\w./-]+(?:, *[\w./-]+)*))?"
-_COMMENT_END = r"(?:\*/|-->|#\}|-\}|\*\)).*"
-_ONLY_OPENER = r"\s*+\{?\s*+(?:#+|//+|/\*+|\*|--|<!--|;+|%+|\(\*|\{-)"
+_COMMENT_END = r"(?:\*/|-->|#\}|-\}|\*\)|-?%>|(?:--)?\}\}\s*$|--%>|\*@).*"
+_TEMPLATE_OPENER = r"<%#|<%--|\{\{(?:!(?:--)?|--|-? ?/\*)|@\*"
+_ONLY_OPENER = rf"\s*+(?:{_TEMPLATE_OPENER}|(?i:@?rem)\s|::|\{{?\s*+(?:#+|//+|/\*+|\*|--|<!--|;+|%+|\(\*|\{{-))"
 _AST_GREP_REASON = "ast-grep-ignore"
 
 

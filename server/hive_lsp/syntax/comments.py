@@ -47,6 +47,8 @@ _STRINGS = (
     r"(?<![ac-eg-qstv-z&<\\])'(?:[^'\\\n]|\\.)*+'|"
     r"(?<!\\)`(?:[^`\\]|\\(?s:.))*+`"
 )
+# Where no division can stand.
+_REGEX_LITERAL = r"|(?<=[(=,]) ?/(?![*/>])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/(?![/*])"
 
 
 def comment_style(path: str) -> CommentStyle | None:
@@ -60,4 +62,5 @@ def lexer(style: CommentStyle | None) -> re.Pattern[str]:
     # `$#` and `${#a}` in a shell, and the `//` of a URL, open no comment.
     comments = [rf"(?<![$:{{]){re.escape(opener)}.*" for opener in style.line]
     comments += [rf"{re.escape(opener)}(?s:.*?)(?:{re.escape(closer)}|\Z)" for opener, closer in style.block]
-    return re.compile(rf"(?P<comment>{'|'.join(comments)})|(?P<string>{_STRINGS})|(?P<bracket>[()\[\]{{}}])")
+    strings = _STRINGS + _REGEX_LITERAL * ("//" in style.line)
+    return re.compile(rf"(?P<comment>{'|'.join(comments)})|(?P<string>{strings})|(?P<bracket>[()\[\]{{}}])")
