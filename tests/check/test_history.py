@@ -148,3 +148,19 @@ def test_widening_a_sensor_later_does_not_excuse_a_violation_in_the_range(guarde
     guarded.commit({"src/b.py": BAD})
     guarded.commit(version(paths=[]))
     assert places(guarded.check("--base", "HEAD~2")) == [("no-eval", "src/b.py", 1)]
+
+
+@pytest.mark.parametrize("entry", ["src", "src/**/*.py"])
+def test_a_sensor_follows_its_folder_to_a_file_added_there(project, entry):
+    project.commit({**version(paths=[entry]), "src/a.py": PADDING})
+    project.stage({"src/a.py": None, "lib/a.py": PADDING, "lib/new.py": BAD, "other/new.py": BAD})
+    assert places(project.check("--staged")) == [("no-eval", "lib/new.py", 1)]
+
+
+def test_moving_a_memory_does_not_excuse_what_came_after_its_arming(project):
+    base = project.commit({"src/a.py": PADDING})
+    project.commit({"src/before.py": BAD})
+    project.commit(version())
+    project.commit({"src/after.py": "z = eval(w)\n"})
+    project.commit({LESSON: None, ".ai/memories/shared/no-eval.md": version()[LESSON]})
+    assert places(project.check("--base", base)) == [("no-eval", "src/after.py", 1)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from hive_lsp.engine.rule import Rule, Rulebook
@@ -17,6 +18,7 @@ class Files(NamedTuple):
     files: Callable[[], Sequence[str]]  # listing them is slow, and seldom needed
     renames: Mapping[str, str]  # new path to old path
     now: str
+    added: Sequence[str] = ()
 
 
 class Weakened(NamedTuple):
@@ -120,7 +122,8 @@ def _followed(old: Rule, new: Rule | None, after_files: Files) -> list[str]:
     def is_empty(entry: str) -> bool:
         return not any(matches(entry, path) for path in after_files.files())
 
-    followed = []
+    followed: list[str] = []
+    entries: set[str] = set()
     for path, old_path in after_files.renames.items():
         if old.reach.covers(old_path) and not (new or old).scope.covers(path) and not old.scope.covers(path):
             naming = [entry for entry in old.scope.include if entry and matches(entry, old_path)]
@@ -129,4 +132,13 @@ def _followed(old: Rule, new: Rule | None, after_files: Files) -> list[str]:
             could_follow = same_name or not any(is_glob(entry.removesuffix("/**")) for entry in naming)
             if old_path in naming or (naming and could_follow and all(map(is_empty, naming))):
                 followed.append(path)
-    return followed
+                entries.update(_entry_after(entry, old_path, path) for entry in naming if entry != old_path)
+    beside = [path for path in after_files.added if path not in followed and matches_any(entries - {""}, path)]
+    return followed + beside
+
+
+def _entry_after(entry: str, old_path: str, path: str) -> str:
+    """The entry, with the new name of its folder, so that a file added there is followed too."""
+    folder = "/".join(takewhile(lambda part: not is_glob(part), entry.split("/")))
+    inside = old_path[len(folder) :]
+    return path.removesuffix(inside) + entry[len(folder) :] if folder and path.endswith(inside) else ""

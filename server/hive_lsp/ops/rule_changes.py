@@ -33,7 +33,10 @@ class RuleChanges:
         self.befores = [load_rulebook(parent, change.paths) if paths else after for parent in comparison.parents]
         self.predecessors = [Successors(before) for before in self.befores]
         listing = cache(comparison.after.files)
-        self.files = [Files(listing, diff.renames, now) for diff in change.diffs]
+        self.files = [
+            Files(listing, diff.renames, now, [path for path in diff.after if not diff.predecessor(path)])
+            for diff in change.diffs
+        ]
         self.parent_ids = [parent.id for parent in comparison.parents if isinstance(parent, Commit)]
         tip = comparison.after
         self.range = [tip.id, "--not", *self.parent_ids] if isinstance(tip, Commit) else None
@@ -123,10 +126,18 @@ class RuleChanges:
     def _history(self, paths: list[str]) -> list[tuple[str, dict[str, Rule]]]:
         """The commits of the range that touch memories, oldest first, each with its version of these."""
         listing = ("rev-list", "--reverse", "--topo-order", *(self.range or ()), "--", ":(glob)**/.ai/memories/**")
-        history = []
+        history, kept = [], {rule.path for rule in self.after.rules}
         for commit in git_text(self.repo, *listing).split():
             tree = Commit(self.repo, commit)
-            history.append((commit, {rule.path: rule for rule in load_rules(tree, tree.stamps(paths))[0]}))
+            stamps = tree.stamps(paths)
+            # A memory that was moved since has kept its file's name.
+            absent = {os.path.basename(path): path for path in paths if path not in stamps}
+            known = tree.knowledge().items() if absent else ()
+            moved = {path: stamp for path, stamp in known if os.path.basename(path) in absent and path not in kept}
+            rules = load_rules(tree, stamps | moved)[0]
+            history.append(
+                (commit, {absent[os.path.basename(r.path)] if r.path in moved else r.path: r for r in rules})
+            )
         return history
 
     def _armings(self, rule: Rule, history: list[tuple[str, dict[str, Rule]]]) -> list[tuple[str | None, Rule]]:
