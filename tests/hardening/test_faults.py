@@ -66,6 +66,7 @@ def test_damaged_caches_change_no_answer(guarded, damage):
 def test_a_file_in_place_of_the_caches_changes_no_answer(guarded):
     guarded.write({".git/hive-lsp": "not a folder"})
     use_every_cache(guarded)
+    assert "src/b.py:1 (no-print)" in Agent(guarded).send("stop")["systemMessage"]
 
 
 def test_a_read_only_git_directory_changes_no_answer(guarded):
