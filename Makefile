@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# The first Python for which every dependency has wheels. On a newer one, pip compiles two of them, which needs Rust.
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
+PYTHONS := python3 python3.14 python3.13 python3.12 python3.11
+PYTHON ?= $(or $(shell for p in $(PYTHONS); do $$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done),python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 # An editable install gets no bytecode, and under PYTHONDONTWRITEBYTECODE every run would compile the source again.

@@ -1,10 +1,11 @@
 """Where ordinary work meets a refusal or an error, doing what the message says gets it going again."""
 
+import os
 import subprocess
 
 import pytest
 
-from support.project import memory
+from support.project import PROGRAM, memory
 
 
 def commit(project):
@@ -75,6 +76,53 @@ def test_lists_show_a_retired_sensor_as_off_and_explain_an_empty_result(guarded)
     assert "fewer filters" in guarded.run("memory", "list", "--tag", "nope").stderr
     guarded.run("memory", "delete", "no-eval")
     assert "hive-lsp learn" in guarded.run("memory", "list").stderr
+
+
+def test_a_lesson_learned_before_the_commit_is_not_outdated_by_its_own_fix(guarded):
+    code = "import yaml\n\n\ndef read(text):\n    return yaml.{}(text)\n"
+    guarded.commit({"src/config.py": code.format("load")})
+    guarded.write({"src/config.py": code.format("safe_load")})
+    [lesson] = guarded.json("learn")["memories"]
+    guarded.commit()
+    assert [anchor["state"] for anchor in guarded.json("memory", "verify", lesson["id"])["anchors"]] == ["fresh"]
+
+
+def test_a_fix_that_was_picked_onto_a_release_branch_is_not_a_repeated_one(project):
+    code = "import requests\n\n\ndef track(url):\n    return requests.get(url{})\n" + "\n" * 9 + "VERSION = {}\n"
+    project.commit({"src/track.py": code.format("", 1)})
+    project.git("branch", "release")
+    project.commit({"src/track.py": code.format("", 2)})
+    fix = project.commit({"src/track.py": code.format(", timeout=5", 2)}, "Fix hanging carrier calls")
+    project.git("checkout", "-q", "release")
+    project.git("cherry-pick", fix)
+    project.git("checkout", "-q", "main")
+    project.git("merge", "-q", "--no-edit", "release")
+    assert project.json("import", "git")["memories"] == []
+
+
+def test_conflict_markers_in_a_lesson_are_called_by_their_name(project):
+    conflict = "<<<<<<< HEAD\ntopic: ours\n=======\ntopic: theirs\n>>>>>>> main\n"
+    front = memory("Why.").replace("status:", f"{conflict}status:")
+    project.write({".ai/memories/team/body.md": memory(conflict), ".ai/memories/team/front.md": front})
+    lint = project.json("memory", "lint")
+    [problem], [warning] = lint["problems"], lint["warnings"]
+    assert "merge conflict" in problem["message"] and problem["line"] == 3
+    assert "merge conflict" in warning["message"] and warning["path"].endswith("body.md")
+
+
+def test_a_teammate_is_pointed_to_the_lessons_that_are_there(guarded):
+    guarded.commit()
+    (guarded.root / ".git/hooks/pre-commit").unlink()
+    assert guarded.run("init").stdout.endswith("`hive-lsp memory list` shows the team's lessons.\n")
+
+
+def test_a_check_of_nothing_says_so_on_a_terminal(guarded):
+    guarded.commit()
+    screen, terminal = os.openpty()
+    subprocess.run([PROGRAM, "check"], cwd=guarded.root, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    os.write(terminal, b"\n")
+    assert b"uncommitted changes only" in os.read(screen, 1000)
+    assert guarded.run("check").stderr == ""
 
 
 def test_a_numbered_list_is_quoted_by_its_first_step(project):

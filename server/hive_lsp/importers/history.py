@@ -103,7 +103,9 @@ def focused_fixes(commits: Sequence[Commit], codebase: Codebase) -> dict[Commit,
     """A fix that was picked onto another branch, or reverted and made again, is still one fix."""
     undone = {commit.gist for commit in commits if commit.kind == "revert"}
     fixes = {c.edits: c for c in commits if c.kind in ("fix", "hotfix") and not c.noise and c.gist not in undone}
-    edited = {commit: product_edits(commit, codebase) for commit in fixes.values() if commit.size <= MOST_FILES}
+    # A pick onto other code has other edits, and keeps its subject, its author's date and its files.
+    distinct = {(c.subject, c.date, *(edit.path for edit in c.edits)): c for c in fixes.values()}.values()
+    edited = {commit: product_edits(commit, codebase) for commit in distinct if commit.size <= MOST_FILES}
     return {commit: edits for commit, edits in edited.items() if 0 < len(edits) <= FOCUSED}
 
 

@@ -58,6 +58,9 @@ def read_yaml(text: str, first_line: int = 1) -> tuple[Any, dict[str, int]]:
     try:
         return builder.document(), builder.lines
     except yaml.MarkedYAMLError as error:
+        if marker := re.search(r"(?m)^<{7} ", text):
+            at = first_line + text.count("\n", 0, marker.start())
+            raise FormatError("an unresolved merge conflict; keep one side, and delete the markers", at) from None
         # An unclosed quote or bracket is noticed far from where it was opened.
         unclosed = error.context_mark and re.search("quoted scalar|flow|simple key", error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark

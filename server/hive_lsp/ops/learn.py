@@ -200,7 +200,8 @@ def draft_of(repo: Repo, lesson: Lesson, *, commit: str | None = None, title: st
         root=root,
         status="proposed",
         body=body_of(lesson, why, subject),
-        anchor=Anchor(tuple(path[len(root) :] for path in paths), symbols, commit or commit_id(repo, "HEAD")),
+        # Not HEAD: that holds the mistake, so the fix itself would show as code that has changed since the lesson.
+        anchor=Anchor(tuple(path[len(root) :] for path in paths), symbols, commit),
         sensor=lesson.sensor,
         tags=("learned",),
         author=author_of(repo),

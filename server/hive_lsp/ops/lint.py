@@ -1,6 +1,7 @@
 """`memory lint`: every problem in the memories, and the likely duplicates and conflicts, in one pass."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -87,6 +88,8 @@ def _failing_examples(repo: Repo, progress: Progress | None) -> Iterator[Problem
 def _text_warnings(memory: Memory, names: set[str]) -> Iterator[tuple[str, str]]:
     if not prose.sections(memory.body):
         yield "id", "it has a title and nothing more; say why, and what to do instead"
+    if re.search(r"(?m)^>{7} ", memory.body):
+        yield "id", "its text holds the markers of a merge conflict; keep one side, and delete them"
     for related in (related for related in memory.related_ids if related not in names):
         yield "related_ids", f"`related_ids` names `{related}`, which is no memory here"
     sensor = memory.sensor

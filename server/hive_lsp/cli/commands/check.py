@@ -63,6 +63,9 @@ def run(args: argparse.Namespace) -> int:
             announce=remark,
         )
     _print(report, args.format)
+    is_bare = not (args.paths or args.staged or args.base or args.all)
+    if is_bare and not report.files_checked and args.format == "text" and sys.stderr.isatty():
+        remark("That covers uncommitted changes only; `--base REF` checks commits, and `--all` every file.")
     if args.summary:
         from hive_lsp.render.markdown import report_markdown
 

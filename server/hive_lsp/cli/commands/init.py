@@ -83,12 +83,20 @@ def _text(plan: "Plan", colour: bool) -> str:
     return "\n\n".join(filter(None, ["\n".join(lines), safe("\n".join(plan.notes)), _ending(plan)]))
 
 
+def _has_memories(plan: "Plan") -> bool:
+    from hive_lsp.repo.store import load_memories
+
+    return bool(load_memories(plan.repo))
+
+
 def _ending(plan: "Plan") -> str:
     if plan.options.dry_run:
         return "This was a dry run: nothing was changed."
     if plan.options.uninstall:
-        return "The memories under .ai/ are kept." if plan.actions else ""
+        return "The memories under .ai/ are kept, as is any section that `bridges sync` wrote." if plan.actions else ""
     shared = any(not action.path.startswith((".git/", "../")) for action in plan.actions) and plan.repo.git_dir
+    if plan.repo.git_dir and not shared and not plan.problems and _has_memories(plan):
+        return "Next: `hive-lsp memory list` shows the team's lessons."
     return (
         f"Next: {'commit these files, then ' if shared else ''}write a lesson down.\n"
         "  hive-lsp learn          from a fix that you have just made\n"
