@@ -193,3 +193,21 @@ def test_an_interrupt_stops_every_child_and_keeps_the_work(runner, number):
     branches = runner.project.git("branch", "--list", "hive-lsp/*").split()
     assert [runner.project.git("show", f"{branch}:load.py") for branch in branches] == ["x = json.loads(data)"] * 2
     runner.assert_tidy()
+
+
+@pytest.mark.parametrize("then", ["true", "git add . && git commit -qm new && cd .. && git add . && git commit -qm w"])
+def test_a_repository_that_the_agent_starts_is_judged_and_kept_as_files(runner, then):
+    runner.configure("max_repairs = 0", bot=f"mkdir web && cd web && git init -q && {BAD} && {then}")
+    task = runner.task()
+    assert task["rounds"][0]["gates"][0]["rules"] == [runner.project.json("memory", "list")["memories"][0]["id"]]
+    assert runner.project.git("show", f"{task['branch']}:web/load.py") == "x = pickle.loads(data)"
+
+
+def test_work_that_git_ignores_is_named_and_kept(runner):
+    runner.project.commit({".gitignore": "lib/\n*.ini\n__pycache__\n"})
+    runner.project.write({"local.ini": "the user's"})
+    runner.configure(bot=f"{GOOD}; mkdir lib __pycache__; echo work > lib/util.py; echo > __pycache__/a.pyc")
+    done = runner.project.run("run", "Do the work")
+    assert "inside a submodule: lib/util.py\n" in done.stdout
+    [copy] = runner.project.root.glob(".git/hive-lsp/runs/*/lib/util.py")
+    assert copy.read_text() == "work\n" and str(copy.parents[1]) in done.stdout

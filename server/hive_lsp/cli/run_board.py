@@ -7,7 +7,7 @@ from textwrap import indent
 
 from hive_lsp.ops.ledger import LEDGER
 from hive_lsp.ops.run.plan import Plan
-from hive_lsp.ops.run.record import TaskRecord, record_location
+from hive_lsp.ops.run.record import TaskRecord, left_out_location, record_location
 from hive_lsp.render.terminal import one_line, paint, plural, safe
 
 _STYLES = {"passed": "green", "merged": "green", "escalated": "red", "interrupted": "yellow"}
@@ -55,6 +55,12 @@ def outcome_text(plan: Plan, record: TaskRecord, colour: bool) -> str:
         "record": record_location(plan.repo, record.id),
     }
     lines = [f"{name + ':':8}{one_line(text)}" for name, text in details.items() if text]
+    if record.left_out:
+        names = ", ".join(record.left_out[:5]) + (", …" if record.left_out[5:] else "")
+        lines += [
+            f"note:   not committed, as ignored by git or inside a submodule: {one_line(names)}",
+            f"        the gates may have relied on that; copies are in {left_out_location(plan.repo, record.id)}",
+        ]
     for lesson in record.lessons:
         lines += [
             f"lesson: {lesson} is proposed from the repair",

@@ -10,7 +10,7 @@ from hive_lsp.memory.layout import in_ai_folder, roots_above
 from hive_lsp.repo.git import Repo, git_names, ignored_among
 
 # Caches and build output hold the lender's source, or would be written to. `.env` files hold tokens.
-_NOT_LENT = re.compile(
+NOT_LENT = re.compile(
     r"__pycache__|\.[\w-]*cache|\.(vite|next|nuxt|turbo|gradle|tox|nox|hypothesis|gitignore|git|env(\..*)?)"
     r"|dist|build|_build|target|out|obj|te?mp|logs?|htmlcov|\.?coverage|.*\.(py[co]|tsbuildinfo|log)"
 )
@@ -26,7 +26,7 @@ def lend_dependencies(repo: Repo, root: str) -> None:
     for path in sorted(ignored_among(repo, [path.rstrip("/") for path in listed if not in_ai_folder(path)])):
         source, copy = Path(repo.absolute(path)), Path(root, path)
         has_place = copy.parent.is_dir() and copy.parent.resolve().is_relative_to(os.path.realpath(root))
-        if not has_place or os.path.lexists(copy) or _NOT_LENT.fullmatch(source.name):
+        if not has_place or os.path.lexists(copy) or NOT_LENT.fullmatch(source.name):
             continue
         if not source.is_dir():
             _lend_entry(repo, root, source, copy)
@@ -39,7 +39,7 @@ def lend_dependencies(repo: Repo, root: str) -> None:
 def _lend_folder(repo: Repo, root: str, source: Path, copy: Path) -> None:
     copy.mkdir()
     for entry in source.iterdir():
-        if not (entry.name.startswith(".") and _NOT_LENT.fullmatch(entry.name)):
+        if not (entry.name.startswith(".") and NOT_LENT.fullmatch(entry.name)):
             _lend_entry(repo, root, entry, copy / entry.name)
 
 

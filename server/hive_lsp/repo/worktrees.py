@@ -33,11 +33,15 @@ def add_worktree(repo: Repo, commit: str, branch: str | None = None) -> Repo:
     return worktree
 
 
+def submodules(worktree: Repo) -> list[str]:
+    records = git_names(worktree, "ls-files", "--stage", "-z")
+    return [record.partition("\t")[2] for record in records if record.startswith(_SUBMODULE_MODE)]
+
+
 def _copy_submodules(repo: Repo, worktree: Repo) -> None:
     if os.path.exists(worktree.absolute(".gitmodules")):
-        for record in git_names(worktree, "ls-files", "--stage", "-z"):
-            path = record.partition("\t")[2]
-            if record.startswith(_SUBMODULE_MODE) and os.path.isdir(repo.absolute(path)):
+        for path in submodules(worktree):
+            if os.path.isdir(repo.absolute(path)):
                 source, copy = repo.absolute(path), worktree.absolute(path)
                 shutil.copytree(source, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
 
@@ -55,6 +59,7 @@ def commit_everything(worktree: Repo, branch: str, since: str, message: str) -> 
     # An agent that was killed inside git leaves this behind.
     with suppress(FileNotFoundError):
         os.unlink(os.path.join(worktree.git_dir, "index.lock"))
+    _absorb_repositories(worktree)
     git(worktree, "add", "--all", env=_NO_HOOKS)
     tree, head = git_text(worktree, "write-tree"), commit_id(worktree, "HEAD")
     tip = head if head and is_ancestor(worktree, since, head) else since
@@ -63,6 +68,22 @@ def commit_everything(worktree: Repo, branch: str, since: str, message: str) -> 
     git(worktree, "update-ref", f"refs/heads/{branch}", tip, env=_NO_HOOKS)
     git(worktree, "symbolic-ref", "HEAD", f"refs/heads/{branch}", env=_NO_HOOKS)
     return tip
+
+
+def _absorb_repositories(worktree: Repo) -> None:
+    """A project generator runs `git init`. Git would commit only a pointer to that folder, and none of its files."""
+    declared = git_answer(worktree, "config", "--file", ".gitmodules", "--get-regexp", r"\.path$") or ""
+    for path in submodules(worktree):
+        if f".path {path}\n" not in f"{declared}\n" and os.path.isdir(worktree.absolute(f"{path}/.git")):
+            git(worktree, "update-index", "--force-remove", "--", path)
+    # Git lists an untracked repository as a folder.
+    while inner := [
+        folder
+        for path in git_names(worktree, "ls-files", "-z", "--others", "--exclude-standard")
+        if path.endswith("/") and os.path.isdir(folder := worktree.absolute(f"{path}.git"))
+    ]:
+        for folder in inner:
+            shutil.rmtree(folder)
 
 
 def restore(worktree: Repo, commit: str) -> None:

@@ -18,7 +18,9 @@ _MOST_LESSONS = 3
 def escalate(plan: Plan, record: TaskRecord) -> TaskRecord:
     failed = record.failed
     output = f"\n$ {failed.command}\n{failed.output[-_EVIDENCE:]}" if failed else ""
-    breaches = (failed and failed.breaches) or [Breach(failed.name if failed else "run", f"{record.reason}{output}")]
+    is_gate = failed and all(failed is not each.agent for each in record.rounds)
+    rule = failed.name if failed and is_gate else "run"
+    breaches = (failed and failed.breaches) or [Breach(rule, f"{record.reason}{output}")]
     attempts = [
         f"{each.agent.name}, at {each.commit[:12]}: {each.failed.failure if each.failed else 'passed'}"
         for each in record.rounds

@@ -60,6 +60,7 @@ class TaskRecord(NamedTuple):
     merge: tuple[Step, ...] = ()
     lessons: tuple[str, ...] = ()
     worktree: str | None = None  # set only if the work could not be committed
+    left_out: tuple[str, ...] = ()  # files that an agent wrote and git would not commit
     seconds: float = 0
 
     @property
@@ -100,6 +101,10 @@ class AgentStats(NamedTuple):
 
 def record_location(repo: Repo, task_id: str) -> str:
     return os.path.join(repo.state_dir, "runs", f"{task_id}.json")
+
+
+def left_out_location(repo: Repo, task_id: str) -> str:
+    return os.path.join(repo.state_dir, "runs", task_id)
 
 
 def store_record(repo: Repo, record: TaskRecord) -> None:

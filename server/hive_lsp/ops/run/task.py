@@ -14,8 +14,8 @@ from hive_lsp.ops.run.gates import Announce, agent_step, run_gates
 from hive_lsp.ops.run.merge import merge_task
 from hive_lsp.ops.run.plan import Plan
 from hive_lsp.ops.run.prompts import diff_between, repair_prompt, writing_prompt
-from hive_lsp.ops.run.record import Round, TaskRecord, store_record
-from hive_lsp.repo import clock, worktrees
+from hive_lsp.ops.run.record import Round, TaskRecord, left_out_location, store_record
+from hive_lsp.repo import clock, left_out, worktrees
 from hive_lsp.repo.git import Repo, git_names
 from hive_lsp.repo.processes import stop_signal
 
@@ -29,6 +29,7 @@ class TaskRun:
         self._record = TaskRecord(name, task, plan.writer.name, plan.start, clock.now(), self._branch)
         self._worktree: Repo | None = None
         self._uncommitted = False  # an agent has had the worktree since the last commit
+        self._uncommittable: dict[str, tuple[int, int]] = {}  # as that agent found them
 
     def run(self) -> TaskRecord:
         started = time.monotonic()
@@ -75,6 +76,7 @@ class TaskRun:
         else:
             self._enter("writing")
             prompt = writing_prompt(self._task, self._briefing())
+        self._uncommittable = left_out.uncommittable(worktree)
         self._uncommitted = True
         agent = agent_step(plan, plan.repairer if failed else plan.writer, worktree, prompt)
         self._commit(worktree, f"Repair what failed: {failed.name}" if failed else _commit_message(self._task))
@@ -97,6 +99,10 @@ class TaskRun:
 
     def _commit(self, worktree: Repo, message: str) -> None:
         self._tip = worktrees.commit_everything(worktree, self._branch, self._tip, message)
+        now = left_out.uncommittable(worktree)
+        written = [path for path, stamp in now.items() if self._uncommittable.get(path) != stamp]
+        left_out.keep_copies(worktree, written, left_out_location(self._plan.repo, self._record.id))
+        self._record = self._record._replace(left_out=tuple(sorted({*self._record.left_out, *written} & now.keys())))
         self._uncommitted = False
 
     def _put_away(self) -> None:
