@@ -160,6 +160,8 @@ def test_an_ast_companion_is_a_pattern_or_a_regex(absent):
         ("get(a, b)", "get(a, b, timeout=5)"),
         ("get()", "get(timeout=5)"),
         ("get(\n    a,\n)", "get(a, timeout=5)"),
+        ("get(\n    a,  # why\n    b,\n)", "get(\n    a,  # why\n    b,\n    timeout=5,\n)"),
+        ("if x:\n  get(\n    a,\n    b\n  )", "get(\n    a,\n    b,\n    timeout=5\n  )"),
         ("get('é', '$A')", "get('é', '$A', timeout=5)"),
         ("get(a  # why\n)", None),
     ],
@@ -245,3 +247,18 @@ def test_scope_entries(entry, covered, not_covered):
 def test_an_anti_pattern_speaks_only_of_the_code_it_names(title, body, code, speaks):
     sensor = review_sensor(Memory("id", "m.md", title=title, body=body, anchor=Anchor(("src",))))
     assert bool(sensor and lines(sensor, code)) == speaks
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern", "text"),
+    [
+        ("a.py", "shell=True", "run(a, shell=False)\nrun(a, shell=True)"),
+        ("a.php", "$_GET[$K]", '<?php $a = $b["x"];\n$a = $_GET["x"];'),
+        ("a.java", "catch (Exception $E) {}", "class A { void f() { try {} catch (B e) {}\ncatch (Exception e) {} } }"),
+        ("a.cs", "catch (Exception $E) {}", "class A { void F() { try {} catch (B e) {}\ncatch (Exception e) {} } }"),
+        ("a.ts", "catch ($E) { log($E) }", "try {} catch (e) { throw e }\ntry {} catch (e) { log(e) }"),
+    ],
+)
+def test_a_fragment_matches_where_such_code_stands(path, pattern, text):
+    sensor = Sensor(kind="ast", pattern=pattern)
+    assert lines(sensor, text, path) == [2] and find_fault(sensor) is None

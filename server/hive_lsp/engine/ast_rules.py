@@ -8,9 +8,18 @@ from hive_lsp.syntax.languages import extension_of, language_named, language_of
 
 _FAMILIES = ({"javascript", "typescript", "tsx"}, {"c", "cpp"})
 _NOT_CODE = {"txt", "rst", "adoc", "mdx", "toml", "ini", "cfg", "lock", "csv", "tsv", "log", "svg", "xml", "map"}
-_CALL = re.compile(r"[\w$.]+\(.*\)", re.DOTALL)
-# Alone, these grammars read `f(x)` as a type conversion or a declaration, and the pattern would never match a call.
-_CALL_CONTEXTS = {"go": "func _() { _ = %s }", "c": "void _() { _ = %s; }", "cpp": "void _() { _ = %s; }"}
+_CALL = r"(?s)[\w$.]+\(.*\)"
+_CATCH = (r"(?s)catch\b.*\}", "try {} %s", "catch_clause")
+# Alone, these read as something else (in Go `f(x)` is a conversion, in Python `a=b` an assignment) and never match.
+# For each language: the pattern's shape, the code to put around it, and the kind of node that it is there.
+_CONTEXTS = {
+    "go": (_CALL, "func _() { _ = %s }", "call_expression"),
+    **dict.fromkeys(("c", "cpp"), (_CALL, "void _() { _ = %s; }", "call_expression")),
+    **dict.fromkeys(("java", "csharp", "javascript", "typescript", "tsx"), _CATCH),
+    "python": (r"[a-z_]+=[\w$.]+", "_(%s)", "keyword_argument"),
+}
+# These have the form of a metavariable, and would match any code.
+_SUPERGLOBAL = r"\$(_(?:GET|POST|REQUEST|COOKIE|SESSION|SERVER|FILES|ENV))\b"
 
 
 def grammar_of(sensor: Sensor, path: str) -> str | None:
@@ -45,19 +54,26 @@ def rule_of(sensor: Sensor) -> dict[str, Any]:
 def config_of(sensor: Sensor, language: str) -> dict[str, Any]:
     extras = {"constraints": sensor.constraints, "utils": sensor.utils, "transform": sensor.transform}
     rule = rule_of(sensor)
-    if language in _CALL_CONTEXTS:
-        rule = _with_calls(rule, _CALL_CONTEXTS[language])
+    if language in _CONTEXTS:
+        rule = _in_context(rule, *_CONTEXTS[language])
+    if language == "php" and sensor.pattern and (names := re.findall(_SUPERGLOBAL, sensor.pattern)):
+        rule = rule_of(sensor._replace(pattern=re.sub(_SUPERGLOBAL, r"$PHP\1", sensor.pattern)))
+        literal = {f"PHP{name}": {"regex": rf"^\${name}$"} for name in names}
+        extras["constraints"] = {**(sensor.constraints or {}), **literal}
     return {"rule": rule, **{key: value for key, value in extras.items() if value}}
 
 
-def _with_calls(rule: Any, context: str) -> Any:
+def _in_context(rule: Any, shape: str, context: str, kind: str) -> Any:
     if isinstance(rule, list):
-        return [_with_calls(part, context) for part in rule]
+        return [_in_context(part, shape, context, kind) for part in rule]
     if not isinstance(rule, dict):
         return rule
-    rule = {key: _with_calls(value, context) for key, value in rule.items()}
+    rule = {key: _in_context(value, shape, context, kind) for key, value in rule.items()}
     pattern = rule.get("pattern")
-    if isinstance(pattern, str) and _CALL.fullmatch(pattern):
-        as_call = {"pattern": {"context": context % pattern, "selector": "call_expression"}}
-        rule["all"] = [{"any": [as_call, {"pattern": rule.pop("pattern")}]}, *rule.get("all", ())]
+    if isinstance(pattern, str) and re.fullmatch(shape, pattern):
+        placed = {"pattern": {"context": context % pattern, "selector": kind}}
+        # A clause is no code on its own, and may not compile.
+        alone = [] if kind == "catch_clause" else [{"pattern": pattern}]
+        del rule["pattern"]
+        rule["all"] = [{"any": [placed, *alone]}, *rule.get("all", ())]
     return rule
