@@ -1,7 +1,9 @@
 import pytest
 
 from hive_lsp.memory.reader import read_memory
+from hive_lsp.memory.span import Span
 from hive_lsp.ops.anchors import verify
+from hive_lsp.ops.capture import capture
 from hive_lsp.repo.git import find_repo
 from support.project import Project, memory, places
 
@@ -127,3 +129,21 @@ def test_a_folder_without_git_and_a_nested_ai_folder(tmp_path):
     text = memory(anchor={"paths": ["a.py"], "symbols": ["track"], "commit": "0" * 40})
     project.write({".ai/memories/README.md": "", f"pkg/{LESSON}": text, "pkg/sub/b.py": TRACK})
     assert state(project, "--update") == "fresh" and "sub/b.py" in project.read(f"pkg/{LESSON}")
+
+
+@pytest.mark.parametrize("how", ["save", "capture"])
+def test_a_lesson_about_an_uncommitted_edit_starts_fresh(project, how):
+    project.commit({"src/a.py": TRACK.replace(", timeout=5", "").replace("get(", "requests.get(")})
+    fixed = TRACK.replace("get(", "requests.get(")
+    if how == "capture":
+        capture(find_repo(project.root), "src/a.py", fixed, Span(2, 5, 2, 5), "decision")
+    project.write({"src/a.py": fixed})
+    if how == "save":
+        project.run("memory", "save", "--title", "T", "--body", "B", "--paths", "src/a.py", "--symbols", "track")
+    elif how == "learn":
+        project.run("learn")
+    assert state(project) == "fresh"
+    project.commit({"src/a.py": OTHER + fixed.replace("url, ", "url,\n        ")})
+    assert state(project) == "fresh"
+    project.write({"src/a.py": fixed.replace("5", "6")})
+    assert state(project) == "changed"

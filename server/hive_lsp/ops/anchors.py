@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from hive_lsp.engine.anchoring import entry_after, shapes
 from hive_lsp.engine.scope import entries, matches_any
 from hive_lsp.memory.model import Memory
+from hive_lsp.memory.span import Lines
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.code import Code, History, Homes
 from hive_lsp.repo.git import Repo
@@ -17,6 +18,7 @@ from hive_lsp.syntax.languages import extension_of, language_of
 from hive_lsp.syntax.uses import identifier_at
 
 STATES = ("fresh", "changed", "moved", "missing")  # from best to worst
+UNCOMMITTED = "anchor_uncommitted"
 _MOST_RENAMES = 20
 _MOST_MENTIONS = 50
 _NO_FILE, _NO_DEFINITION = "no file matches it", "the anchor's files do not define it"
@@ -84,6 +86,18 @@ def verify(
         if progress:
             progress(len(verified), len(memories))
     return [verified[memory.path] for memory in memories if verified[memory.path].parts]
+
+
+def with_uncommitted(repo: Repo, memory: Memory, buffers: Mapping[str, str] = {}) -> Memory:
+    """Notes each symbol that a new lesson knows in an uncommitted form, which `anchor.commit` cannot name."""
+    verifier = Verifier(Code(WorkTree(repo)), History(repo), buffers)
+    if UNCOMMITTED in memory.extra or verifier.history.at(memory.anchor.commit) is not verifier.history.at("HEAD"):
+        return memory
+    homes = {symbol: verifier.code.homes(symbol, anchor_scope(memory), buffers) for symbol in memory.anchor.symbols}
+    edited = [
+        verifier.digest(found) for name, found in homes.items() if found and verifier.has_changed(memory, name, found)
+    ]
+    return memory._replace(extra={**memory.extra, UNCOMMITTED: edited}) if edited else memory
 
 
 def anchor_scope(memory: Memory) -> tuple[str, ...]:
@@ -167,6 +181,8 @@ class Verifier(NamedTuple):
             return None
         if all(then.text(path) == self._text(self.code, path) for path in homes):
             return False
+        if isinstance(noted := memory.extra.get(UNCOMMITTED), list) and self.digest(homes) in noted:
+            return False
         old = then.homes(symbol, list(homes))
         now = self._shapes(self.code, {path: homes[path] for path in old} or homes)
         if old:
@@ -175,6 +191,17 @@ class Verifier(NamedTuple):
         everywhere = then.homes(symbol, entries(memory.root, [""]))
         left = {path: found for path, found in everywhere.items() if not self.code.homes(symbol, [path], self.buffers)}
         return not now <= self._shapes(then, left) if left else None
+
+    def digest(self, homes: Homes) -> str:
+        """Of the text, white space aside. A fingerprint would not outlast a new grammar."""
+        from hashlib import sha256
+
+        texts = []
+        for path, found in homes.items():
+            lines = Lines(self._text(self.code, path))
+            texts += [lines.text[lines.offset(*one.span[:2]) : lines.offset(*one.span[2:])] for one in found]
+        code = "".join(sorted("".join(text.split()) for text in texts))
+        return f"sha256:{sha256(code.encode(errors='replace')).hexdigest()[:16]}"
 
     def _text(self, code: Code, path: str) -> str:
         return self.buffers[path] if code is self.code and path in self.buffers else code.text(path)

@@ -9,7 +9,8 @@ from hive_lsp.engine.scope import entries, matches, matches_any, scope_of
 from hive_lsp.errors import UserError
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.spelling import nearest
-from hive_lsp.ops.anchors import Part, Verified, anchor_scope
+from hive_lsp.memory.writer import REMOVE
+from hive_lsp.ops.anchors import UNCOMMITTED, Part, Verified, anchor_scope
 from hive_lsp.ops.save import edit_memory
 from hive_lsp.repo import clock
 from hive_lsp.repo.code import Code
@@ -97,7 +98,7 @@ def confirmation(repo: Repo) -> Changes:
     """Says that a lesson still holds for the code of the last commit."""
     if not (head := commit_id(repo, "HEAD")):
         raise UserError("there is no commit to confirm the lesson against; commit the code first")
-    return {"anchor.commit": head, "verified_at": clock.now()}
+    return {"anchor.commit": head, "verified_at": clock.now(), UNCOMMITTED: REMOVE}
 
 
 def after_moves(memory: Memory, moves: Mapping[str, str], code: Code) -> Changes:

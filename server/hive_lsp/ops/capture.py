@@ -14,6 +14,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.model import Anchor, Memory, Sensor
 from hive_lsp.memory.span import Lines, Span
+from hive_lsp.ops.anchors import with_uncommitted
 from hive_lsp.ops.library import nearest_root
 from hive_lsp.ops.save import author_of, create_memory, draft
 from hive_lsp.repo.git import Repo, commit_id
@@ -53,7 +54,7 @@ def capture(
         sensor=sensor,
         author=author_of(repo),
     )
-    return create_memory(repo, lesson)
+    return create_memory(repo, with_uncommitted(repo, lesson, {path: text}))
 
 
 def edits_lines(before: str, after: str, first: int, last: int) -> bool:

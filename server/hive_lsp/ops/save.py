@@ -49,6 +49,10 @@ def plan_memories(repo: Repo, memories: Collection[Memory]) -> list[tuple[Memory
             raise UserError("a memory needs a title")
         memory = _with_free_id(repo, memory._replace(created_at=memory.created_at or clock.now()), taken)
         taken.add(memory.id.casefold())
+        if memory.anchor.symbols and memory.anchor.commit:
+            from hive_lsp.ops.anchors import with_uncommitted
+
+            memory = with_uncommitted(repo, memory)
         text = memory_text(memory)
         planned.append((_read_back(memory.path, text, tolerated=()), text))
     return planned
