@@ -164,3 +164,15 @@ def test_moving_a_memory_does_not_excuse_what_came_after_its_arming(project):
     project.commit({"src/after.py": "z = eval(w)\n"})
     project.commit({LESSON: None, ".ai/memories/shared/no-eval.md": version()[LESSON]})
     assert places(project.check("--base", base)) == [("no-eval", "src/after.py", 1)]
+
+
+def test_lessons_that_a_sparse_checkout_omits_are_reported(guarded):
+    guarded.lesson("elsewhere", "x", folder="other/")
+    guarded.commit()
+    guarded.git("sparse-checkout", "set", "src")
+    guarded.stage({"src/a.py": BAD})
+    assert guarded.check("--staged")["blocked"]
+    [problem] = guarded.check()["problems"]
+    assert "git sparse-checkout add .ai`" in problem["message"]
+    guarded.git("sparse-checkout", "add", ".ai")
+    assert guarded.check()["blocked"]

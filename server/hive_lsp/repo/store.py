@@ -15,8 +15,11 @@ from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.records import memory_from, rule_from, to_record
 from hive_lsp.repo.runner import find_faults
-from hive_lsp.repo.trees import Commit, Index, Tree, WorkTree, knowledge_on_disk
+from hive_lsp.repo.trees import SPARSE, Commit, Index, Tree, WorkTree, knowledge_on_disk
 
+_LEFT_OUT = (
+    "the sparse checkout omits these lessons, so only the git hooks apply them; run `git sparse-checkout add {}`"
+)
 # For each path: its record, and whether that may be cached.
 _Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
 
@@ -72,6 +75,7 @@ def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], l
 def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tuple[list[Any], list[Problem]]:
     links = [path for path, stamp in stamps.items() if stamp == disk.LINK]
     problems = [Problem(path, 1, "a symbolic link is not followed, so nothing in it is enforced") for path in links]
+    problems += [Problem(path, 1, _LEFT_OUT.format(path)) for path, stamp in stamps.items() if stamp == SPARSE]
     paths = sorted(path for path, stamp in stamps.items() if stamp != disk.LINK and path[-3:].lower() == ".md")
     if not paths:
         return [], problems

@@ -12,6 +12,7 @@ from hive_lsp.repo import disk
 from hive_lsp.repo.git import GitError, Repo, git_names, start_git, without_filters
 
 _AI_FILES = ":(glob)**/.ai/**"
+SPARSE = "sparse"  # in place of a stamp
 _FEW_PATHS = 50
 _LINK_MODE = "120000"
 
@@ -155,7 +156,15 @@ class WorkTree(Tree):
         return {layout.root_of(path) for path in listed if layout.in_ai_folder(path)}
 
     def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
-        return knowledge_on_disk(self.repo, self._roots, near)
+        return knowledge_on_disk(self.repo, self._roots, near) | self._left_out
+
+    @cached_property
+    def _left_out(self) -> dict[str, str]:
+        """Each `.ai/` that a sparse checkout omits, though the folder that it guards is here."""
+        here = [f"{root}.ai" for root in self._roots if os.path.isdir(self.repo.absolute(root))]
+        absent = [folder for folder in here if not os.path.lexists(self.repo.absolute(folder))]
+        listed = git_names(self.repo, "ls-files", "-z", "-t", "--", _AI_FILES) if absent else []
+        return {folder: SPARSE for folder in absent if any(name.startswith(f"S {folder}/") for name in listed)}
 
     def differences(self, parent: Tree) -> list[str]:
         if not isinstance(parent, Commit):
