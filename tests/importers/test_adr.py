@@ -120,3 +120,19 @@ def test_usage_errors_say_what_to_do(refused):
     assert "nowhere.md" in refused("adr", "nowhere.md")
     assert "holds no .md file" in refused("adr", "src")
     assert "--agent is only for: notes" in refused("adr", "--agent", "x")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status"),
+    [
+        ("0007-q/README.md", "# 7. Queue\n\n## Status\n\nAccepted\n\n## Decision\n\nUse `SQS`.\n", "validated"),
+        ("0007-q.md", "7. Queue\n===\n\nStatus\n---\n\nRejected\n\nDecision\n---\n\nUse `SQS`.\n", "rejected"),
+        ("0007-q.rst", "0007 Queue\n####\n\nStatus\n****\nSuperseded\n\nDecision\n****\nUse ``SQS``.\n", "deprecated"),
+        ("0007-q.md", "# 7. Queue\n\n## Estado\n\nReemplazado\n\n## Acuerdo\n\nUse `SQS`.\n", "proposed"),
+    ],
+)
+def test_other_ways_to_write_a_record(project, imported, name, text, status):
+    project.write({PATH: None, f"docs/adr/{name}": text})
+    [memory] = imported("adr")["memories"]
+    assert (memory["title"], memory["status"]) == ("Queue", status)
+    assert "Use `SQS`." in project.read(memory["path"])

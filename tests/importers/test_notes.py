@@ -124,3 +124,29 @@ def test_an_agents_drafts_are_held_to_the_evidence(project, imported, model):
 def test_an_agent_that_fails_imports_nothing(refused, model, answer, code, cause):
     model(answer, code)
     assert cause in refused("notes", "--agent", "local")
+
+
+def test_tables_and_ticks_keep_their_meaning():
+    text = (
+        "- Run `make lint` before committing.\n- Run `make` to build.\n\n"
+        "## Never\n\n- ❌ Star imports\n- ✅ Named imports\n\n"
+        "| Do | Don't |\n|--|--|\n| `date-fns` | `moment()` |\n\n"
+        "| Folder | Note |\n|--|--|\n| gen | Never edit it by hand |\n| src | The code |\n"
+    )
+    assert titles("AGENTS.md", text) == [
+        "Run `make lint` before committing",
+        "Avoid: Star imports",
+        "Do: Named imports",
+        "Avoid: `moment()`; instead: `date-fns`",
+        "gen: Never edit it by hand",
+    ]
+
+
+def test_changesets_and_removals_are_breaking():
+    text = "## 2.0.0\n### Major Changes\n- abc1234: Amounts are cents\n### Removed\n- `oldApi()`\n"
+    assert titles("CHANGELOG.md", text) == ["Amounts are cents", "Removed: `oldApi()`"]
+
+
+def test_the_timeline_of_an_incident_is_no_rule():
+    text = "# Outage\n## Timeline\n- 10:00 we should have seen it\n## Root cause\nNo key.\n"
+    assert titles("incident.md", text) == ["Outage"]

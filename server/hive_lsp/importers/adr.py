@@ -12,7 +12,10 @@ from hive_lsp.memory.dates import parse_date
 USUAL_FOLDER = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|(?:architecture-)?decision-records|architecture-decisions)/")
 _NOT_A_RECORD = re.compile(r"(?i)(?:readme|index|_index|toc|(?:\d+[-_])?(?:m?adr[-_])?template(?:-\w+)*)\.\w+")
 _NUMBERING = re.compile(r"(?i)(?:adr[- ]?\d+\s*[.:–—-]?|\d+\s*[.:–—-]|\d{3,4})\s+")
-_DECISION = re.compile(r"(?i)(?:the )?(?:decisions?(?! drivers?| makers?)|outcome|proposal|solution)\b")
+_NUMBERED = re.compile(r"(?i)^(?:adr[-_]?)?\d+[-_ ]")
+# In other languages too, so that a status we cannot read is `proposed` and not taken for none.
+_STATUS = "(?:status|statut|estado|stato|state)"
+_DECISION = re.compile(r"(?i)(?:the )?(?:d[eé]cisi[oó]ns?(?! drivers?| makers?)|outcome|proposal|solution)\b")
 _CONTEXT = re.compile(r"(?i)context|problem|background")
 _CONSEQUENCES = re.compile(r"(?i)(?:positive |negative )?consequences")
 # The first that fits decides. adr-tools spells it "superceded"; "supersedes" marks the live record.
@@ -29,7 +32,7 @@ _STATUSES = (
 def read_records(documents: Sequence[Document], codebase: Codebase) -> Harvest:
     drafts, skipped, faults = [], [], []
     for document in documents:
-        if _NOT_A_RECORD.fullmatch(posixpath.basename(document.name)):
+        if _NOT_A_RECORD.fullmatch(posixpath.basename(_name_of(document))):
             skipped.append(Note(document.name, "an index or a template"))
             continue
         try:
@@ -47,9 +50,24 @@ def read_records(documents: Sequence[Document], codebase: Codebase) -> Harvest:
     return Harvest(drafts, skipped)
 
 
+def _name_of(document: Document) -> str:
+    """A record with pictures is often `0007-queues/README.md`."""
+    folder, name = posixpath.split(document.name)
+    is_own_folder = _NUMBERED.match(posixpath.basename(folder)) and not USUAL_FOLDER.search(f"{_unnumbered(folder)}/")
+    return f"{folder}.md" if is_own_folder and re.match(r"(?i)readme\.|_?index\.", name) else document.name
+
+
+def _unnumbered(folder: str) -> str:
+    return _NUMBERED.sub("", posixpath.basename(folder))
+
+
 def _record(document: Document, codebase: Codebase) -> Draft | None:
     front = markdown.front_of(document)
     text = markdown.split_front(document)[1]
+    if document.name.lower().endswith(".rst"):
+        text = markdown.from_rst(text)
+    # Markdown reads an underlined `7. Use SQS` as a list.
+    text = re.sub(r"(?m)^(\d+\. .+)\n={3,}[ \t]*$", r"# \1\n", text)
     sections = markdown.sections_of(text)
     first = next((section.heading for section in sections if section.heading), "")
     has_title = not any(pattern.fullmatch(first) for pattern in (_DECISION, _CONTEXT, re.compile("(?i)status")))
@@ -59,15 +77,19 @@ def _record(document: Document, codebase: Codebase) -> Draft | None:
     consequences = _text_under(parts, _CONSEQUENCES)
     decision = _text_under([part for part in parts if not any(map(_CONSEQUENCES.match, part.headings))], _DECISION)
     context = _text_under(parts, _CONTEXT)
-    is_numbered = re.match(r"(?i)(?:adr[-_]?)?\d+[-_ ]", posixpath.basename(document.name))
-    stated = _field("status", front, parts)
+    is_numbered = _NUMBERED.match(posixpath.basename(_name_of(document)))
+    stated = _field(_STATUS, front, parts)
     if not title or not (decision or (is_numbered and (stated or context))):
         return None
     status = next((status for words, status in _STATUSES if re.search(words, stated.lower())), "proposed")
+    # Without a section that we know as the decision, it stands in one of the others.
+    known = (_CONTEXT, _CONSEQUENCES, re.compile(f"(?i){_STATUS}"))
+    rest = [part for part in parts if part.text and not any(name.match(h) for name in known for h in part.headings)]
+    others = "\n\n".join(f"### {part.heading}\n\n{part.text}" if part.heading else part.text for part in rest)
     numbering = _NUMBERING.match(title)
     memory = lesson(
         title[numbering.end() if numbering else 0 :],
-        decision,
+        decision or others,
         context and f"## Context\n\n{context}",
         consequences and f"## Consequences\n\n{consequences}",
         f"## Record\n\n`{document.name}`" + (f" ({stated})" if stated else ""),
@@ -77,7 +99,7 @@ def _record(document: Document, codebase: Codebase) -> Draft | None:
         anchor=codebase.anchor_of(f"{title}\n{decision}\n\n{text}", posixpath.dirname(document.name)),
         created_at=parse_date(_field("date", front, parts)),
     )
-    return Draft(_key(document.name), document.name, memory)
+    return Draft(_key(_name_of(document)), document.name, memory)
 
 
 def _key(name: str) -> str:
@@ -97,11 +119,12 @@ def _text_under(sections: Sequence[markdown.Section], name: re.Pattern[str]) -> 
 
 def _field(name: str, front: dict[str, object], sections: Sequence[markdown.Section]) -> str:
     """From the front matter, a section of that name, or a line or table row near the top."""
-    if isinstance(value := front.get(name), str):
-        return markdown.plain(value)
+    for key, value in front.items():
+        if re.fullmatch(name, key) and isinstance(value, str):
+            return markdown.plain(value)
     labelled = re.compile(rf"(?im)^[ \t*_|>+-]*{name}[*_ ]*[:|][*_ ]*([^|\n]+)")
     for section in sections:
-        if section.heading.lower().rstrip(":") == name:
+        if re.fullmatch(name, section.heading.lower().rstrip(": ")):
             return markdown.plain(re.sub(r"~~.*?~~", "", section.text).strip().replace("\n\n", "; "))
         if line := labelled.match(section.heading) or (not section.headings and labelled.search(section.text)):
             return markdown.plain(re.sub(r"~~.*?~~", "", line[1]))

@@ -7,6 +7,7 @@ from hive_lsp.importers.markdown import sentences
 _LEAD = r"(?:^|[:;,—–] |\s-\s)\W*(?:(?:please|and|but|so|also|we|you|let's|in general|generally),? )*"
 _FIRM = re.compile(
     rf"(?i){_LEAD}(?:never|always|do not|don'?t|avoid|prefer)\b"
+    r"(?! (?:happy|glad|nice|good|great|fun|been|knew|seen|saw|heard|thought|wondered|noticed|tried|used)\b)"
     r"(?! (?:mind|know|think|worry|see|understand|remember|have|need|care|feel|get|forget to rebase)\b)"
     r"|\b(?:must(?! (?:have been|have missed|admit|say))|should(?: not|n't| never| always)|shall)\b"
     r"|\b(?:is|are) (?:forbidden|banned|not allowed|prohibited)\b"
@@ -15,6 +16,7 @@ _FIRM = re.compile(
 _MILD = re.compile(
     rf"(?i){_LEAD}(?:make sure|ensure|remember to|only use|use only)\b|\bshould\b"
     r"|^\W*(?:use|keep|no|only|put|write|follow|wrap|store|name|place|validate|treat)\s"
+    r"|^\W*(?:run|update|add|regenerate)\s.*\b(?:before|after|whenever|when|for every|for each)\s"
 )
 _SHORTEST = 3
 

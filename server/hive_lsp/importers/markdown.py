@@ -81,6 +81,19 @@ def plain(text: str) -> str:
     return " ".join("".join(pieces).split())
 
 
+def from_rst(text: str) -> str:
+    """Headings and literals of reStructuredText, in Markdown. A style's first use sets its level."""
+    styles: list[tuple[bool, str]] = []
+
+    def heading(found: re.Match[str]) -> str:
+        style = (bool(found["over"]), found["mark"])
+        styles.extend({style} - set(styles))
+        return f"{'#' * (styles.index(style) + 1)} {found['title'].strip()}\n"
+
+    title = r"(?m)^(?P<over>[=#*~^+-]{3,}\n)?(?P<title>.*\w.*)\n(?P<mark>[=#*~^+-])(?P=mark){2,}[ \t]*$"
+    return re.sub(title, heading, text).replace("``", "`")
+
+
 def without_code_blocks(text: str) -> str:
     return re.sub(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", "", text)
 

@@ -36,6 +36,7 @@ class Alert(NamedTuple):
     url: str = ""
     tags: tuple[str, ...] = ()
     dismissed: str = ""  # why it does not count
+    own_severity: str = ""  # where the tool gives our words another meaning: npm's "high" is our "critical"
 
 
 def _expect(report: Value, is_right: bool, what: str) -> None:
@@ -185,6 +186,7 @@ def npm_audit(report: Value) -> Iterator[Alert]:
                 summary=f"{name}: {title}",
                 help=_npm_fix(package.at("fixAvailable")),
                 url=url,
+                own_severity=via.at("severity").text() or package.at("severity").text(),
             )
 
 
@@ -194,7 +196,7 @@ def _npm_severity(word: str) -> str:
 
 def _npm_fix(fix: Value) -> str:
     if isinstance(fix.raw, dict):
-        major = ", a new major version" if fix.at("isSemVerMajor").raw else ""
+        major = ", a new major version," if fix.at("isSemVerMajor").raw else ""
         return f"Upgrading {fix.at('name').text()} to {fix.at('version').text()}{major} fixes it."
     return "`npm audit fix` fixes it." if fix.raw else "No fixed version was known."
 

@@ -88,7 +88,7 @@ def _draft(hits: Sequence[Alert], source: str, codebase: Codebase) -> Draft:
     memory = lesson(
         f"{prose.shorten(summary, 80)} ({first.rule})",
         quoted(_explanation(first.help) or first.message),
-        f"{first.tool} reported `{first.rule}` ({SEVERITIES[_rank(hits)]}) here:",
+        f"{first.tool} reported `{first.rule}` ({first.own_severity or SEVERITIES[_rank(hits)]}) here:",
         "\n".join(f"- {place}" for place in places[:_SHOWN]) + more,
         first.url,
         slug=f"{first.tool} {first.rule}",

@@ -19,6 +19,7 @@ from hive_lsp.repo.trees import WorkTree
 MAX_REPORT_MIB = 200
 MAX_TEXT_MIB = 5
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
+RECORDS = (*MARKDOWN, ".rst")
 _YAML = (".yml", ".yaml")
 
 

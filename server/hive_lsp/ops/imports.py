@@ -16,7 +16,7 @@ from hive_lsp.memory import layout
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.reader import read_memory
 from hive_lsp.ops import agent_commands, import_files
-from hive_lsp.ops.import_files import MARKDOWN, MAX_REPORT_MIB
+from hive_lsp.ops.import_files import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.ops.import_git import harvest_history
 from hive_lsp.ops.import_save import Imported, save_harvest
 from hive_lsp.repo.git import Repo
@@ -53,7 +53,8 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: Options, codeba
         return _report(repo, kind, source, options, codebase)
     match kind:
         case "adr":
-            return adr.read_records(_markdown(repo, source, decision_records(codebase), "decision records"), codebase)
+            documents = _markdown(repo, source, decision_records(codebase), "decision records", RECORDS)
+            return adr.read_records(documents, codebase)
         case "ast-grep":
             return ast_grep.read_rules(import_files.ast_grep_project(repo, source))
         case "git":
@@ -73,7 +74,7 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: Options, codeba
 
 
 def decision_records(codebase: Codebase) -> list[str]:
-    found = [path for path in codebase.files if path.lower().endswith(MARKDOWN) and adr.USUAL_FOLDER.search(path)]
+    found = [path for path in codebase.files if path.lower().endswith(RECORDS) and adr.USUAL_FOLDER.search(path)]
     return [path for path in found if not is_test(path) and not is_foreign(path)]
 
 
@@ -91,8 +92,10 @@ def pack_lessons() -> dict[str, list[Memory]]:
     return lessons
 
 
-def _markdown(repo: Repo, source: str | None, usual: list[str], what: str) -> list[Document]:
-    documents = import_files.read_documents(repo, source, MARKDOWN) if source else import_files.read_own(repo, usual)
+def _markdown(
+    repo: Repo, source: str | None, usual: list[str], what: str, endings: tuple[str, ...] = MARKDOWN
+) -> list[Document]:
+    documents = import_files.read_documents(repo, source, endings) if source else import_files.read_own(repo, usual)
     if not documents:
         raise UserError(f"found no {what} in this repository; name the file or folder to import")
     return documents
