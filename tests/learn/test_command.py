@@ -154,6 +154,13 @@ def test_two_commits_are_compared_without_saving_and_within_a_time_limit(shop):
     assert learn.lessons_between(comparison, seconds=0) == memories_in(shop) == []
 
 
+def test_a_time_limit_says_so_only_when_it_cut_the_learning_short(shop):
+    shop.write({"src/client.py": FIXED})
+    repo, none, ample = find_repo(shop.root), learn.TimeLimit(0), learn.TimeLimit(3600)
+    assert learn.learn(repo, limit=none) == [] and "Stopped at the limit of 0 s" in none.notice
+    assert len(learn.learn(repo, limit=ample)) == 1 and not ample.notice
+
+
 def test_a_comment_at_the_fixed_place_does_not_cost_the_automatic_fix(shop):
     shop.commit({"a.py": "import requests\nrequests.get(\n    url,  # the carrier's\n)\n"})
     shop.write({"a.py": shop.read("a.py").replace("\n)", "\n    timeout=5,\n)")})

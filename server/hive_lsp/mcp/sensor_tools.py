@@ -96,12 +96,16 @@ class SensorTools(NamedTuple):
     ) -> CallToolResult:
         """After fixing a bug, derive a lesson, a sensor and an automatic fix from the change itself, and list the
         other places that have the same mistake."""
-        from hive_lsp.ops.learn import NOTHING_TO_LEARN, learn
+        from hive_lsp.ops.learn import NOTHING_TO_LEARN, TimeLimit, learn
 
         within = entries("", self.project.paths(paths))
-        learned = learn(self.project.repo, within, commit=commit or None, title=title, why=why, dry_run=dry_run)
+        limit = TimeLimit()
+        learned = learn(
+            self.project.repo, within, commit=commit or None, title=title, why=why, dry_run=dry_run, limit=limit
+        )
         found = [without_empty(_cut(_cut(one.to_json(), "others"), "fixed")) for one in learned]
-        return answer({"memories": found} if found else {"memories": [], "notes": [NOTHING_TO_LEARN]})
+        note = limit.notice or ("" if found else NOTHING_TO_LEARN)
+        return answer({"memories": found} | ({"notes": [note]} if note else {}))
 
 
 def _cut(data: dict[str, Any], key: str) -> dict[str, Any]:

@@ -28,6 +28,7 @@ NOTHING_TO_LEARN = (
     "Nothing to learn: the change fixes no mistake that a pattern could find elsewhere. "
     "New code, formatting, renames and one-off logic teach none."
 )
+MOST_SECONDS = 60
 _MOST_ANCHORS = 5
 _BATCH = 200
 
@@ -48,6 +49,23 @@ class Learned(NamedTuple):
             "fixed": [{"path": site.path, "line": site.line} for site in lesson.sites],
             "others": [place._asdict() for place in lesson.others],
         }
+
+
+class TimeLimit:
+    """Once it is reached, the learner starts on nothing new and returns what it has proven."""
+
+    def __init__(self, seconds: float = MOST_SECONDS) -> None:
+        self._seconds, self._end = seconds, time.monotonic() + seconds
+        self.notice = ""
+        """What to tell the user, where the limit cut the learning short."""
+
+    def has_time(self) -> bool:
+        if time.monotonic() >= self._end:
+            self.notice = (
+                f"Stopped at the limit of {self._seconds:g} s, so the change may hold more lessons. "
+                "Name the files or folders to learn from."
+            )
+        return not self.notice
 
 
 class Evidence:
@@ -83,13 +101,14 @@ def learn(
     title: str = "",
     why: str = "",
     dry_run: bool = False,
+    limit: TimeLimit | None = None,
 ) -> list[Learned]:
     """From the uncommitted change, or from a commit. `paths` start at the repository's root."""
     if commit is None:
-        lessons = lessons_of_work_tree(repo, paths)
+        lessons = lessons_of_work_tree(repo, paths, limit=limit)
     else:
         commit = _commit_named(repo, commit)
-        lessons = lessons_of_commit(repo, commit, paths)
+        lessons = lessons_between(_change_of(repo, commit), paths, evidence=Evidence(WorkTree(repo)), limit=limit)
     return save_lessons(repo, lessons, commit=commit, title=title, why=why, dry_run=dry_run)
 
 
@@ -100,24 +119,27 @@ def why_nothing(repo: Repo, paths: Sequence[str] = (), commit: str | None = None
     return NOTHING_TO_LEARN
 
 
-def lessons_of_work_tree(repo: Repo, paths: Sequence[str] = ()) -> list[Lesson]:
+def lessons_of_work_tree(repo: Repo, paths: Sequence[str] = (), *, limit: TimeLimit | None = None) -> list[Lesson]:
     """Here and below, the lesson that the change applies most often comes first."""
     _require_git(repo)
     if missing := [path for path in paths if not os.path.lexists(repo.absolute(path))]:
         raise UserError(f"{missing[0]} does not exist")
-    return lessons_between(comparisons.work_tree(repo), paths)
+    return lessons_between(comparisons.work_tree(repo), paths, limit=limit)
 
 
 def lessons_of_commit(
     repo: Repo, ref: str, paths: Sequence[str] = (), *, evidence: Evidence | None = None, seconds: float | None = None
 ) -> list[Lesson]:
     """Against the first parent. The evidence is today's work tree, since that is what the sensor will run on."""
+    return lessons_between(_change_of(repo, ref), paths, evidence=evidence or Evidence(WorkTree(repo)), seconds=seconds)
+
+
+def _change_of(repo: Repo, ref: str) -> Comparison:
     commit = _commit_named(repo, ref)
     parent = commit_id(repo, f"{commit}^")
     if parent is None and "\nparent " in git_text(repo, "cat-file", "commit", commit).partition("\n\n")[0]:
         raise UserError(f"the parent of {ref} is not in this shallow clone; run `git fetch --unshallow`")
-    comparison = comparisons.commits(repo, [parent] if parent else [], commit)
-    return lessons_between(comparison, paths, evidence=evidence or Evidence(WorkTree(repo)), seconds=seconds)
+    return comparisons.commits(repo, [parent] if parent else [], commit)
 
 
 def lessons_in_buffer(repo: Repo, path: str, text: str, lines: tuple[int, int]) -> list[Lesson]:
@@ -131,13 +153,18 @@ def lessons_in_buffer(repo: Repo, path: str, text: str, lines: tuple[int, int]) 
 
 
 def lessons_between(
-    comparison: Comparison, paths: Sequence[str] = (), *, evidence: Evidence | None = None, seconds: float | None = None
+    comparison: Comparison,
+    paths: Sequence[str] = (),
+    *,
+    evidence: Evidence | None = None,
+    seconds: float | None = None,
+    limit: TimeLimit | None = None,
 ) -> list[Lesson]:
-    """Between any two trees. After `seconds` it starts on nothing new, and returns what it has proven."""
-    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    """Between any two trees. `seconds` is a limit for a caller that need not know whether it was reached."""
+    limit = limit or TimeLimit(float("inf") if seconds is None else seconds)
     evidence = evidence or Evidence(comparison.after)
     repository = Repository(evidence.search, evidence.read)
-    return derive(changed_files(comparison, paths), repository, lambda: time.monotonic() < deadline)
+    return derive(changed_files(comparison, paths), repository, limit.has_time)
 
 
 def changed_files(comparison: Comparison, paths: Sequence[str] = ()) -> list[ChangedFile]:

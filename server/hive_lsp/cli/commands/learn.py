@@ -10,10 +10,16 @@ examples:
 """
 
 import argparse
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, remark, wants_colour
 from hive_lsp.errors import UserError
+
+_PATIENCE_SECONDS = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.cli.learn_text import learned_text
-    from hive_lsp.ops.learn import learn, why_nothing
+    from hive_lsp.ops.learn import MOST_SECONDS, TimeLimit, learn, why_nothing
     from hive_lsp.repo import disk, worker
     from hive_lsp.repo.git import find_repo
 
@@ -38,12 +44,29 @@ def run(args: argparse.Namespace) -> int:
         if (path := repo.relative(location)) is None:
             raise UserError(f"{location} is outside {repo.root}")
         paths.append(path)
-    learned = learn(repo, paths, commit=args.commit, title=args.title, why=args.why, dry_run=args.dry_run)
-    nothing = "" if learned else why_nothing(repo, paths, args.commit)
+    limit = TimeLimit()
+    with _saying_if_slow(f"Trying patterns on the repository, for up to {MOST_SECONDS} s…"):
+        learned = learn(
+            repo, paths, commit=args.commit, title=args.title, why=args.why, dry_run=args.dry_run, limit=limit
+        )
+    nothing = "" if learned or limit.notice else why_nothing(repo, paths, args.commit)
     if args.format == "json":
         print_json({"memories": [each.to_json() for each in learned]})
-    if args.format == "text":
+    if args.format == "text" and (learned or nothing):
         print(nothing or learned_text(learned, wants_colour()))
     elif nothing:
         remark(nothing)
+    if limit.notice:
+        remark(limit.notice)
     return 0
+
+
+@contextmanager
+def _saying_if_slow(message: str) -> Iterator[None]:
+    timer = threading.Timer(_PATIENCE_SECONDS, remark, [message])
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
