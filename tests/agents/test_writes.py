@@ -149,3 +149,22 @@ def test_a_missing_git_is_told_and_blocks_nothing(claude, monkeypatch):
 def test_a_payload_with_a_byte_order_mark(claude, guarded):
     payload = "\ufeff" + json.dumps(claude.payload("before", *claude.write_tool("src/a.py", "eval('\ud800')\n")))
     assert denial(json.loads(guarded.run("hook", input=payload, encoding="utf-8").stdout))
+
+
+def test_an_old_finding_moves_in_two_writes_and_is_not_copied(claude, guarded):
+    old = "y = eval(text)\n"
+    guarded.commit({"src/old.py": f"x = 1\n{old}"})
+
+    def write(path, text):
+        if not (reason := denial(claude.write(path, text))):
+            guarded.write({path: text})
+        return reason
+
+    assert "out of its old place" in write("src/new.py", old)
+    assert not write("src/old.py", "x = 1\n")
+    assert "src/new.py:2" in write("src/new.py", f"{old}z = eval(other)\n")
+    assert not write("src/new.py", old)
+    assert write("src/third.py", old) and write("src/old.py", f"x = 1\n{old}")
+    assert not write("src/new.py", "")
+    assert claude.send("stop") == {}
+    assert write("src/new.py", old)

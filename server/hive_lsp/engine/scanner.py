@@ -62,6 +62,10 @@ class Scanner:
             for path, (scan, indexes) in wanted.items()
         }
 
+    def candidates(self, text: str) -> list[int]:
+        """The rules that may match, going by their literals alone."""
+        return self._prefilter.candidates(text)
+
     @staticmethod
     def _probe(rule: Rule, path: str, side: int) -> Probe | None:
         in_scope = rule.reach.covers(path) if side == AFTER else rule.covered(path)

@@ -101,14 +101,15 @@ def _judge_pending(call: Call) -> Iterator[Answer]:
         return
     located = by_repository(texts)
     judged = {
-        repo: judge_write(repo, {path: texts[location] for location, path in paths.items()})
+        repo: judge_write(Session(repo, call.session), {path: texts[location] for location, path in paths.items()})
         for repo, paths in located.items()
     }
-    if refused := [report for report, _ in judged.values() if report.blocked]:
+    if refused := [report for report, *_ in judged.values() if report.blocked]:
         yield from (Answer(refusal=for_agents.denial(report)) for report in refused)
         return
-    for repo, (report, rules) in judged.items():
+    for repo, (report, rules, originals) in judged.items():
         session = Session(repo, call.session)
+        session.keep_originals(originals)
         yield from _problems(session, report)
         if takes_context(call):
             yield from _news(call, session, report, anchored_to(rules, located[repo].values(), report))

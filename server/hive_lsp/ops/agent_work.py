@@ -46,6 +46,7 @@ def take_turn(session: Session) -> None:
         if not record or record.phase != "working":
             baseline = _baseline(session.repo)
             session.save(Record(baseline, record.start_commit if record else baseline.head, "working"))
+            session.forget_originals()
 
 
 def stop(session: Session, agent: str, *, channel: str, returns: int = MAX_RETURNS) -> Stop:
@@ -56,6 +57,7 @@ def stop(session: Session, agent: str, *, channel: str, returns: int = MAX_RETUR
         report = judge_work(repo, record, run_commands=True)
         if not report.blocked:
             session.save(record._replace(phase="stopped", attempts={}))
+            session.forget_originals()
             return Stop(report)
         breaches, earlier = breaches_in(report), record.attempts.get(channel, [])
         blind = bool(repo.git_dir) and not _snapshot_of(repo, record.baseline)

@@ -1,6 +1,7 @@
 """Judges what an agent is about to write, and finds the memories that it should know for those files."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -11,16 +12,18 @@ from hive_lsp.engine.scope import entries, matches
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.span import decode
-from hive_lsp.ops.case import open_case
+from hive_lsp.ops.case import Case, open_case
 from hive_lsp.ops.judge import judge
 from hive_lsp.ops.touched import touched
 from hive_lsp.repo import clock, comparisons, disk
+from hive_lsp.repo.agent_sessions import Session
 from hive_lsp.repo.git import Repo, find_repo, folders_above, ignored_among
 
 
 class Judged(NamedTuple):
     report: Report
     rules: Sequence[Rule]  # every memory that the files answer to
+    originals: Mapping[str, str | None]  # to keep if the write goes ahead, since a later one may finish a move
 
 
 def by_repository(locations: Iterable[str]) -> dict[Repo, dict[str, str]]:
@@ -36,17 +39,38 @@ def by_repository(locations: Iterable[str]) -> dict[Repo, dict[str, str]]:
     return found
 
 
-def judge_write(repo: Repo, edits: Mapping[str, str | None]) -> Judged:
+def judge_write(session: Session, edits: Mapping[str, str | None]) -> Judged:
+    repo = session.repo
     case = open_case(comparisons.pending_write(repo, edits), Policy(agent=True), remember=True)
     report = judge(case)
     # No commit will hold an ignored file. Asking git costs a process, so it waits until there is something to say.
     suspects = {f.path for f in report.findings if f.state != "existing"} | {p.path for p in report.problems}
     if ignored := ignored_among(repo, [path for path in edits if path in suspects and not in_ai_folder(path)]):
-        return judge_write(repo, {path: text for path, text in edits.items() if path not in ignored})
+        return judge_write(session, {path: text for path, text in edits.items() if path not in ignored})
+    originals = _losing_block_findings(case)
+    if report.blocked and (earlier := session.originals()):
+        # What an earlier write took out may be put back, or elsewhere, as the commit gate allows.
+        together = judge(open_case(comparisons.pending_write(repo, edits, earlier), Policy(agent=True)))
+        if not together.blocked or any(finding.refuses and finding.path in edits for finding in together.findings):
+            report = together
+        originals = {path: case.change.diffs[0].before.get(path) for path in edits if not in_ai_folder(path)}
     # Finding an edited definition takes a parser, and a memory that is anchored to the file is given anyway.
     pathless = [rule for rule in case.rulebook.rules if not rule.anchor.paths]
     report = report._replace(touched=tuple(touched(case.change, pathless, clock.now())))
-    return Judged(report, case.rulebook.rules)
+    return Judged(report, case.rulebook.rules, originals)
+
+
+def _losing_block_findings(case: Case) -> dict[str, str | None]:
+    """The texts from which the write may take one out. The lines that go are sifted first, to spare most a scan."""
+    before, after, _ = case.change.diffs[0]
+    losing: dict[str, str | None] = {}
+    for path, text in before.items():
+        gone = "\n".join(Counter(text.split("\n")) - Counter(after.get(path, "").split("\n")))
+        for scanner in (trial.scanner for trial in case.trials if gone):
+            suspects = {index for index in scanner.candidates(gone) if scanner.rules[index].blocks}
+            if suspects and scanner.scan({path: text}, 0, {path: suspects}).get(path):
+                losing[path] = text
+    return losing
 
 
 def memories_of(repo: Repo, rules: Collection[Rule]) -> list[Memory]:

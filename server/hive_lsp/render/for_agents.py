@@ -18,7 +18,9 @@ _ONLY_THE_USER = (
 
 
 def denial(report: Report) -> str:
-    return _refusal("hive-lsp refused this write, and nothing was written.", report, _ONLY_THE_USER)
+    moving = "Old code that is only being moved passes once an edit has taken it out of its old place. "
+    ending = moving * any(finding.refuses for finding in report.findings) + _ONLY_THE_USER
+    return _refusal("hive-lsp refused this write, and nothing was written.", report, ending)
 
 
 def sent_back(report: Report, attempt: int, most: int, blind: bool) -> str:

@@ -68,6 +68,27 @@ class Session:
             return not isinstance(error, FileExistsError)
         return True
 
+    def keep_originals(self, texts: Mapping[str, str | None]) -> None:
+        """Only the first version of each file stays. None stands for a file that was not there."""
+        for path, text in texts.items():
+            with suppress(OSError):
+                location = os.path.join(self._folder, "originals", f"{_file_name(path)}.json")
+                write_atomically(location, json.dumps([path, text]).encode(), new=True)
+
+    def originals(self) -> dict[str, str | None]:
+        texts = {}
+        with suppress(OSError, ValueError), os.scandir(os.path.join(self._folder, "originals")) as entries:
+            for entry in (entry for entry in entries if entry.name.endswith(".json")):
+                with open(entry.path, "rb") as file:
+                    path, text = json.load(file)
+                texts[path] = text
+        return texts
+
+    def forget_originals(self) -> None:
+        from shutil import rmtree
+
+        rmtree(os.path.join(self._folder, "originals"), ignore_errors=True)
+
     def forget_what_was_told(self) -> None:
         from shutil import rmtree
 

@@ -75,9 +75,15 @@ class _Surroundings(WorkTree):
         return knowledge_on_disk(self.repo, (), near)
 
 
-def pending_write(repo: Repo, edits: Mapping[str, str | None]) -> Comparison:
+def pending_write(
+    repo: Repo, edits: Mapping[str, str | None], originals: Mapping[str, str | None] | None = None
+) -> Comparison:
+    """With `originals`, what has become of those texts on disk is part of the change."""
     on_disk = WorkTree(repo) if any(map(in_ai_folder, edits)) else _Surroundings(repo)
-    return Comparison((on_disk,), Overlay(on_disk, edits))
+    if not originals:
+        return Comparison((on_disk,), Overlay(on_disk, edits))
+    before, now = Overlay(on_disk, originals), source_texts(on_disk.read(originals))
+    return Comparison((before,), Overlay(before, {**{path: now.get(path) for path in originals}, **edits}))
 
 
 def _require_git(repo: Repo, option: str) -> None:
