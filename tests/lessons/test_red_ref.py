@@ -158,3 +158,9 @@ def test_a_crash_in_the_old_code_is_a_failure(project, repo, bug):
         {"pay.py": "def refund(amount):\n    return amount.real\n", "check.py": "import pay\npay.refund(1)\n"}
     )
     assert propose(repo, "python check.py", "HEAD").accepted
+
+
+@pytest.mark.parametrize("style", ["no", "line"])
+def test_an_import_error_is_seen_without_a_traceback(project, repo, style):
+    project.write({"tests/test_cap.py": f"def test_{'long_' * 20}():\n    from pay import limit\n"})
+    assert "did not fail: an import error" in refusal(propose(repo, f"{PYTEST} --tb={style}"))

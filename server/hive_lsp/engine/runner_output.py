@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 _PYTEST_SUMMARY = r"^=* ?(?:\d+ \w+, )*\d+ (?:%s)(?:, \d+ \w+)* in \d[\d.]*s\b.*"
+# Under `--tb=no` and `--tb=line`, pytest names the exception only after the test or its place.
+_RAISED = r"^(?:E +|(?:FAILED|ERROR) \S+ - |\S+\.py:\d+: (?=\w+: ))?"
 _PENDING = {
     "no test ran": (
         r"^=* ?no tests ran\b.*|^Ran 0 tests\b.*|^\s*No tests? (?:files |suites? )?found\b.*|^\s*Tests:? +no tests\b.*"
@@ -19,14 +21,14 @@ _PENDING = {
 }
 _BROKEN = {
     "an import error": (
-        r"^(?:E +)?(?:ModuleNotFoundError|ImportError)\b.*|.*\bNo module named\b.*"
-        r"|^(?:E +)?AttributeError: (?:module |<module ).* (?:has no|does not have the) attribute.*"
+        rf"{_RAISED}(?:ModuleNotFoundError|ImportError)\b.*|.*\bNo module named\b.*"
+        rf"|{_RAISED}AttributeError: (?:module |<module ).* (?:has no|does not have the) attribute.*"
         r"|.*(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)|ERR_MODULE_NOT_FOUND).*"
         r"|.*(?:does not provide an export named|Named export .* not found|cannot load such file).*"
         r"|.*TypeError: (?:\(0 ?, [\w$.]+\)|__vi\w+\.\w+) is not a (?:function|constructor).*"
     ),
     "a syntax or build error": (
-        r"^(?:E +|\s*)(?:SyntaxError|IndentationError|TabError)\b(?!.*JSON).*|.*: [Ss]yntax error\b.*"
+        rf"(?:{_RAISED}|^\s*)(?:SyntaxError|IndentationError|TabError)\b(?!.*JSON).*|.*: [Ss]yntax error\b.*"
         r"|.*\[(?:build|setup) failed\]|.*\berror TS\d+:.*|^error(?:\[E\d+\]|: could not compile).*"
         r"|.*(?:Transform failed|Failed to parse source|COMPILATION ERROR|Compilation failed|PHP Parse error).*"
     ),

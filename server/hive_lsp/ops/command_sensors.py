@@ -24,9 +24,14 @@ DEFAULT_TIMEOUT_MS = 120_000
 _NESTED = "HIVE_LSP_COMMAND_SENSOR"
 
 
-def run_command(repo: Repo, checkout: str, command: str, folder: str = "", timeout_ms: int | None = None) -> Outcome:
+def run_command(
+    repo: Repo, checkout: str, command: str, folder: str = "", timeout_ms: int | None = None, *, wide: bool = False
+) -> Outcome:
     """Runs a sensor's command as the gate does. `checkout` is `repo.root` or a scratch checkout of it."""
     env = environment_in(repo, checkout, allowed_environment(), folder) | {_NESTED: "1"}
+    if wide:
+        # pytest cuts the cause of each failure in its summary to the terminal's width.
+        env["COLUMNS"] = "300"
     with interruptible():
         timeout = (timeout_ms or DEFAULT_TIMEOUT_MS) / 1000
         outcome = run_process(command, os.path.join(checkout, folder), env, timeout=timeout)

@@ -56,7 +56,7 @@ def run_at(repo: Repo, rule: Rule, commit: str) -> Outcome:
             return oracle_files.is_named_as_a_test(path)
         return path in scripts or oracle_files.is_test_file(path)
 
-    return _run_in_scratch(repo, rule, commit, list(filter(is_oracle, _changed_since(repo, commit))))
+    return _run_in_scratch(repo, rule, commit, list(filter(is_oracle, _changed_since(repo, commit))), wide=True)
 
 
 def _run_today(repo: Repo, rule: Rule) -> Outcome:
@@ -71,14 +71,14 @@ def _changed_since(repo: Repo, commit: str) -> list[str]:
     return WorkTree(repo).differences(Commit(repo, commit))
 
 
-def _run_in_scratch(repo: Repo, rule: Rule, commit: str, from_today: Collection[str]) -> Outcome:
+def _run_in_scratch(repo: Repo, rule: Rule, commit: str, from_today: Collection[str], *, wide: bool = False) -> Outcome:
     assert rule.sensor and rule.sensor.command
     regular = [path for path in from_today if disk.read_file(repo, path) is not None]
     with scratch_checkout(repo, commit, {path: Path(repo.absolute(path)).read_bytes() for path in regular}) as root:
         for path in (path for path in from_today if not os.path.lexists(repo.absolute(path))):
             if disk.read_file(Repo(root), path) is not None:
                 os.unlink(Repo(root).absolute(path))
-        return run_command(repo, root, rule.sensor.command, rule.root, rule.sensor.timeout_ms)
+        return run_command(repo, root, rule.sensor.command, rule.root, rule.sensor.timeout_ms, wide=wide)
 
 
 def _not_green(outcome: Outcome) -> Objection | None:
