@@ -98,3 +98,11 @@ def test_a_faulty_rule_is_refused(project, refused, rule, cause):
 def test_the_configuration_cannot_lead_outside(project, refused):
     project.write({"sgconfig.yml": "ruleDirs: [..]\n"})
     assert "outside the repository" in refused("ast-grep")
+
+
+def test_a_message_quotes_what_its_metavariables_matched(project, imported):
+    rule = "id: r\nlanguage: python\nmessage: Call log($$$ARGS), not $F; see $HOME\nrule: {pattern: $F($$$ARGS)}\n"
+    project.commit({"r.yml": rule})
+    imported("ast-grep", "r.yml")
+    project.write({"a.py": "é = show(1,\n    2)\n"})
+    assert [found["message"] for found in project.check()["findings"]] == ["Call log(1, 2), not show; see $HOME"]

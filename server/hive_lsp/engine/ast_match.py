@@ -19,6 +19,7 @@ from hive_lsp.memory.span import Span
 
 # ast-grep compiles the rule on every call, so past this many nodes one walk of the file is cheaper.
 _FEW_NODES = 12
+_LONGEST_QUOTE = 80
 
 
 @lru_cache(maxsize=1)
@@ -76,8 +77,21 @@ def _hits(sensor: Sensor, nodes: list[SgNode], text: str) -> Result:
     for node in nodes:
         if not (sensor.absent and _holds(node, sensor.absent, sensor.flags)):
             fix = None if sensor.fix is None else expand_fix(sensor.fix, node, text)
-            hits.setdefault(_span(node), Hit(_span(node), node.text(), fix))
+            hits.setdefault(_span(node), Hit(_span(node), node.text(), fix, _message(sensor.message, node, text)))
     return list(hits.values())
+
+
+def _message(template: str, node: SgNode, text: str) -> str | None:
+    """As in ast-grep, a metavariable stands for what it matched. One that holds nothing stays as it is written."""
+
+    def value(variable: re.Match[str]) -> str:
+        nodes = node.get_multiple_matches(variable[2]) or list(filter(None, [node.get_match(variable[2])]))
+        code = text[nodes[0].range().start.index : nodes[-1].range().end.index] if nodes else None
+        code = " ".join((code or node.get_transformed(variable[2]) or "").split())
+        return code if 0 < len(code) <= _LONGEST_QUOTE else variable[0]
+
+    message = METAVARIABLE.sub(value, template)
+    return None if message == template else message
 
 
 def _holds(node: SgNode, absent: str, flags: str) -> bool:

@@ -15,6 +15,7 @@ class Hit(NamedTuple):
     span: Span
     text: str
     fix: str | None = None  # the text to put in its place
+    message: str | None = None  # the sensor's, where it quotes the match
 
 
 class Failure(NamedTuple):
@@ -43,7 +44,7 @@ class Job(NamedTuple):
 
 def result_record(result: Result) -> str | list[Any]:
     """As plain values, for a pipe or a cache."""
-    return result.cause if isinstance(result, Failure) else [[*hit.span, hit.text, hit.fix] for hit in result]
+    return result.cause if isinstance(result, Failure) else [[*hit.span, *hit[1:]] for hit in result]
 
 
 def result_from(record: str | list[Any]) -> Result:

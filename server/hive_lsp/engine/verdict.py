@@ -48,9 +48,8 @@ def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = No
             waiver = Waiver(comment.reason, comment.line, new=not any(earlier))
         state = "waived" if waiver else "existing" if olds else "introduced"
         source = "\n".join(lines(site.path)[span.line - 1 : span.end_line])
-        return Finding(
-            rule, site.path, span, rule.sensor.severity, state, rule.sensor.message, site.hit.fix, source, waiver
-        )
+        message = site.hit.message or rule.sensor.message
+        return Finding(rule, site.path, span, rule.sensor.severity, state, message, site.hit.fix, source, waiver)
 
     findings = [finding_at(index, site) for index in sites for found in sites[index].values() for site in found]
     problems = [
