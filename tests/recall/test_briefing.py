@@ -182,3 +182,9 @@ def test_a_bad_spec_never_passes(project, remember, spec, said):
     project.write({".ai/eval/spec.json": spec} if spec else {})
     done = project.run("eval")
     assert done.returncode == 2 and said in done.stderr
+
+
+def test_a_budget_that_holds_no_lesson_is_named(project):
+    project.lesson("no-pickle", "pickle", front={"anchor": {"paths": ["app"]}})
+    done = project.run("briefing", "--files", "app/a.py", "--max-tokens", "20")
+    assert done.stderr.strip() == "No lesson fits in 20 tokens; allow more."

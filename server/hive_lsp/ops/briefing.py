@@ -82,6 +82,8 @@ def briefing(
         asked=asked,
         pointers_only=pointers_only,
     )
+    if not result.text and ranked:
+        remarks = [*remarks, f"No lesson fits in {max_tokens} tokens; allow more."]
     reinforce(repo, result.whole if track else ())
     return result._replace(remarks=tuple(remarks))
 

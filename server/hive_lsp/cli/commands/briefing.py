@@ -71,6 +71,6 @@ def run(args: argparse.Namespace) -> int:
         print_json(result.to_json())
     elif result.text:
         print(result.text)
-    else:
+    elif not result.remarks:
         remark("There is nothing to say yet; give --task or --files, or write .ai/project-context.md.")
     return 0
