@@ -162,7 +162,14 @@ def _stop(call: Call, channel: str) -> Iterator[Answer]:
         return
     most = agent_work.MAX_RETURNS if can_be_sent_back(call) else 0
     for session in _sessions(call):
-        report, attempt, ledger, blind = agent_work.stop(session, call.agent, channel=channel, returns=most)
+        try:
+            report, attempt, ledger, blind = agent_work.stop(session, call.agent, channel=channel, returns=most)
+        except OSError:
+            # With nowhere to count the returns, sending the agent back might never end.
+            if (report := agent_work.judge_work(session.repo, session.load())).blocked:
+                yield Answer(notice=for_agents.left_unrepaired(report, None))
+            yield from _problems(session, report)
+            continue
         if attempt:
             yield Answer(refusal=for_agents.sent_back(report, attempt, most, blind))
             continue

@@ -33,14 +33,15 @@ def sent_back(report: Report, attempt: int, most: int, blind: bool) -> str:
     return _refusal(opening, report, " ".join(ending))
 
 
-def left_unrepaired(report: Report, ledger: str) -> str:
+def left_unrepaired(report: Report, ledger: str | None) -> str:
     places = [
         *(f"{f.path}:{f.line} ({f.rule.slug})" for f in report.findings if f.refuses),
         *(f"{w.path} ({w.change})" for w in report.weakenings if w.refuses),
         *(f"{p.path}:{p.line} ({p.message})" for p in report.problems if p.refuses),
     ]
     listed = shorten(one_line(", ".join(places)), _PART)
-    return f"hive-lsp: the agent stopped with work that the gate refuses: {listed}. The details are in {ledger}."
+    details = f"The details are in {ledger}" if ledger else "Its session cannot be saved, so it was not sent back"
+    return f"hive-lsp: the agent stopped with work that the gate refuses: {listed}. {details}."
 
 
 def _refusal(opening: str, report: Report, ending: str) -> str:
