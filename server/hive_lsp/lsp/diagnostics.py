@@ -58,6 +58,7 @@ async def update_if(server: HiveServer, file: OpenFile, is_news: Awaitable[bool]
 
 async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[lsp.Diagnostic]]:
     document, report = await server.verdict(file)
+    file.diagnosed = report
     if not file.project:
         return document, []
     if memory := open_memory(server, file):

@@ -70,3 +70,4 @@ class OpenFile:
         self.path = ""  # from the project's root
         self.located = False
         self.judged: tuple[Document, int, Report] | None = None  # with the project's generation at the time
+        self.diagnosed: Report | None = None  # what the editor was last told; a hover may have judged since

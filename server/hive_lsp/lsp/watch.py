@@ -89,7 +89,9 @@ def _markers(file: OpenFile) -> list[bool]:
 async def _follow_moved_code(server: HiveServer) -> None:
     """Cutting old code from one buffer makes its copy in another a move, and no longer a new finding."""
     for file in list(server.files.values()):
-        if file.judged and (before := file.judged[2]).findings:
+        # A first verdict that is still under way may have read the other buffers before they changed.
+        if file.diagnosed.findings if file.diagnosed else not file.judged:
             file.judged = None
-            if (await server.verdict(file))[1] != before:
+            _, report = await server.verdict(file)
+            if file.diagnosed not in (None, report):
                 await diagnostics.update(server, [file])
