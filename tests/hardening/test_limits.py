@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from hive_lsp.lsp.documents import Document
+from hive_lsp.ops import shelf
+from hive_lsp.repo.git import find_repo
 from support.agents import Agent
 from support.project import memory, places
 
@@ -135,3 +137,9 @@ def test_positions_far_along_a_minified_line():
     document = Document("file:///a.js", f"\n{line}", "utf-16")
     for column in (1, 1024, 1025, 1026, 2049, 3001, 9000):
         assert document.position(2, column).character == len(line[: column - 1].encode("utf-16-le")) // 2
+
+
+def test_a_hover_parses_no_bundle_that_names_nothing_anchored(guarded, monkeypatch):
+    monkeypatch.delattr(shelf, "identifier_at")
+    lessons = shelf.load_shelf(find_repo(guarded.root), None)
+    assert lessons.marks_at("src/bundle.js", 1, 5, {"src/bundle.js": "var a=1;"}) == (None, [])

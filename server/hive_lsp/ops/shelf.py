@@ -145,8 +145,8 @@ class Shelf:
         here = [mark for mark in self.marks_in(path, text) if _is_within(mark.definition.name_span, line, column)]
         if here:
             return here[0].definition.name_span, self._one_each(here)
-        may_import = self._by_word and grammar_for(path) in ECMASCRIPT
-        name = identifier_at(path, text, line, column) if may_import or self._words_in(path, text) else None
+        may_name = self._words_in(path, text) or (grammar_for(path) in ECMASCRIPT and self._default_exports(text))
+        name = identifier_at(path, text, line, column) if may_name else None
         if name is None or is_prose(path, text, line, column):
             return None, []
         pins = [pin for word in name.names for pin in self._by_word.get(_last_word(word), ())]
