@@ -14,6 +14,8 @@ from support import features
 from support.editor import editing
 from support.project import PROGRAM
 
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
 
 def living():
     """Each process's parent. A zombie is dead, and only waits for a container's first process to notice."""
@@ -66,24 +68,35 @@ async def test_the_other_lessons_hold_beside_what_is_past_a_limit(guarded):
         assert codes(await editor.diagnostics("src/b.py")) == ["no-print", "problem"]
 
 
+def send(server, method, params, **identifier):
+    body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **identifier}).encode()
+    server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    server.stdin.flush()
+
+
+def test_a_request_that_fails_logs_its_cause_and_no_traceback():
+    with subprocess.Popen([PROGRAM, "serve"], **PIPES) as server:
+        send(server, "initialize", {"capabilities": {}}, id=1)
+        send(server, "textDocument/hover", {"position": "nowhere"}, id=2)
+        send(server, "workspace/executeCommand", {"command": "hive-lsp.scan", "arguments": [7]}, id=3)
+        log = b""
+        while b"takes one object" not in log:
+            log += (line := server.stderr.readline())
+            assert line, log
+    assert b"Traceback" not in log
+
+
 @pytest.mark.parametrize("ending", ["stdin closes", "the server is killed", "the editor dies and stdin stays open"])
 def test_no_process_is_left(guarded, ending):
     guarded.lesson("catastrophic", "(a+)+$")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with (
-        subprocess.Popen([sys.executable, "-c", "input()"], **pipes) as editor,
-        subprocess.Popen([PROGRAM, "serve"], **pipes) as server,
+        subprocess.Popen([sys.executable, "-c", "input()"], **PIPES) as editor,
+        subprocess.Popen([PROGRAM, "serve"], **PIPES) as server,
     ):
-
-        def send(method, params, **identifier):
-            body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **identifier}).encode()
-            server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-            server.stdin.flush()
-
-        send("initialize", {"processId": editor.pid, "capabilities": {}}, id=1)
-        send("initialized", {})
+        send(server, "initialize", {"processId": editor.pid, "capabilities": {}}, id=1)
+        send(server, "initialized", {})
         item = {"uri": (guarded.root / "src/b.py").as_uri(), "languageId": "", "version": 1, "text": "a" * 50 + "!"}
-        send("textDocument/didOpen", {"textDocument": item})
+        send(server, "textDocument/didOpen", {"textDocument": item})
         eventually(lambda: list(guarded.root.glob(".git/hive-lsp/rules-*")) and children(server.pid))
         family = {server.pid, *children(server.pid)}
         if ending == "stdin closes":

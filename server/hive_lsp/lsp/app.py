@@ -23,8 +23,20 @@ from hive_lsp.repo import worker
 _FEATURES = (sync, hover, actions, capture, briefing, lenses, memory_language, renames, commands, commands_scan)
 
 
+class _OneLine(logging.Formatter):
+    """pygls logs a traceback for every request that is answered with an error, and editors show this log."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        cause = f": {record.exc_info[1]!r}" if record.exc_info else ""
+        headline = record.getMessage().partition("\n")[0]
+        return f"hive-lsp: {headline}{cause}"
+
+
 def serve() -> NoReturn:
-    logging.basicConfig(level=logging.WARNING, format="hive-lsp: %(message)s")
+    log = logging.StreamHandler()
+    if not os.environ.get("HIVE_LSP_DEBUG"):
+        log.setFormatter(_OneLine())
+    logging.basicConfig(level=logging.WARNING, handlers=[log])
     # A request changes threads a few times, and each time would wait 5 ms for a scan to let go.
     sys.setswitchinterval(0.0005)
     server = HiveServer()
