@@ -59,6 +59,9 @@ def test_a_file_that_changes_its_kind_leaves_a_glob_freely(guarded):
         ("import git HEAD..nope", "`nope` names no commit here; check the spelling"),
         ("memory save --title T --commit nope", "`nope` names no commit here; check the spelling"),
         ("import sarif nope.json", "check the spelling, and that you are in the right folder"),
+        ("check nope.py", "check the spelling, and that you are in the right folder"),
+        ("memory save --title T --scope module", "the `module` option"),
+        ("session end", "the `goal` or `accomplished` option"),
         ("check --root src/core/a.py", "name a folder"),
     ],
 )

@@ -1,6 +1,7 @@
 """Whatever breaks around it, the verdict stays the same or says what it could not judge, and nothing is lost."""
 
 import ctypes
+import errno
 import json
 import os
 import resource
@@ -10,6 +11,7 @@ import sys
 
 import pytest
 
+from hive_lsp.repo.disk import write_atomically
 from support.agents import Agent, denial
 from support.project import PROGRAM, places
 
@@ -92,6 +94,30 @@ def test_a_full_disk_loses_no_file(guarded):
         assert done.returncode == 2 and "too large" in done.stderr, command
     after = {path: path.read_bytes() for path in guarded.root.rglob("*") if path.is_file() and ".git" not in path.parts}
     assert after == before
+
+
+@pytest.mark.parametrize("room", [0, 50])
+def test_a_full_disk_says_to_free_some_space(guarded, room):
+    done = guarded.run("memory", "reject", "no-print", preexec_fn=disk_with_room_for(room))
+    assert done.returncode == 2 and "free some space" in done.stderr
+
+
+def test_a_disk_without_hard_links_takes_a_new_file_and_keeps_an_old_one(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(os, "link", unsupported)
+    location = tmp_path / "team/a.md"
+    write_atomically(str(location), b"first", new=True)
+    with pytest.raises(FileExistsError):
+        write_atomically(str(location), b"second", new=True)
+    assert [path.read_bytes() for path in location.parent.iterdir()] == [b"first"]
+
+
+@pytest.mark.parametrize("stream", [0, 1, 2])
+def test_a_closed_stream_changes_no_exit_code(guarded, stream):
+    for command, code in (("check", 1), ("check --base nope", 2), ("init --no-seed", 0)):
+        assert guarded.run(*command.split(), preexec_fn=lambda: os.close(stream)).returncode == code, command
 
 
 def test_a_file_that_cannot_be_opened_is_a_problem_of_its_own(guarded):

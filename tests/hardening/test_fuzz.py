@@ -1,4 +1,4 @@
-"""Seeded noise for the parsers that we wrote. `FUZZ_ROUNDS=50000 pytest tests/hardening/test_fuzz.py` looks further."""
+"""Seeded noise for the parsers that we wrote. To look further, set FUZZ_ROUNDS=50000 or another FUZZ_SEED."""
 
 import json
 import os
@@ -79,7 +79,7 @@ YAML_PIECES = [
 
 @pytest.fixture
 def chance():
-    return random.Random(7)
+    return random.Random(int(os.environ.get("FUZZ_SEED", 7)))
 
 
 @contextmanager

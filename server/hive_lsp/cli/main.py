@@ -1,6 +1,7 @@
 """Parses the arguments, runs one command, and turns whatever goes wrong into a message and an exit code."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -21,11 +22,13 @@ examples:
   hive-lsp check"""
 _EPILOG = "Exit codes: 0 done or passed, 1 refused, 2 could not do the job."
 _INTERRUPTED = 130
-_ADVICE: dict[type[OSError], str] = {
-    FileNotFoundError: "; check the spelling, and that you are in the right folder",
-    NotADirectoryError: "; name a folder",
-    IsADirectoryError: "; name a file",
-    PermissionError: "; check its owner and its permissions",
+_ADVICE: dict[int | None, str] = {
+    errno.ENOENT: "; check the spelling, and that you are in the right folder",
+    errno.ENOTDIR: "; name a folder",
+    errno.EISDIR: "; name a file",
+    errno.EROFS: "; work in a copy that can be written",
+    **dict.fromkeys((errno.EACCES, errno.EPERM), "; check its owner and its permissions"),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "; free some space, and try again"),
 }
 
 
@@ -52,9 +55,7 @@ def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         code = _run(arguments)
         sys.stdout.flush()
@@ -67,8 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
     except OSError as error:
-        fault = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        remark(f"hive-lsp: {fault}{_ADVICE.get(type(error), '')}")
+        remark(f"hive-lsp: {_explained(error)}")
         return 2
     except Exception as error:
         if os.environ.get("HIVE_LSP_DEBUG"):
@@ -76,6 +76,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         remark(f"hive-lsp: internal error: {error!r}. Run it again with HIVE_LSP_DEBUG=1, and report what that prints.")
         return 2
     return code
+
+
+def _prepare_streams() -> None:
+    # A scheduler or a graphical client may start us with a stream closed.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _explained(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    # `tempfile` reports a full or read-only disk as a missing file.
+    if cause.startswith("No usable temporary directory"):
+        return "no temporary folder can be written; free some space, or set TMPDIR to another folder"
+    return (f"{error.filename}: {cause}" if error.filename else cause) + _ADVICE.get(error.errno, "")
 
 
 def _run(arguments: list[str]) -> int:

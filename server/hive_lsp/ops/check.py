@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from hive_lsp.engine.report import Policy, Report
-from hive_lsp.errors import UserError
+from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.ops.case import Case, open_case
 from hive_lsp.ops.judge import judge
 from hive_lsp.repo import ci, comparisons, disk, worker
@@ -136,5 +136,5 @@ def _selected(repo: Repo, location: str) -> str:
     if path is None:
         raise UserError(f"{os.path.normpath(location)} is outside {repo.root}; check one repository at a time")
     if not os.path.lexists(location):
-        raise UserError(f"{os.path.normpath(location)} does not exist")
+        raise NoSuchPath(os.path.normpath(location))
     return path

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from hive_lsp.errors import UserError
+from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.importers import ast_grep
 from hive_lsp.importers.mentions import Codebase
 from hive_lsp.importers.model import Document, Malformed
@@ -87,7 +87,7 @@ def ast_grep_project(repo: Repo, source: str | None) -> ast_grep.Project:
     """A rule file or folder inside a project still gets the project's utils and test cases."""
     start = os.path.abspath(source or ".")
     if source and source != "-" and not os.path.exists(start):
-        raise UserError(f"{source} does not exist")
+        raise NoSuchPath(source)
     config_file = _config_above(repo, start)
     if not config_file:
         if not source:

@@ -70,7 +70,7 @@ def _with_free_id(repo: Repo, memory: Memory, taken: Collection[str]) -> Memory:
 def folder_of(memory: Memory) -> str:
     """Where a memory of this scope belongs."""
     if memory.scope == "module" and not memory.module:
-        raise UserError("a memory with the scope `module` needs the module's name")
+        raise UserError("a memory with the scope `module` needs the module's name; give it with the `module` option")
     below = f"module/{slugify(memory.module or '')}" if memory.scope == "module" else slugify(memory.scope)
     return f"{memory.root}{layout.MEMORIES}{below}/"
 

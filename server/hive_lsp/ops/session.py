@@ -26,7 +26,7 @@ def end_session(
 ) -> Saved:
     """Personal by default, as in Hivelore. The files are listed and not anchored: a recap has no code to go stale."""
     if not any(text.strip() for text in (goal, accomplished, discoveries, next_steps)):
-        raise UserError("a recap needs its goal, or what was accomplished")
+        raise UserError("a recap needs its goal, or what was accomplished; give the `goal` or `accomplished` option")
     # What to do next comes early, because a briefing cuts a long recap from its end.
     sections = {
         "Goal": goal,

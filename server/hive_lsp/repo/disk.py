@@ -133,7 +133,7 @@ def write_atomically(location: str, data: bytes, *, new: bool = False) -> None:
         with open(temporary, "xb") as file:
             file.write(data)
         if new:
-            os.link(temporary, location)
+            _claim(temporary, location)
         else:
             with suppress(FileNotFoundError):
                 os.chmod(temporary, stat.S_IMODE(os.stat(location).st_mode))
@@ -143,6 +143,17 @@ def write_atomically(location: str, data: bytes, *, new: bool = False) -> None:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(temporary)
+
+
+def _claim(temporary: str, location: str) -> None:
+    try:
+        os.link(temporary, location)
+    except FileExistsError:
+        raise
+    except OSError:
+        # exFAT, and many folders that are shared with a virtual machine, have no hard links.
+        open(location, "xb").close()
+        os.replace(temporary, location)
 
 
 @contextmanager
