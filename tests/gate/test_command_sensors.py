@@ -226,3 +226,24 @@ def test_a_process_takes_stdin_and_stops_on_request(tmp_path):
         context = contextvars.copy_context()
         context.run(stop_signal.set, stop)
         context.run(run_process, "sleep 300", str(tmp_path), os.environ)
+
+
+def test_a_command_that_passes_without_running_a_test_is_noted(project):
+    guard(project, "cat summary.txt", {"summary.txt": "1 passed, 1 skipped in 0.01s\n"})
+    project.stage({"src/a.txt": "bad\n"})
+    assert project.check("--staged")["notices"] == []
+    project.stage({"summary.txt": "2 skipped in 0.01s\n"})
+    done = project.run("check", "--hook", "pre-commit")
+    assert done.returncode == 0 and "`refund` guards nothing, because every test is pending" in done.stdout
+
+
+@pytest.mark.parametrize("named", ["tests/t.py", "./tests/t.py", "'tests/t.py::test_cap'"])
+def test_moving_the_file_that_a_command_names_is_noted_until_the_command_follows(project, named):
+    guard(project, f"echo {named}", {"tests/t.py": "assert True\n", "tests/other.py": ""})
+    project.stage({"tests/t.py": "assert 1\n", "tests/other.py": None})
+    assert project.check("--staged")["notices"] == []
+    project.git("mv", "tests/t.py", "tests/u.py")
+    [notice] = project.check("--staged")["notices"]
+    assert "names tests/t.py, which this change removes" in notice["message"]
+    project.lesson("refund", kind="test", command="echo tests/u.py", paths=["src"])
+    assert project.check()["notices"] == []

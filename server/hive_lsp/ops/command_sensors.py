@@ -4,8 +4,9 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from hive_lsp.engine.report import Finding, Report
+from hive_lsp.engine.report import Finding, Notice, Report
 from hive_lsp.engine.rule import Rule
+from hive_lsp.engine.runner_output import why_nothing_ran
 from hive_lsp.engine.scope import is_scanned
 from hive_lsp.memory.model import Problem
 from hive_lsp.memory.span import Span
@@ -54,16 +55,21 @@ def with_commands(report: Report, case: Case, focus: Collection[str] | None, age
     touched = sorted(filter(is_scanned, case.change.paths if focus is None else focus))
     findings: dict[str, Finding] = {}
     problems: dict[Problem, None] = {}
+    notices: dict[Notice, None] = {}
     for rule, outcome in _outcomes(rules, after):
         if outcome.unrunnable:
             problems[_problem(rule, outcome, case.policy.strict)] = None
         elif outcome.code and (rule.path not in findings or not findings[rule.path].refuses):
             in_scope = [path for path in touched if rule.reach.covers(path)]
             findings[rule.path] = _finding(rule, min(in_scope, key=lambda path: path not in case.change.files), outcome)
+        elif not outcome.code and (idle := why_nothing_ran(outcome.output)):
+            message = f"`{rule.slug}` guards nothing, because {idle}; bring its test back, or change its command"
+            notices[Notice(rule.path, rule.sensor_line, message)] = None
     ran = {rule.path for rule in rules}
     return report._replace(
         findings=tuple(sorted([*report.findings, *findings.values()], key=lambda f: (f.path, f.span, f.memory))),
         problems=(*report.problems, *problems),
+        notices=(*report.notices, *notices),
         skipped_commands=tuple(rule for rule in report.skipped_commands if rule.path not in ran),
         ran_commands=tuple(rules),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from hive_lsp.engine.report import Finding, Report, Weakening
+from hive_lsp.engine.report import Finding, Notice, Report, Weakening
 from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.scope import is_scanned
 from hive_lsp.engine.verdict import compare, merge
@@ -29,6 +29,7 @@ def judge(case: Case, focus: Collection[str] | None = None, *, list_touched: boo
         weakenings=(*case.weakenings, *waivers),
         touched=tuple(edited),
         problems=tuple(problem._replace(refuses=True) if case.policy.strict else problem for problem in problems),
+        notices=(*report.notices, *_commands_without_their_file(case)),
         skipped_commands=tuple(command_rules(case, focus)),
     )
 
@@ -38,6 +39,18 @@ def command_rules(case: Case, focus: Collection[str] | None = None) -> list[Rule
     paths = case.change.paths if focus is None else focus
     commands = (rule for rule in case.rules if rule.sensor and rule.sensor.is_command)
     return [rule for rule in commands if any(rule.reach.covers(path) and is_scanned(path) for path in paths)]
+
+
+def _commands_without_their_file(case: Case) -> Iterator[Notice]:
+    """A test lies outside its sensor's scope, so moving it would otherwise fail only the next person's change."""
+    diff = case.change.diffs[0]
+    gone = diff.before.keys() & case.change.paths - diff.after.keys() - {*case.change.too_large}
+    for rule in case.rulebook.rules if gone else ():
+        if rule.sensor and rule.sensor.is_command and rule in case.rules:
+            words = (word.strip("'\";").partition("::")[0] for word in (rule.sensor.command or "").split())
+            for path in sorted(gone & {rule.root + word.removeprefix("./") for word in words}):
+                message = f"the command of `{rule.slug}` names {path}, which this change removes; update the command"
+                yield Notice(rule.path, rule.sensor_line, message)
 
 
 def _loading_problems(case: Case) -> Iterator[Problem]:
