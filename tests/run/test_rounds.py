@@ -211,3 +211,9 @@ def test_work_that_git_ignores_is_named_and_kept(runner):
     assert "inside a submodule: lib/util.py\n" in done.stdout
     [copy] = runner.project.root.glob(".git/hive-lsp/runs/*/lib/util.py")
     assert copy.read_text() == "work\n" and str(copy.parents[1]) in done.stdout
+
+
+def test_a_pass_names_what_the_check_could_not_judge(runner):
+    runner.configure(bot=f"{BAD}; yes '#' | head -c 5000000 >> load.py")
+    done = runner.project.run("run", "Do the work")
+    assert done.returncode == 0 and "note:   load.py:1: `no-pickle` could not judge this file" in done.stdout

@@ -12,6 +12,7 @@ from hive_lsp.render.terminal import one_line, paint, plural, safe
 
 _STYLES = {"passed": "green", "merged": "green", "escalated": "red", "interrupted": "yellow"}
 _EVIDENCE_LINES = 20
+_MOST_REMARKS = 5
 
 
 @contextmanager
@@ -55,6 +56,10 @@ def outcome_text(plan: Plan, record: TaskRecord, colour: bool) -> str:
         "record": record_location(plan.repo, record.id),
     }
     lines = [f"{name + ':':8}{one_line(text)}" for name, text in details.items() if text]
+    remarks = [remark for gate in gates if not gate.failure for remark in gate.remarks]
+    lines += [f"note:   {one_line(remark)}" for remark in remarks[:_MOST_REMARKS]]
+    if more := remarks[_MOST_REMARKS:]:
+        lines.append(f"        and {len(more):,} more, in the record")
     if record.left_out:
         names = ", ".join(record.left_out[:5]) + (", …" if record.left_out[5:] else "")
         lines += [

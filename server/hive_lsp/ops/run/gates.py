@@ -5,7 +5,8 @@ import shlex
 import time
 from collections.abc import Callable, Iterator
 
-from hive_lsp.engine.report import Policy
+from hive_lsp.engine.report import Notice, Policy
+from hive_lsp.memory.model import Problem
 from hive_lsp.ops.agent_commands import Agent, ask_agent
 from hive_lsp.ops.check import check_comparison
 from hive_lsp.ops.ledger import breaches_in
@@ -47,6 +48,7 @@ def _check(plan: Plan, base: str, tip: str) -> Step:
     report = check_comparison(comparisons.commits(plan.repo, [base], tip), Policy(agent=True), agent_start=plan.start)
     breaches = tuple(breaches_in(report))
     rules = ", ".join(dict.fromkeys(breach.rule for breach in breaches))
+    remarks: tuple[Problem | Notice, ...] = (*report.problems, *report.notices)
     return Step(
         CHECK,
         f"hive-lsp check --base {base[:12]}",
@@ -55,6 +57,7 @@ def _check(plan: Plan, base: str, tip: str) -> Step:
         report_text(report, agent=True),
         f"the check refused it ({rules})" if report.blocked else None,
         breaches=breaches,
+        remarks=tuple(f"{each.path}:{each.line}: {each.message}" for each in remarks),
     )
 
 

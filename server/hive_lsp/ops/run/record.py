@@ -26,6 +26,7 @@ class Step(NamedTuple):
     failure: str | None = None
     repairable: bool = True  # false where another round would fail in the same way
     breaches: tuple[Breach, ...] = ()  # the lessons that refused the change
+    remarks: tuple[str, ...] = ()  # what the check could not judge, and its notes
 
     def to_json(self) -> dict[str, Any]:
         return {
