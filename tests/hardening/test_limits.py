@@ -91,6 +91,44 @@ def test_within_the_limits(guarded, case):
     assert not report["problems"] and OTHER in places(report) and len(places(report)) == 1 + found
 
 
+NESTED = "[" * 60_000 + "]" * 60_000
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+OTHER_TOOLS = {
+    "nested YAML for lefthook": ("lefthook.yml", f"a: {NESTED}", "init -y", "could not be edited"),
+    "aliases for lefthook": ("lefthook.yml", f"{ALIASES}pre-commit: *a40\n", "init -y", "could not be edited"),
+    "nested TOML for lefthook": ("lefthook.toml", f"a = {NESTED}", "init -y", "could not be edited"),
+    "nested TOML for Codex": (".codex/config.toml", f"a = {NESTED}", "init -y --agents codex", "left as it is"),
+    "a nested pipeline": (".gitlab-ci.yml", f"a: {NESTED}", "init -y --ci gitlab", "runs the gate in CI"),
+    "aliases as a stage": (".gitlab-ci.yml", f"{ALIASES}stages: [*a40]\n", "init -y --ci gitlab", "runs the gate"),
+    "a nested manifest": ("package.json", NESTED, "run task --agent idle", "changed nothing"),
+    "a nested record": (".git/hive-lsp/runs/a.json", NESTED, "stats", "no-print"),
+}
+
+
+@pytest.mark.parametrize("case", OTHER_TOOLS)
+def test_a_file_that_is_no_memory_is_bounded_too(guarded, case):
+    path, text, command, said = OTHER_TOOLS[case]
+    guarded.commit({path: text, ".ai/hive-lsp.toml": '[agents.idle]\ncommand = ["true"]\n'})
+    done = guarded.run(*command.split(), preexec_fn=capped)
+    assert said in done.stdout + done.stderr
+
+
+EDITS = {
+    "a nested notebook": (NESTED, "NotebookEdit", {"new_source": "x"}),
+    "unfinished blocks": ("", "replace_in_file", {"diff": "--- SEARCH\n===\n" * 50_000}),
+    "blocks that only start": ("", "replace_in_file", {"diff": "--- SEARCH\n" * 50_000}),
+    "a near match on every line": ("a\n" * 300_000, "Edit", {"old_string": "a\n" * 2000 + "b", "new_string": "x"}),
+}
+
+
+@pytest.mark.parametrize("case", EDITS)
+def test_an_edit_that_cannot_apply_is_given_up(guarded, case):
+    text, tool, arguments = EDITS[case]
+    guarded.write({SOURCE: text})
+    payload = json.dumps(Agent(guarded).payload("before", tool, arguments | {"path": SOURCE}))
+    assert "could not foresee" in guarded.run("hook", input=payload, preexec_fn=capped).stdout
+
+
 def test_a_minified_line_with_many_findings(guarded):
     guarded.lesson("no-print", r"print\(", severity="warn", fix="log(")
     line = "print(1);" * 3000 + "é" * MIB

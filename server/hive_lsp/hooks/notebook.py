@@ -20,6 +20,6 @@ def edited_notebook(text: str, edit: Mapping[str, Any]) -> str:
             del cells[index]
         else:
             cells[max(index, 0)]["source"] = source
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         raise Unpredictable("the cell is not in the notebook") from None
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"

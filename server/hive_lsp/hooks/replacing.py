@@ -1,7 +1,7 @@
 """Replaces text as the agents' edit tools do: exactly where that matches, and else line by line, loosely."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from hive_lsp.errors import UserError
 
@@ -16,7 +16,8 @@ _TO_ASCII = {
     for character in characters
 }
 _LOOSER: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip, lambda line: line.translate(_TO_ASCII).strip())
-_BLOCK = r"(?ms)^[-<]{3,} SEARCH>?\n(.*?)^={3,}\n(.*?)^[+>]{3,} REPLACE>?$"
+# An unfinished block takes the rest of the text, so that nothing is searched twice.
+_BLOCK = r"(?ms)^[-<]{3,} SEARCH>?\n(?>(.*?)^={3,}\n|.*)(?>(.*?)^([+>]{3,}) REPLACE>?$|.*)"
 
 
 class Unpredictable(UserError):
@@ -26,16 +27,10 @@ class Unpredictable(UserError):
 def seek(lines: Sequence[str], wanted: Sequence[str], start: int = 0) -> int | None:
     """The first place from `start` at which the wanted lines stand, under the strictest comparison that finds one."""
     for plain in _LOOSER:
-        if (place := next(_places(lines, wanted, start, plain), None)) is not None:
-            return place
+        text, sought = ("\n".join(["", *map(plain, part), ""]) for part in (lines[start:], wanted))
+        if (offset := text.find(sought)) >= 0:
+            return start + text.count("\n", 0, offset)
     return None
-
-
-def _places(lines: Sequence[str], wanted: Sequence[str], start: int, plain: Callable[[str], str]) -> Iterator[int]:
-    sought = list(map(plain, wanted))
-    for place in range(start, len(lines) - len(wanted) + 1):
-        if all(plain(lines[place + offset]) == line for offset, line in enumerate(sought)):
-            yield place
 
 
 def replace(text: str, old: str, new: str, *, every: bool = False) -> str:
@@ -86,7 +81,7 @@ def insert(text: str, new: str, after_line: int) -> str:
 
 def replace_blocks(text: str, diff: str) -> str:
     """Cline's SEARCH and REPLACE blocks. Each takes the first match after the one before, or else the first of all."""
-    blocks = re.findall(_BLOCK, diff)
+    blocks = [(old, new) for old, new, closed in re.findall(_BLOCK, diff) if closed]
     if not blocks:
         raise Unpredictable("the diff has no SEARCH and REPLACE block")
     done = 0

@@ -102,7 +102,7 @@ def _edit(plan: Plan, path: str, changes: Sequence[Callable[[str], str]], why: s
             raise ValueError("it is not UTF-8 text")
         for change in changes:
             text = change(text)
-    except (ValueError, UserError, OSError) as error:
+    except (ValueError, RecursionError, UserError, OSError) as error:
         plan.problems.append(f"{path} is left as it is: {error}. Mend that, then run this again.")
     else:
         plan.write(path, text or None, why)

@@ -120,12 +120,12 @@ def _gitlab(plan: Plan, source: str) -> None:
 def _stage(pipeline: str) -> str:
     import yaml
 
-    with suppress(yaml.YAMLError):
+    with suppress(yaml.YAMLError, RecursionError):
         # This loader lets GitLab's own tags, such as `!reference`, pass.
         for document in yaml.load_all(readable(pipeline), yaml.BaseLoader):
             stages = document.get("stages") if isinstance(document, dict) else None
             if isinstance(stages, list) and stages and "test" not in stages:
-                return str(next((stage for stage in stages if stage != ".pre"), stages[0]))
+                return next((stage for stage in stages if isinstance(stage, str) and stage != ".pre"), ".pre")
     return "test"
 
 

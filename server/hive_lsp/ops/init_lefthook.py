@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from hive_lsp.memory.front_matter import FormatError, read_yaml
 from hive_lsp.memory.span import readable
 from hive_lsp.ops.init_plan import Plan
 from hive_lsp.render import hook_script as script
@@ -63,8 +64,11 @@ def _settings(config: str, text: str) -> dict[str, Any] | None:
     """None if it cannot be read."""
     text = readable(text).removeprefix("\ufeff")
     try:
-        found = tomllib.loads(text) if config.endswith(".toml") else yaml.safe_load(text) or {}
-    except (ValueError, yaml.YAMLError):
+        if config.endswith(".toml"):
+            return tomllib.loads(text)
+        read_yaml(text)  # for its bounds on nesting and aliases
+        found = yaml.safe_load(text) or {}
+    except (ValueError, RecursionError, FormatError, yaml.YAMLError):
         return None
     return found if isinstance(found, dict) else None
 

@@ -46,7 +46,7 @@ def _python(files: set[str], texts: dict[str, str], search_path: str) -> Iterato
 def _node(manifest: str) -> Iterator[tuple[str, str]]:
     """The scripts' own text: `npm test` would run whatever the agent has since put there."""
     scripts: dict[str, str] = {}
-    with suppress(ValueError, KeyError, TypeError, AttributeError):
+    with suppress(ValueError, RecursionError, KeyError, TypeError, AttributeError):
         scripts = {name: text for name, text in json.loads(manifest)["scripts"].items() if isinstance(text, str)}
     for name in ("lint", "build", "test"):
         if scripts.get(name, "").strip() and _NPM_PLACEHOLDER not in scripts[name]:

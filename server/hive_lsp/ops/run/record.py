@@ -118,7 +118,7 @@ def agent_stats(repo: Repo) -> list[AgentStats]:
     """By the agent that wrote first. An interrupted task says nothing about it."""
     results: dict[str, list[tuple[bool, int]]] = defaultdict(list)
     for location in glob(os.path.join(escape(repo.state_dir), "runs", "*.json")):
-        with suppress(OSError, ValueError, KeyError, TypeError), open(location, "rb") as file:
+        with suppress(OSError, ValueError, RecursionError, KeyError, TypeError), open(location, "rb") as file:
             stored = json.load(file)
             if stored["outcome"] != "interrupted":
                 result = (stored["outcome"] != "escalated", int(stored["repairs"]))
