@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from support import tour
 from support.agents import Agent, denial
-from support.project import Project, memory, places
+from support.project import PROGRAM, Project, memory, places
 
 PROGRAM_KEYS = (
     "core.fsmonitor core.pager core.editor core.sshCommand core.askPass core.alternateRefsCommand credential.helper "
@@ -180,6 +181,18 @@ def test_no_escape_code_reaches_a_terminal(guarded):
     more = ("memory list", "sensors list", "sensors test", "check --format markdown", "check --format github", "eval")
     answers = tour.by_commands(guarded, (*tour.READING, *more))
     assert [command for command, done in answers.items() if set("\x1b\x07\x9b") & set(done.stdout + done.stderr)] == []
+
+
+def test_an_export_is_exact_in_a_pipe_and_harmless_on_a_terminal(guarded):
+    guarded.lesson("no-print", "print", paths=["src\x1b[2J"])
+    command = ["sensors", "export", "--format", "grep", "--stdout"]
+    assert "src\x1b" in guarded.run(*command).stdout
+    screen, terminal = os.openpty()
+    subprocess.run([PROGRAM, *command], cwd=guarded.root, stdout=terminal, check=True)
+    shown = b""
+    while b'exit "$status"' not in shown:
+        shown += os.read(screen, 4096)
+    assert b"src" in shown and b"\x1b" not in shown
 
 
 @pytest.mark.parametrize("target", [".git/config", ".git/hooks/post-checkout"])

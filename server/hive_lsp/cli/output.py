@@ -19,6 +19,11 @@ def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2))
 
 
+def print_file(text: str) -> None:
+    """Exact in a pipe or a file, and harmless on a terminal."""
+    print(safe(text) if sys.stdout.isatty() else text, end="", flush=True)
+
+
 def remark(message: str) -> None:
     print(safe(message), file=sys.stderr)
 

@@ -5,7 +5,7 @@ import os
 from typing import TYPE_CHECKING
 
 from hive_lsp.cli.lesson_options import add_verb, open_repo
-from hive_lsp.cli.output import print_json, remark
+from hive_lsp.cli.output import print_file, print_json, remark
 from hive_lsp.errors import UserError
 from hive_lsp.render.terminal import plural, safe
 
@@ -52,7 +52,7 @@ def scaffold(args: argparse.Namespace) -> int:
     if args.format == "json":
         print_json(planned.to_json())
     elif args.stdout:
-        print("\n".join(test.text for test in planned.tests), end="", flush=True)
+        print_file("\n".join(test.text for test in planned.tests))
         remark(f"Once it is written, arm it with:\n  {planned.arm}")
     else:
         lines = [f"Wrote a pending {test.framework} test: {test.path}" for test in planned.tests]
@@ -80,7 +80,7 @@ def export(args: argparse.Namespace) -> int:
         repo, formats, _inside(repo, args.out_dir) if args.out_dir else sensors_export.FOLDER
     )
     if args.stdout:
-        print(*planned.files.values(), end="", flush=True)
+        print_file("".join(planned.files.values()))
     else:
         sensors_export.write_export(repo, planned)
         if args.json or args.format == "json":
