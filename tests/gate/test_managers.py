@@ -75,6 +75,8 @@ def test_lefthook(taught, name):
     init(taught, "--uninstall")
     assert files_of(taught) == before
     init(taught)
+    # Lefthook renews its hooks only if its configuration was saved in another second than at the last time.
+    os.utime(taught.root / name, (1e9, 1e9))
     assert_guarded(taught)
     assert (taught.root / ".git/theirs-ran").exists() and "call_lefthook" in taught.read(".git/hooks/pre-push")
     # Lefthook would skip a command here, as the current branch has nothing to push.
