@@ -28,24 +28,26 @@ def output_of(work: Workload, command: Sequence[str], stdin: str = "") -> str:
 
 
 def race(
-    work: Workload, commands: Mapping[str, Sequence[str]], runs: int, before: Callable[[], str]
+    work: Workload, commands: Mapping[str, Sequence[str]], runs: int, before: Callable[[str], str]
 ) -> dict[str, float]:
-    """Each command's median, taking turns, after one run that is not counted. `before` gives a run its stdin."""
+    """Each command's median, taking turns, after one uncounted run. `before(name)` gives a run its stdin."""
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(runs + 1):
         for name, command in commands.items():
-            stdin = before()
+            stdin = before(name)
             started = time.perf_counter()
             output_of(work, command, stdin)
             times[name].append(time.perf_counter() - started)
     return {name: median(seconds[1:]) for name, seconds in times.items()}
 
 
-def staging(work: Workload) -> Callable[[], str]:
-    """Stages a fresh change, and gives the hook payload of an agent that is about to write another."""
+def staging(work: Workload) -> Callable[[str], str]:
+    """Stages a fresh change, or for the hook has an agent about to write one. Either way the old side is known."""
 
-    def stage() -> str:
-        work.stage_edit()
+    def stage(name: str) -> str:
+        if name != "hook":
+            work.stage_edit()
+            return ""
         write = {"file_path": str(work.root / work.target), "content": work.next_edit()}
         session = {"session_id": "bench", "cwd": str(work.root), "transcript_path": "/dev/null"}
         return json.dumps({**session, "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write})
@@ -72,7 +74,7 @@ def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
     stage = staging(work)
     commands = {"gate": GATE, "hook": (HIVE, "hook"), "peer": ("ast-grep", "scan", work.target)}
     for name, command in commands.items():
-        if "error[m6]" not in (output := output_of(work, command, stage())):
+        if "error[m6]" not in (output := output_of(work, command, stage(name))):
             raise SystemExit(f"the {name} missed the planted mistake: {output}")
     gate = race(work, commands, 31, stage)
     yield Row("`check --staged`", gate["gate"], "ast-grep", gate["peer"], 1.0)

@@ -5,7 +5,7 @@ import json
 from itertools import cycle
 
 import hive_lsp
-from hive_lsp.cli.main import build_parser, command_names
+from hive_lsp.cli.parser import build_parser, command_names
 from support.editor import editing
 from support.mcp_client import serving
 from support.project import Project, memory

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from hive_lsp.cli.main import command_names
+from hive_lsp.cli.parser import command_names
 from support.project import SOURCE_ROOT
 from support.shown import invocations, parsed
 

@@ -4,7 +4,7 @@ import argparse
 
 import pytest
 
-from hive_lsp.cli.main import build_parser, command_names
+from hive_lsp.cli.parser import build_parser, command_names
 from support.shown import invocations, parsed
 
 

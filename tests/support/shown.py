@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from hive_lsp.cli.main import build_parser, command_names
+from hive_lsp.cli.parser import build_parser, command_names
 
 
 def invocations(script):

@@ -1,26 +1,15 @@
-"""Parses the arguments, runs one command, and turns whatever goes wrong into a message and an exit code."""
+"""Runs one command, and turns whatever goes wrong into a message and an exit code."""
 
-import argparse
 import errno
 import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
-from hive_lsp import __version__
-from hive_lsp.cli import commands
-from hive_lsp.cli.options import Parser, add_command, add_root, help_formatter
 from hive_lsp.cli.output import remark
+from hive_lsp.cli.startup import leave
 from hive_lsp.errors import Refusal, UserError
 
-_DESCRIPTION = """A team's lessons, shown where the code is written and enforced at the commit.
-
-examples:
-  hive-lsp init
-  hive-lsp learn --why "One hung carrier held every worker for an hour."
-  hive-lsp check"""
-_EPILOG = "Exit codes: 0 done or passed, 1 refused, 2 could not do the job."
 _INTERRUPTED = 130
 _ADVICE: dict[int | None, str] = {
     errno.ENOENT: "; check the spelling, and that you are in the right folder",
@@ -32,29 +21,15 @@ _ADVICE: dict[int | None, str] = {
 }
 
 
-def command_names() -> list[str]:
-    files = os.listdir(commands.__path__[0])
-    return sorted(name[:-3].rstrip("_") for name in files if name.endswith(".py") and not name.startswith("_"))
-
-
-def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = Parser(
-        prog="hive-lsp", description=_DESCRIPTION, epilog=_EPILOG, formatter_class=help_formatter
-    )
-    parser.add_argument("--version", action="version", version=f"hive-lsp {__version__}")
-    add_root(parser)
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in names:
-        # `import` is a keyword, so its module ends in an underscore.
-        module = import_module(f"{commands.__name__}.{name}{'_' * (name == 'import')}")
-        command = add_command(subparsers, name, module.__doc__ or "")
-        command.set_defaults(run=getattr(module, "run", None))
-        module.add_arguments(command)
-    return parser
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    code = _exit_code(arguments)
+    if argv is None and arguments[:1] in (["check"], ["hook"]):
+        leave(code)
+    return code
+
+
+def _exit_code(arguments: list[str]) -> int:
     _prepare_streams()
     try:
         code = _run(arguments)
@@ -97,19 +72,16 @@ def _explained(error: OSError) -> str:
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        from hive_lsp.cli.commands.hook import run_leniently
+    """What runs at every commit and at every write of an agent does not wait for argparse."""
+    match arguments:
+        case ["check", "--staged"] | ["check", "--hook", "pre-commit"]:
+            from hive_lsp.cli.checking import Options, run_check
 
-        return run_leniently(arguments[1:])
-    names = command_names()
-    parser = build_parser(arguments[:1] if arguments and arguments[0] in names else names)
-    args, unknown = parser.parse_known_args(arguments)
-    command = getattr(args, "usage_of", parser)
-    if unknown:
-        command.error(f"unrecognized arguments: {' '.join(unknown)}")
-    if not getattr(args, "run", None):
-        command.print_help(sys.stderr)
-        return 2
-    if "root" in args:
-        os.chdir(args.root)
-    return int(args.run(args))
+            return run_check(Options(hook="pre-commit") if "--hook" in arguments else Options(staged=True))
+        case ["hook"]:
+            from hive_lsp.cli.agent_hook import answer_hook
+
+            return answer_hook()
+    from hive_lsp.cli.parser import parse_and_run
+
+    return parse_and_run(arguments)

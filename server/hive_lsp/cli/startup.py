@@ -1,16 +1,34 @@
-"""For the short commands that a commit or an agent waits on."""
+"""Spares a commit or an agent the parts of starting and ending a process that it need not wait for."""
 
-import atexit
 import gc
+import os
+import sys
 from contextlib import suppress
+from typing import NoReturn
+
+from hive_lsp.errors import UserError
 
 
-def hurry() -> None:
-    """Starts the worker, to be ready by the time the rest is imported. Collecting cycles would only cost time."""
+def hurry(*, staged: bool = False) -> None:
+    """Starts the worker and git, to be ready by the time the rest is imported. Collecting cycles only costs time."""
     gc.disable()
-    atexit.register(gc.freeze)
     from hive_lsp.repo import worker
 
-    # Where a worker is needed, the failure comes again and is reported.
-    with suppress(OSError):
+    # Where either is needed, the failure comes again and is reported.
+    with suppress(OSError, UserError):
+        if staged:
+            from hive_lsp.repo.head_start import ask_about_index
+
+            ask_about_index()
         worker.warm_up(fork=True)
+
+
+def leave(code: int) -> NoReturn:
+    """Ends the process without freeing every object first."""
+    from hive_lsp.repo import worker
+
+    worker.stop_all()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)

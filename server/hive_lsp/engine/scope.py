@@ -8,13 +8,19 @@ from typing import NamedTuple
 from hive_lsp.memory.layout import in_ai_folder
 
 # Instruction files that are generated from the memories, and so quote the mistakes.
-_BRIDGE_FILE = re.compile(
-    r"(?:^|/)(?:(?:CLAUDE|AGENTS|GEMINI|CONVENTIONS)\.md|\.(?:cursor|cline|windsurf|continue|roo)?rules"
-    r"|\.github/copilot-instructions\.md|\.sourcegraph/cody-rules\.md"
-    r"|\.(?:claude/rules|cursor/rules|clinerules|windsurf/rules|devin/rules|continue/rules|roo/rules"
-    r"|github/instructions)/(?:hive-lsp|haive).*)$"
+_BRIDGE_FILES = (
+    *(f"/{name}.md" for name in ("CLAUDE", "AGENTS", "GEMINI", "CONVENTIONS")),
+    *(f"/.{agent}rules" for agent in ("", "cursor", "cline", "windsurf", "continue", "roo")),
+    "/.github/copilot-instructions.md",
+    "/.sourcegraph/cody-rules.md",
 )
-_GLOB_PART = re.compile(r"(?:\*\*+/)+|\*\*+|[*?{},]|[^*?{},]+")
+_BRIDGE_FOLDERS = (
+    *(f"/.{agent}/rules" for agent in ("claude", "cursor", "windsurf", "devin", "continue", "roo")),
+    "/.clinerules",
+    "/.github/instructions",
+)
+_BRIDGE_PREFIXES = ("/hive-lsp", "/haive")
+_GLOB_PART = r"(?:\*\*+/)+|\*\*+|[*?{},]|[^*?{},]+"
 _GLOB_REGEX = {"*": "[^/]*", "?": "[^/]"}
 _CHOICES = ("[^/]*", ".*", "(?:.*/)?", "(?:")
 _FEW_CHOICES = 4
@@ -44,7 +50,14 @@ def entries(root: str, typed: Iterable[str]) -> tuple[str, ...]:
 
 
 def is_scanned(path: str) -> bool:
-    return not in_ai_folder(path) and not _BRIDGE_FILE.search(path)
+    return not in_ai_folder(path) and not _is_bridge(f"/{path}")
+
+
+def _is_bridge(path: str) -> bool:
+    in_folders = (
+        folder + prefix in path for prefix in _BRIDGE_PREFIXES if prefix in path for folder in _BRIDGE_FOLDERS
+    )
+    return path.endswith(_BRIDGE_FILES) or any(in_folders)
 
 
 def is_glob(entry: str) -> bool:
@@ -68,7 +81,7 @@ def matches(entry: str, path: str) -> bool:
 @lru_cache(maxsize=8192)
 def _glob(entry: str) -> Callable[[str], object]:
     pieces, depth = [], 0
-    for part in _GLOB_PART.findall(entry):
+    for part in re.findall(_GLOB_PART, entry):
         if part.startswith("**"):
             pieces.append("(?:.*/)?" if part.endswith("/") else ".*")
         elif part == "{" or (depth and part in ",}"):

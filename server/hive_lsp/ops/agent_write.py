@@ -47,7 +47,7 @@ def judge_write(session: Session, edits: Mapping[str, str | None]) -> Judged:
     suspects = {f.path for f in report.findings if f.state != "existing"} | {p.path for p in report.problems}
     if ignored := ignored_among(repo, [path for path in edits if path in suspects and not in_ai_folder(path)]):
         return judge_write(session, {path: text for path, text in edits.items() if path not in ignored})
-    originals = _losing_block_findings(case)
+    originals = {} if report.blocked else _losing_block_findings(case)
     if report.blocked and (earlier := session.originals()):
         # What an earlier write took out may be put back, or elsewhere, as the commit gate allows.
         together = judge(open_case(comparisons.pending_write(repo, edits, earlier), Policy(agent=True)))

@@ -7,7 +7,7 @@ from hive_lsp.engine.report import Policy, Report
 from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.ops.case import Case, open_case
 from hive_lsp.ops.judge import judge
-from hive_lsp.repo import ci, comparisons, disk, worker
+from hive_lsp.repo import comparisons, disk, worker
 from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import Repo, find_repo, ignored_among
 from hive_lsp.repo.runner import Progress
@@ -46,11 +46,7 @@ def check(
     selected = [_selected(repo, location) for location in locations]
     policy = Policy(strict=strict, allow_weakening=allow_weakening)
 
-    in_ci = None
-    if repo.git_dir and not (staged or all_files or base is not None) and ci.is_running():
-        in_ci, description = ci.change_under_test(repo)
-        if announce:
-            announce(f"Checking {description}.")
+    in_ci = None if staged or all_files or base is not None else _chosen_in_ci(repo, announce)
 
     def run(run_commands: bool = True) -> Report:
         comparison = in_ci or _comparison(repo, staged, base, all_files)
@@ -111,6 +107,17 @@ def _focus(case: Case, paths: Sequence[str]) -> set[str] | None:
         return None
     folders = tuple(f"{path}/" for path in paths)
     return {path for path in case.change.paths if path.startswith(folders)}.union(paths)
+
+
+def _chosen_in_ci(repo: Repo, announce: Callable[[str], None] | None) -> Comparison | None:
+    from hive_lsp.repo import ci
+
+    if not (repo.git_dir and ci.is_running()):
+        return None
+    comparison, description = ci.change_under_test(repo)
+    if announce:
+        announce(f"Checking {description}.")
+    return comparison
 
 
 def _comparison(repo: Repo, staged: bool, base: str | None, all_files: bool) -> Comparison:

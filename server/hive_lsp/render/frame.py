@@ -1,7 +1,6 @@
 """One finding as text: its place, the code, the lesson, and what to do instead."""
 
 import re
-from textwrap import wrap
 from unicodedata import combining, east_asian_width
 
 from hive_lsp.engine.report import Finding
@@ -34,11 +33,19 @@ def finding_text(finding: Finding, colour: bool = False, place: str | None = Non
     equals = f"{margin} {paint('=', 'blue', colour)}"
     for label, note in notes.items():
         if note:
-            wrapped = wrap(one_line(note), _WIDTH - len(label), break_long_words=False, break_on_hyphens=False)
+            wrapped = _wrapped(one_line(note), _WIDTH - len(label))
             lines.append(
                 f"{equals} {paint(label, 'bold', colour)}: " + f"\n{margin}{' ' * (len(label) + 5)}".join(wrapped)
             )
     return "\n".join([*lines, f"{equals} {paint('lesson', 'bold', colour)}: {one_line(rule.path)}"])
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    if len(line) <= width:
+        return [line]
+    from textwrap import wrap
+
+    return wrap(line, width, break_long_words=False, break_on_hyphens=False)
 
 
 def _plain(markdown: str) -> str:

@@ -99,7 +99,7 @@ def _heads(repo: Repo) -> tuple[Tree, ...]:
             merged = file.read().split()
     except FileNotFoundError:
         merged = []
-    return tuple(Commit(repo, commit) for commit in [head, *merged]) if head else (Tree(repo),)
+    return (Commit(repo, head, "HEAD"), *(Commit(repo, commit) for commit in merged)) if head else (Tree(repo),)
 
 
 class Loaded(NamedTuple):

@@ -44,6 +44,8 @@ def _serve(requests: int, answers: int) -> None:
     try:
         for standard, source in enumerate((requests, answers, os.open(os.devnull, os.O_WRONLY))):
             os.dup2(source, standard)
+        # Git would wait for ever for the end of a pipe that this copy holds open.
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
         from hive_lsp.repo.worker_main import serve
 
         serve()

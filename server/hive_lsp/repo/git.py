@@ -20,6 +20,13 @@ _FETCH_PROGRAMS = (
     r"^(core\.(sshcommand|gitproxy|askpass|alternaterefscommand)|credential\..*helper|remote\..*\.(uploadpack|vcs)"
     r"|protocol\..*allow)$"
 )
+# The questions that `head_start` asks too.
+LOCATIONS = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+COMMIT_ID = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+INDEX_ENTRIES = ("ls-files", "--stage", "-z", "--")
+BLOBS = ("cat-file", "--batch")
+RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules")
+AI_FILES = ":(glob)**/.ai/**"
 
 if sys.platform == "win32":
     # Windows would otherwise prefer a `git.exe` in the current folder.
@@ -61,16 +68,19 @@ class GitError(UserError):
     pass
 
 
+_asked_ahead: dict[tuple[Repo, tuple[str, ...]], list[subprocess.Popen[bytes]]] = {}
+
+
 def find_repo(start: str | os.PathLike[str] = ".") -> Repo:
     folder = os.path.realpath(start)
     if not os.path.isdir(folder):
         raise UserError(f"{os.fspath(start)} is not a folder")
-    holders = [above for above in folders_above(folder) if os.path.lexists(os.path.join(above, ".git"))]
+    holders = git_holders(folder)
     if not holders:
         return Repo(_plain_root(folder))
     try:
         # Started further down, git would take tracked files that look like a git directory for one.
-        answer = git_text(Repo(holders[0]), "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+        answer = git_text(Repo(holders[0]), *LOCATIONS)
     except GitError as error:
         if "not a git repository" in str(error):
             return Repo(_plain_root(folder))
@@ -78,7 +88,11 @@ def find_repo(start: str | os.PathLike[str] = ".") -> Repo:
     root, git_dir, common_dir = (os.path.realpath(os.path.join(holders[0], line)) for line in answer.split("\n"))
     if not any(os.path.isdir(root) and os.path.samefile(root, holder) for holder in holders):
         raise UserError(f"git's `core.worktree` leads from {holders[0]} to {root}, which is left alone; unset it")
-    return Repo(root, git_dir, common_dir, _hook_index(root, git_dir))
+    return Repo(root, git_dir, common_dir, hook_index(root, git_dir))
+
+
+def git_holders(folder: str) -> list[str]:
+    return [above for above in folders_above(folder) if os.path.lexists(os.path.join(above, ".git"))]
 
 
 def folders_above(folder: str) -> list[str]:
@@ -94,14 +108,24 @@ def _plain_root(folder: str) -> str:
     return (projects or holders or [folder])[-1]
 
 
-def _hook_index(root: str, git_dir: str) -> str | None:
+def hook_index(root: str, git_dir: str) -> str | None:
     named = os.environ.get("GIT_INDEX_FILE")
     index = os.path.realpath(os.path.join(root, named)) if named else None
     of_another = index and os.path.dirname(index) != git_dir and ".git" in index.split(os.sep)
     return None if of_another else index
 
 
+def ask_ahead(repo: Repo, *arguments: str) -> None:
+    """The process serves the first to ask the same."""
+    _asked_ahead.setdefault((repo, arguments), []).append(_spawn(repo, arguments, {}))
+
+
 def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
+    started = None if env else _asked_ahead.get((repo._replace(use_cache=True), arguments))
+    return started.pop() if started else _spawn(repo, arguments, env)
+
+
+def _spawn(repo: Repo, arguments: tuple[str, ...], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
     inherited = {k: v for k, v in os.environ.items() if k not in _INHERITED and not k.endswith("_PATHSPECS")}
     index = {"GIT_INDEX_FILE": repo.index_file} if repo.index_file else {}
     offline = {} if _may_fetch(repo) else _OFFLINE
@@ -163,7 +187,7 @@ def git_answer(repo: Repo, *arguments: str) -> str | None:
 
 
 def commit_id(repo: Repo, ref: str) -> str | None:
-    return git_answer(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return git_answer(repo, *COMMIT_ID, f"{ref}^{{commit}}")
 
 
 def commit_named(repo: Repo, ref: str) -> str:

@@ -9,9 +9,18 @@ from hive_lsp.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.errors import UserError
 from hive_lsp.memory import layout
 from hive_lsp.repo import disk
-from hive_lsp.repo.git import GitError, Repo, git_names, start_git, without_filters
+from hive_lsp.repo.git import (
+    AI_FILES,
+    BLOBS,
+    INDEX_ENTRIES,
+    RAW_DIFF,
+    GitError,
+    Repo,
+    git_names,
+    start_git,
+    without_filters,
+)
 
-_AI_FILES = ":(glob)**/.ai/**"
 SPARSE = "sparse"  # in place of a stamp
 _FEW_PATHS = 50
 _LINK_MODE = "120000"
@@ -93,9 +102,10 @@ class _GitTree(Tree):
 class Commit(_GitTree):
     """A commit, or any tree object."""
 
-    def __init__(self, repo: Repo, object_id: str) -> None:
+    def __init__(self, repo: Repo, object_id: str, name: str | None = None) -> None:
         super().__init__(repo)
         self.id = object_id
+        self.name = name or object_id  # `head_start` asks about HEAD before it knows the id
 
     def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
         for record in git_names(self.repo, "ls-tree", "-r", "-z", self.id, "--", *pathspecs):
@@ -114,20 +124,20 @@ class Commit(_GitTree):
 
 class Index(_GitTree):
     def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
-        for record in git_names(self.repo, "ls-files", "--stage", "-z", "--", *pathspecs):
+        for record in git_names(self.repo, *INDEX_ENTRIES, *pathspecs):
             mode, blob, rest = record.split(" ", 2)
             yield rest[2:], mode, blob
 
     @cached_property
     def _knowledge(self) -> dict[str, str]:
-        return {path: stamp for path, stamp in self._list(_AI_FILES).items() if layout.is_knowledge_file(path)}
+        return {path: stamp for path, stamp in self._list(AI_FILES).items() if layout.is_knowledge_file(path)}
 
     def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
         return self._knowledge
 
     def differences(self, parent: Tree) -> list[str]:
         if isinstance(parent, Commit):
-            return self._differences_by(parent, "diff-index", "--cached", parent.id)
+            return self._differences_by(parent, "diff-index", "--cached", parent.name)
         return super().differences(parent)
 
 
@@ -152,7 +162,7 @@ class WorkTree(Tree):
 
     @cached_property
     def _roots(self) -> set[str]:
-        listed = self._listed("--cached", "--", _AI_FILES) if self.repo.git_dir else self.files()
+        listed = self._listed("--cached", "--", AI_FILES) if self.repo.git_dir else self.files()
         return {layout.root_of(path) for path in listed if layout.in_ai_folder(path)}
 
     def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
@@ -163,7 +173,7 @@ class WorkTree(Tree):
         """Each `.ai/` that a sparse checkout omits, though the folder that it guards is here."""
         here = [f"{root}.ai" for root in self._roots if os.path.isdir(self.repo.absolute(root))]
         absent = [folder for folder in here if not os.path.lexists(self.repo.absolute(folder))]
-        listed = git_names(self.repo, "ls-files", "-z", "-t", "--", _AI_FILES) if absent else []
+        listed = git_names(self.repo, "ls-files", "-z", "-t", "--", AI_FILES) if absent else []
         return {folder: SPARSE for folder in absent if any(name.startswith(f"S {folder}/") for name in listed)}
 
     def differences(self, parent: Tree) -> list[str]:
@@ -223,15 +233,14 @@ def knowledge_on_disk(
 
 
 def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) -> Iterator[tuple[str, list[str]]]:
-    options = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules")
-    fields = git_names(repo, command, *options, *arguments, "--", env=without_filters(repo) if on_disk else {})
+    fields = git_names(repo, command, *RAW_DIFF, *arguments, "--", env=without_filters(repo) if on_disk else {})
     return ((path, record[1:].split()) for record, path in zip(fields[::2], fields[1::2], strict=True))
 
 
 def read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
     if not blobs:
         return
-    with start_git(repo, "cat-file", "--batch") as process:
+    with start_git(repo, *BLOBS) as process:
         assert process.stdin and process.stdout
         for blob in blobs:
             with suppress(BrokenPipeError):

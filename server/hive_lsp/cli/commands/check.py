@@ -12,18 +12,9 @@ examples:
 """
 
 import argparse
-import os
-import sys
-from typing import TYPE_CHECKING
 
-from hive_lsp import __version__
+from hive_lsp.cli.checking import Options, run_check
 from hive_lsp.cli.options import add_format
-from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
-from hive_lsp.cli.startup import hurry
-from hive_lsp.errors import UserError
-
-if TYPE_CHECKING:
-    from hive_lsp.engine.report import Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,76 +34,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    hurry()
-    if args.hook:
-        return _run_hook(args)
-    from hive_lsp.ops.check import check
-
-    with progress_bar("Checking") as progress:
-        report = check(
-            paths=args.paths,
-            staged=args.staged,
-            base=args.base,
-            all_files=args.all,
-            fix=args.fix,
-            strict=args.strict,
-            allow_weakening=args.allow_weakening,
-            use_cache=not args.no_cache,
-            list_touched=args.format in ("json", "markdown") or bool(args.summary),
-            progress=progress,
-            announce=remark,
-        )
-    _print(report, args.format)
-    is_bare = not (args.paths or args.staged or args.base or args.all)
-    if is_bare and not report.files_checked and args.format == "text" and sys.stderr.isatty():
-        remark("That covers uncommitted changes only; `--base REF` checks commits, and `--all` every file.")
-    if args.summary:
-        from hive_lsp.render.markdown import report_markdown
-
-        with open(args.summary, "a", encoding="utf-8", errors="replace") as file:
-            print(report_markdown(report), file=file)
-    return int(report.blocked and not args.exit_zero)
-
-
-def _print(report: "Report", form: str) -> None:
-    from hive_lsp.render.text import report_text
-
-    if form == "text":
-        print(report_text(report, wants_colour()))
-    elif form == "json":
-        print_json(report.to_json())
-    elif form == "markdown":
-        from hive_lsp.render.markdown import report_markdown
-
-        print(report_markdown(report))
-    else:
-        from hive_lsp.render import ci_formats
-
-        if form == "github":
-            print(ci_formats.github(report))
-        else:
-            print_json(ci_formats.sarif(report, __version__) if form == "sarif" else ci_formats.gitlab(report))
-            # These go to a file, and the job's log should still say why it failed.
-            remark(report_text(report))
-
-
-def _run_hook(args: argparse.Namespace) -> int:
-    """A hook that has nothing to say prints nothing."""
-    from hive_lsp.engine.report import Policy
-    from hive_lsp.ops.git_hooks import run_hook
-    from hive_lsp.render.text import hook_text
-
-    if args.paths or args.fix or args.summary or args.format != "text":
-        raise UserError("--hook takes no PATH, --fix, --summary or --format; use --staged or --base for those")
-    if args.hook == "pre-push" and sys.stdin.isatty():
-        raise UserError("git gives this hook the pushed refs on stdin; by hand, use `hive-lsp check --base REF`")
-    stdin = os.fsdecode(sys.stdin.buffer.read()) if args.hook == "pre-push" else ""
-    policy = Policy(args.strict, args.allow_weakening)
-    with progress_bar("Checking") as progress:
-        verdicts = run_hook(args.hook, stdin, policy, progress, use_cache=not args.no_cache)
-    for ref, report in verdicts:
-        if report is None:
-            remark(f"hive-lsp: {ref or 'this checkout'} has no .ai/ folder, so it was not checked.")
-        elif text := hook_text(report, ref, wants_colour()):
-            print(text)
-    return int(any(report and report.blocked for _, report in verdicts) and not args.exit_zero)
+    return run_check(Options(*(getattr(args, name) for name in Options._fields)))

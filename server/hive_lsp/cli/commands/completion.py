@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     import shtab
 
-    from hive_lsp.cli.main import build_parser, command_names
+    from hive_lsp.cli.parser import build_parser, command_names
 
     parsers = [build_parser(command_names())]
     for parser in parsers:

@@ -8,14 +8,11 @@ example:
 """
 
 import argparse
-import json
 import os
-import sys
 from collections.abc import Sequence
 
+from hive_lsp.cli.agent_hook import answer_hook
 from hive_lsp.cli.options import add_root, help_formatter
-from hive_lsp.cli.output import remark
-from hive_lsp.cli.startup import hurry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return _answer(args.event)
+    return answer_hook(args.event)
 
 
 def run_leniently(arguments: Sequence[str]) -> int:
@@ -37,19 +34,5 @@ def run_leniently(arguments: Sequence[str]) -> int:
         args, unknown = parser.parse_known_args(arguments)
         os.chdir(getattr(args, "root", "."))
     except (argparse.ArgumentError, OSError) as error:
-        return _answer(None, str(error))
-    return _answer(args.event, f"unknown argument {' '.join(unknown)}" if unknown else None)
-
-
-def _answer(event: str | None, fault: str | None = None) -> int:
-    hurry()
-    hurry()
-    from hive_lsp.hooks.app import respond
-    from hive_lsp.hooks.payload import MAX_PAYLOAD_SIZE
-
-    data = sys.stdin.buffer.read(MAX_PAYLOAD_SIZE + 1) if sys.stdin and not sys.stdin.isatty() else b""
-    answer, notice = respond(data, event, fault)
-    print(json.dumps(answer))
-    if notice:
-        remark(notice)
-    return 0
+        return answer_hook(None, str(error))
+    return answer_hook(args.event, f"unknown argument {' '.join(unknown)}" if unknown else None)

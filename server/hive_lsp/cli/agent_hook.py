@@ -1,0 +1,21 @@
+"""Reads an agent's hook call from stdin, and prints the answer."""
+
+import sys
+
+from hive_lsp.cli.output import remark
+from hive_lsp.cli.startup import hurry
+
+
+def answer_hook(event: str | None = None, fault: str | None = None) -> int:
+    hurry()
+    import json
+
+    from hive_lsp.hooks.app import respond
+    from hive_lsp.hooks.payload import MAX_PAYLOAD_SIZE
+
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_SIZE + 1) if sys.stdin and not sys.stdin.isatty() else b""
+    answer, notice = respond(data, event, fault)
+    print(json.dumps(answer))
+    if notice:
+        remark(notice)
+    return 0
