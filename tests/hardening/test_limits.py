@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from hive_lsp.engine.anchoring import anchored_in
 from hive_lsp.lsp.documents import Document
 from hive_lsp.ops import shelf
 from hive_lsp.repo.git import find_repo
@@ -181,3 +182,9 @@ def test_a_hover_parses_no_bundle_that_names_nothing_anchored(guarded, monkeypat
     monkeypatch.delattr(shelf, "identifier_at")
     lessons = shelf.load_shelf(find_repo(guarded.root), None)
     assert lessons.marks_at("src/bundle.js", 1, 5, {"src/bundle.js": "var a=1;"}) == (None, [])
+
+
+@pytest.mark.parametrize(("separator", "kind"), [(" ", "word"), ("\n", "function")])
+def test_a_large_file_is_searched_by_words_only_if_it_is_minified(separator, kind):
+    text = separator.join(["function track() {}", *[f"/* {'padding ' * 20} */"] * 2000])
+    assert [found.kind for found in anchored_in("bundle.js", text, "track", ["bundle.js"])] == [kind]

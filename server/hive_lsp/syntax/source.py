@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
 MEMO_SIZE = 24
 _MAX_PARSED_BYTES = 4 * 1024 * 1024
+# Minified code holds ten times the definitions for its size, and nobody anchors a lesson to them.
+_MAX_MINIFIED_BYTES = 256 * 1024
+_MINIFIED_LINE = 500
 _STRIDE = 512
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # A query takes quadratic time over a run of signs that the parser could not group, such as unclosed brackets.
@@ -75,7 +78,8 @@ def source_of(text: str, grammar: str | None) -> Source:
     data = text.encode("utf-8", "replace")
     starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n")[:-1])]
     characters = [0, *accumulate(_count(data[start : start + _STRIDE]) for start in range(0, len(data), _STRIDE))]
-    if grammar is None or len(data) > _MAX_PARSED_BYTES:
+    is_minified = len(data) > _MINIFIED_LINE * len(starts)
+    if grammar is None or len(data) > (_MAX_MINIFIED_BYTES if is_minified else _MAX_PARSED_BYTES):
         return Source("", data, starts, characters, None)
     if grammar == "cpp":
         text = re.sub(_EXPORT_MACRO, lambda macro: macro[1] + " " * len(macro[2]), text)
