@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from learn_mine import SUFFIXES, Fix, Site, git, mine, shuffled
+from learn_mine import SUFFIXES, Fix, Site, changes_api_use, git, mine, shuffled
 
 from hive_lsp.engine.compile import compile_rule
 from hive_lsp.engine.hit import Failure, Hit, Job, Result
@@ -114,8 +114,10 @@ def summary(name: str, scored: Iterable[tuple[Fix, Score]]) -> str:
     misses = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in sorted(set(outcomes)))
     strict = sum(result.elsewhere <= len(fix.sites) for fix, result in learned)
     fixes = sum(result.lesson.sensor.fix is not None for _, result in learned)
+    of_api = [result.outcome == "learned" for fix, result in pairs if changes_api_use(fix)]
     return (
         f"{name}: learned {len(learned)} of {len(pairs)} ({len(learned) / len(pairs):.1%}); strictly {strict}; "
+        f"without edits of data and types {sum(of_api)} of {len(of_api)}; "
         f"with a fix {fixes}; median {median(result.seconds for _, result in pairs):.2f} s; {misses}"
     )
 

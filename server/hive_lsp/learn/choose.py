@@ -59,6 +59,8 @@ class Judge:
             elif candidate.needs is Needs.NOTHING or self._has_at_most(candidate.sensor, _MOST_HITS[candidate.needs]):
                 best = candidate
                 break
+            else:
+                held = [each for each in held if each.title != candidate.title]  # wider still, so noisy too
         for candidate in reversed(held):
             if self._does_better(candidate, best, sample):
                 best = candidate
@@ -107,10 +109,13 @@ class Judge:
     def _at(self, sensor: Sensor, instance: Instance) -> list[tuple[int, int, Hit]]:
         start, end = instance.old
         hits = self._hits(sensor, instance.file.path, instance.file.before)
+        gone = instance.detail.gone if isinstance(instance.detail, Edit) else []
         return [
             (a, b, hit)
             for a, b, hit in hits
-            if (a <= start and end <= b) or (a < end and start < b and _is_partial(sensor))
+            if (a <= start and end <= b)
+            or (a < end and start < b and _is_partial(sensor))
+            or (start <= a and b <= end and any(a <= word.start and word.end <= b for word in gone))
         ]
 
     def _hits(self, sensor: Sensor, path: str, text: str) -> list[tuple[int, int, Hit]]:
@@ -138,7 +143,9 @@ class Judge:
     def _does_better(self, candidate: Candidate, best: Candidate | None, peers: Sequence[Instance]) -> bool:
         if candidate.needs is Needs.MORE_HITS:
             if best is None:
-                return False
+                return candidate.stands_alone and not self._has_at_most(candidate.sensor, 1)
+            if best.sensor.fix and not candidate.sensor.fix and not self._has_at_most(best.sensor, 1):
+                return False  # a sensor that recurs and fixes what it finds is worth more than a wider one
             # Between two that are as hard to read, the more general wins a tie.
             to_beat = sum(map(len, self._search(best.sensor).values())) - (best.needs is Needs.MORE_HITS)
             return not self._has_at_most(candidate.sensor, to_beat)

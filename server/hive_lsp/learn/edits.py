@@ -2,20 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from hive_lsp.learn.aligning import DEFINITION, Pair, align, flat, is_definition
 from hive_lsp.learn.tree import Node, is_broken
 from hive_lsp.learn.twins import find_twins
 
-Pair = tuple[Node, Node]
-
-# Pairing is quadratic, and a run this long is a rewrite rather than a fix.
-_MAX_PAIRINGS = 2500
 _MAX_TOKENS = 600
-_DEFINITION = re.compile(r"definition|declaration|declarator|signature|_item$|^class$|^method$|_spec$")
 
 
 class Edit:
@@ -38,6 +33,23 @@ class Edit:
     def came(self) -> list[Node]:
         stayed = set(self.twins.values())
         return [leaf for leaf in _leaves(self.new) if stayed.isdisjoint((leaf, *leaf.ancestors()))]
+
+    def narrowed(self, is_wanted: Callable[[Pair], bool]) -> "Edit":
+        """Without the changes to other options of the same call."""
+        wanted = tuple(filter(is_wanted, self.changes))
+        others = [_widest(pair, self.old, wanted) for pair in self.changes if pair not in wanted]
+        if not others or not all(_is_in_option(old, self.old) for old, _ in wanted):
+            return self
+        aside = tuple(dict.fromkeys([*self.aside, *others]))
+        return Edit(self.old, self.new, wanted, _outermost(aside))
+
+
+def _is_in_option(node: Node, top: Node) -> bool:
+    return any(outer.label and top.holds(outer) for outer in node.ancestors())
+
+
+def _outermost(pairs: Sequence[Pair]) -> tuple[Pair, ...]:
+    return tuple(pair for pair in pairs if not any(other in pair[0].ancestors() for other, _ in pairs))
 
 
 def _leaves(node: Node) -> list[Node]:
@@ -86,7 +98,7 @@ def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
     found.wrapped.extend(wrapped)
     olds = [a for a in olds if not any(a in inner for inner, _ in wrapped)]
     news = [b for b in news if not any(b is outer for _, outer in wrapped)]
-    pairs = _align(olds, news)
+    pairs = align(olds, news)
     partner = {b: a for a, b in pairs}
     kept, at = dict(pairs), new.start
     for a in olds:
@@ -108,58 +120,19 @@ def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
                 _compare_blocks(inner_old, inner_new, found)
 
 
-def _flat(node: Node) -> str:
-    return " ".join(node.text.split())
-
-
 def _wrapped(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[tuple[list[Node], Node]]:
-    old_texts, new_texts = ({_flat(node): node for node in side} for side in (olds, news))
+    old_texts, new_texts = ({flat(node): node for node in side} for side in (olds, news))
     for text, new in new_texts.items():
         if text in old_texts or not any(old in text for old in old_texts.keys() - new_texts.keys()):
             continue
         block = next((node for node in new.walk() if node.is_block), None)
-        inner = [_flat(part) for part in block.parts if part.named] if block else []
+        inner = [flat(part) for part in block.parts if part.named] if block else []
         if inner and all(each in old_texts and each not in new_texts for each in inner):
             yield [old_texts[each] for each in inner], new
 
 
 def _align_blocks(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
-    return list(zip(olds, news, strict=True)) if len(olds) == len(news) == 1 else _align(olds, news)
-
-
-def _align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
-    """Which old node became which new one. Code that only moved is paired with nothing."""
-    old_texts, new_texts = (list(map(_flat, side)) for side in (olds, news))
-    moved = set(old_texts) & set(new_texts)
-    pairs: list[Pair] = []
-    for step, i, j, k, m in SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_opcodes():
-        if step == "equal" or (j - i == m - k == 1 and _may_pair(olds[i], news[k])):
-            pairs += zip(olds[i:j], news[k:m], strict=True)
-        elif (j - i) * (m - k) <= _MAX_PAIRINGS:
-            left = [olds[n] for n in range(i, j) if old_texts[n] not in moved]
-            pairs += _most_alike(left, list(news[k:m]))
-    return pairs
-
-
-def _may_pair(old: Node, new: Node) -> bool:
-    both_calls = old.core.arguments is not None and new.core.arguments is not None
-    return old.is_block or both_calls or _likeness(old, new) > 0.15
-
-
-def _likeness(old: Node, new: Node) -> float:
-    if _is_definition(old) and _is_definition(new) and old.key[:3] == new.key[:3]:
-        return 1
-    a, b = (set(re.findall(r"[^\W_]+", node.text.lower())) for node in (old, new))
-    return 2 * len(a & b) / (len(a) + len(b) or 1)
-
-
-def _most_alike(olds: list[Node], news: list[Node]) -> list[Pair]:
-    scored = [(-_likeness(a, b), abs(i - k), i, k) for i, a in enumerate(olds) for k, b in enumerate(news)]
-    chosen: dict[int, int] = {}
-    for score, _, i, k in sorted(scored):
-        if -score >= 0.35 and i not in chosen and k not in chosen.values():
-            chosen[i] = k
-    return [(olds[i], news[k]) for i, k in sorted(chosen.items())]
+    return list(zip(olds, news, strict=True)) if len(olds) == len(news) == 1 else align(olds, news)
 
 
 def _edits(old: Node, new: Node, found: Comparison) -> Iterator[Edit]:
@@ -173,9 +146,8 @@ def _edits(old: Node, new: Node, found: Comparison) -> Iterator[Edit]:
         inner = [pair for pair in own if a in pair[0].ancestors()]
         changes = tuple(pair for pair in focus if a.holds(pair[0]) and not any(x.holds(pair[0]) for x, _ in inner))
         others = [pair for pair in (*inner, *incidental) if a in pair[0].ancestors()]
-        aside = tuple(dict.fromkeys(_widest(pair, a, changes) for pair in others))
-        aside = tuple(pair for pair in aside if not any(other in pair[0].ancestors() for other, _ in aside))
-        if changes and len(a.key) + len(b.key) <= _MAX_TOKENS and not a.core.is_block and not _is_definition(a):
+        aside = _outermost(list(dict.fromkeys(_widest(pair, a, changes) for pair in others)))
+        if changes and len(a.key) + len(b.key) <= _MAX_TOKENS and not a.core.is_block and not is_definition(a):
             yield Edit(a.core, b.core, changes, aside)
 
 
@@ -226,19 +198,14 @@ def _wraps(outer: Node, inner: Node) -> bool:
     return len(outer.key) > len(inner.key) and any(node.key == inner.key and not node.is_name for node in outer.walk())
 
 
-def _is_definition(node: Node) -> bool:
-    """A new name or signature is a decision about this code alone, not a mistake that others can repeat."""
-    return _DEFINITION.search(node.kind) is not None and any(part.is_block for part in node.parts)
-
-
 def _renames_definition(old: Node, new: Node) -> bool:
     parent = old.parent
     if parent is None:
         return False
     if "parameter" in old.kind and old.children and "default" not in old.kind:
-        return "function" not in parent.kind or _DEFINITION.search(parent.kind) is not None
+        return "function" not in parent.kind or DEFINITION.search(parent.kind) is not None
     declares = (
-        _DEFINITION.search(parent.kind) and (name := parent.raw.field("name")) and name.range().start.index == old.start
+        DEFINITION.search(parent.kind) and (name := parent.raw.field("name")) and name.range().start.index == old.start
     )
     return bool(declares) and old.is_word and new.is_word
 
@@ -253,9 +220,12 @@ def _focus(old: Node, new: Node) -> Pair:
 def _needs_parent(old: Node, new: Node) -> bool:
     parent = old.parent
     assert parent is not None
-    if parent.callee is old or (old.core is not old and old.core.is_word):
+    if (parent.callee is old and old.arguments is None) or (old.core is not old and old.core.is_word):
         return True
     if old.member and parent.parts[0] is old and "assignment" in parent.kind:
+        return True
+    if _is_argument(old) and re.search("lambda|arrow_function", new.kind) and new.parts[-1].key == old.key:
+        # It is the call that wants a function.
         return True
     if old.arguments is not None:
         # `now()` for `now` is wrong only where a function is wanted.
@@ -272,7 +242,7 @@ def _needs_parent(old: Node, new: Node) -> bool:
     ):
         # `np.float` for `np.float64` is wrong wherever it stands.
         return False
-    if parent.kind == "echo_statement":
+    if parent.kind == "echo_statement" or old.kind == "variadic_argument":
         return True
     return _is_argument(old) and (old.core is not old or _is_plain_value(old))
 

@@ -91,14 +91,14 @@ def instances(file: ChangedFile, before: Source, after: Source, comparison: Comp
             heir = min(others, key=lambda use: (not _is_akin(old, use), abs(use.at[0] - old.at[0])))
         if heir is None:
             continue
-        is_standard = _is_standard(old.module, language)
+        is_built_in = is_standard(old.module, language)
         if moved or _is_akin(old, heir):
             worth = Worth.CLEAR
         else:
             # A module with other uses was only no longer needed here.
-            is_chosen = not is_standard and not heir.module.startswith(".") and _takes_over(old, heir, comparison)
+            is_chosen = not is_built_in and not heir.module.startswith(".") and _takes_over(old, heir, comparison)
             worth = Worth.PROBABLE if is_chosen else Worth.LAST_RESORT
-        swap = Swap(old, heir, moved, not staying and not (moved and is_standard))
+        swap = Swap(old, heir, moved, not staying and not (moved and is_built_in))
         yield Instance(
             file,
             old.at,
@@ -137,7 +137,7 @@ def _is_akin(old: Use, heir: Use) -> bool:
     )
 
 
-def _is_standard(module: str, language: str) -> bool:
+def is_standard(module: str, language: str) -> bool:
     if language == "python":
         return module.partition(".")[0] in sys.stdlib_module_names
     if language in ECMASCRIPT:

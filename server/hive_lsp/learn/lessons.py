@@ -8,6 +8,7 @@ from functools import partial
 
 from hive_lsp.engine.matching import find_hits
 from hive_lsp.learn import imports, lore, omissions, strings, structural, text
+from hive_lsp.learn.aligning import Pair
 from hive_lsp.learn.choose import Choice, Judge
 from hive_lsp.learn.edits import Edit, changed_part, compare
 from hive_lsp.learn.model import ChangedFile, Instance, Lesson, Place, Repository, Worth
@@ -77,13 +78,15 @@ def _fewest_sites(instance: Instance, worth: Worth, kinds: int, has_lessons: boo
     """How often the change must make an edit for it to be a lesson. The busier the change, the more it takes."""
     is_focused = kinds <= _FOCUSED
     is_call = isinstance(instance.detail, Edit) and instance.detail.old.arguments is not None
+    # Whoever points at some lines says that they hold a fix.
+    is_pointed_at = instance.file.lines is not None and not has_lessons
     return {
         Worth.CLEAR: 1,
         Worth.PROBABLE: 1 if kinds <= 2 * _FOCUSED else 2,
         Worth.LIKELY: 1 if is_focused else 3,
         Worth.LAST_RESORT: 1 if is_focused and not has_lessons else float("inf"),
         Worth.UNFINISHED: 1 if is_focused else float("inf"),
-        Worth.DOUBTFUL: 1 if kinds == 1 and is_call else 4 if is_focused else float("inf"),
+        Worth.DOUBTFUL: 1 if is_pointed_at or (kinds == 1 and is_call) else 4 if is_focused else float("inf"),
     }.get(worth, float("inf"))
 
 
@@ -139,9 +142,12 @@ def _in_trees(file: ChangedFile, before: Source, after: Source, appraiser: Appra
     comparison = compare(before.tree, after.tree, partial(is_incidental, before))
     swaps = list(imports.instances(file, before, after, comparison))
     yield from swaps
-    for edit in comparison.edits:
-        is_selected = any(_touches(file, *changed_part(*pair)) for pair in edit.changes)
-        if is_selected and not any(edit.old.start <= swap.old[0] < edit.old.end for swap in swaps):
+
+    def is_selected(change: Pair) -> bool:
+        return _touches(file, *changed_part(*change))
+
+    for edit in (each.narrowed(is_selected) for each in comparison.edits if any(map(is_selected, each.changes))):
+        if not any(edit.old.start <= swap.old[0] < edit.old.end for swap in swaps):
             special = (
                 kind(file, before.language, *edit.changes[0])
                 for kind in (strings.instance, omissions.missing_decorator)

@@ -58,6 +58,8 @@ class Candidate(NamedTuple):
     """Names that the fix uses, which a file may have to import."""
     is_joint: bool = False
     """It lists the names of several instances, and matches no others."""
+    stands_alone: bool = False
+    """Though it needs more hits than the next candidate, it also serves where there is none, if it recurs."""
 
 
 class Instance(NamedTuple):

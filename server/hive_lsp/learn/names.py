@@ -12,7 +12,7 @@ from hive_lsp.syntax.imports import Import, read_imports
 
 ECMASCRIPT = ("javascript", "typescript", "tsx")
 
-_IMPORT_KINDS = {
+IMPORT_KINDS = {
     "python": ("import_statement", "import_from_statement"),
     "go": ("import_spec",),
     "rust": ("use_declaration",),
@@ -66,7 +66,7 @@ class Source:
 
     @cached_property
     def import_statements(self) -> list[str]:
-        rules: list[Any] = [{"kind": kind} for kind in _IMPORT_KINDS.get(self.language, ())]
+        rules: list[Any] = [{"kind": kind} for kind in IMPORT_KINDS.get(self.language, ())]
         extra = [_REQUIRE] if self.language in ECMASCRIPT else []
         return [node.text() for node in self.tree.raw.find_all(any=rules + extra)] if rules else []
 

@@ -1,5 +1,6 @@
 """Writes a syntax tree as code, with other text in place of some of its nodes."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -51,3 +52,8 @@ def _gap(parent: Node, left: Node, right: Node) -> str:
     if "\n" in gap and (left.text in ("(", "[", ".") or right.text in (")", "]", ".", "?.")):
         return ""
     return " " if gap else ""
+
+
+def requoted(leaf: Node) -> str | None:
+    match = re.fullmatch(r"""(\w*)(['"])([^'"\n]*)\2""", leaf.text) if leaf.is_string else None
+    return None if match is None else "{0}{1}{2}{1}".format(match[1], "'" if match[2] == '"' else '"', match[3])

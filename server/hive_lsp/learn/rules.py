@@ -5,7 +5,7 @@ from typing import Any
 
 from hive_lsp.learn import lore, snippets
 from hive_lsp.learn.edits import Edit
-from hive_lsp.learn.names import ECMASCRIPT
+from hive_lsp.learn.names import ECMASCRIPT, binds
 from hive_lsp.learn.printing import show
 from hive_lsp.learn.strength import handler_of
 from hive_lsp.learn.template import Template
@@ -19,6 +19,7 @@ _FUNCTIONS = {
     **dict.fromkeys(ECMASCRIPT, ("function_declaration", "function_expression", "arrow_function", "method_definition")),
     "csharp": ("method_declaration", "lambda_expression"),
 }
+_PARAMETERS = ("parameters", "parameter_list")
 _IS_ASYNC = r"^(\w+\s+)*async\b"
 # Whoever gets the promise awaits it.
 _HANDS_ON = r"^(await|return|yield)\b|^([\w.]*\.)?(gather|create_task|ensure_future|wait_for|all|allSettled|race)\("
@@ -58,9 +59,24 @@ def _setting(edit: Edit) -> Rule | None:
     handler = next((outer for outer in old.ancestors() if outer.kind in HANDLERS), None)
     if handler and (handler_of(old) or any(re.match("exception$|exc_info", leaf.text) for leaf in edit.came)):
         return {"kind": handler.kind, "stopBy": "end"}
+    if parameters := parameters_that_cure(edit):
+        has_it = {"kind": parameters.kind, "regex": rf"[(,]\s*{re.escape(edit.new.key[0])}\b"}
+        return {"has": has_it, "stopBy": "end"}
     # `d.keys()` is needless in a loop's head, and needed elsewhere.
     is_dropped = old.receiver is not None and old.receiver.key == edit.new.key
     return {"kind": old.parent.kind} if is_dropped and old.parent and old.parent.kind.startswith("for") else None
+
+
+def parameters_that_cure(edit: Edit) -> Node | None:
+    """`t.Logf` can replace `log.Printf` only in a function that has a `t`, and had one before."""
+    was, now = edit.old.receiver, edit.new.receiver or edit.new
+    if not (was and was in edit.gone and now in edit.came) or now.text in ("self", "cls"):
+        return None
+    lists = (part for outer in edit.old.ancestors() for part in outer.parts if part.kind.endswith(_PARAMETERS))
+    takes = [(each, [item.key[0] for item in each.items]) for each in lists]
+    if any(binds(outer, was.text) for outer in edit.old.ancestors()):
+        return None
+    return next((each for each, names in takes if now.text in names), None)
 
 
 def _where_fix_cannot_stand(edit: Edit, language: str) -> list[Rule]:

@@ -70,9 +70,20 @@ def examples(old: Node, new: Node, language: str) -> Iterator[tuple[str, str]]:
     pairs = [pair for pair in whole[:1] if _height(pair) <= _SHORT_EXAMPLE]
     pairs += [(f"<?php {bad}", f"<?php {good}") for bad, good in pairs if language == "php"]
     pairs += [least, *zip(_surrounded(least[0], old), _surrounded(least[1], new), strict=True)]
+    pairs += _alone_in_function(old, whole[0]) if whole else []
     pairs += [pair for pair in whole if _height(pair) <= _LONG_EXAMPLE]
     yield from (pair for pair in pairs if not any(is_broken(parse(code + "\n", language)) for code in pair))
     yield from pairs
+
+
+def _alone_in_function(old: Node, pair: tuple[str, str]) -> Iterator[tuple[str, str]]:
+    """The statement as the whole body of each function around it."""
+    for body in old.ancestors():
+        if body.is_block and (function := body.parent) and function.raw.field("parameters"):
+            opener, closer = ("{", "\n}") if body.text.startswith("{") else ("", "")
+            heading = f"{function.text[: body.start - function.start].rstrip()} {opener}".rstrip()
+            bad, good = (f"{heading}\n{indent(code, '    ')}{closer}" for code in pair)
+            yield bad, good
 
 
 def in_function(pair: tuple[str, str], language: str) -> Iterator[tuple[str, str]]:

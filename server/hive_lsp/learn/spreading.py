@@ -18,7 +18,7 @@ class _ListWriter(Writer):
         """Lets any number of items stand where the fix left the items alone."""
         new = self._new_list(old)
         survivors = [item for item in old.items if item in self.twin]
-        if new is None or any(self._is_passed_on(item) or self._is_awaited_now(item) for item in survivors):
+        if new is None or any(map(self._is_awaited_now, survivors)):
             return False
         kept = [item for item in survivors if self.twin[item] in new.items]
         gone = [item for item in old.items if item not in kept]
@@ -109,14 +109,14 @@ class _ListWriter(Writer):
             self._value(item)
 
     def _new_list(self, old: Node) -> Node | None:
-        if old in self.twin:
-            return self.twin[old]
         homes = {self.twin[item].parent for item in old.items if item in self.twin}
-        if not homes:
-            owner = old.parent
-            name = owner.called_name if owner else None
-            twin_name = self.twin.get(name) if name else None
-            calls = [n for n in self.new.walk() if twin_name and n.called_name is twin_name]
+        name = old.parent.called_name if old.parent else None
+        twin_name = self.twin.get(name) if name else None
+        calls = [n for n in self.new.walk() if twin_name and n.called_name is twin_name]
+        is_wrapped = calls and calls[0].arguments and len(calls[0].arguments.items) == len(old.items)
+        if old in self.twin and not is_wrapped:
+            return self.twin[old]
+        if not homes or is_wrapped:
             homes = {calls[0].arguments if calls else self._same_place(old)}
         home = homes.pop() if len(homes) == 1 else None
         return (

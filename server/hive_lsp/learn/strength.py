@@ -33,7 +33,13 @@ def strength(source: Source, edit: Edit, template: Template) -> int:
     if len(variables) > len(set(variables)) or is_self_evident(edit):
         return score + ENOUGH
     had_no_arguments = old.arguments and not old.arguments.items and (not new.arguments or new.arguments.items)
-    return score + bool(_operators(old) - _operators(new) or had_no_arguments)
+    return score + bool(_operators(old) - _operators(new) or had_no_arguments or _becomes_literal(edit))
+
+
+def _becomes_literal(edit: Edit) -> bool:
+    """`set([a])` for `{a}`."""
+    items = edit.old.arguments.items if edit.old.arguments else []
+    return edit.new.is_list and len(items) == 1 and items[0].is_list
 
 
 def is_self_evident(edit: Edit) -> bool:
@@ -70,6 +76,12 @@ def changes_spelling(edit: Edit) -> bool:
 
 def is_compound(name: str) -> bool:
     return re.search(r"[a-z0-9][A-Z_]|[A-Z]_|^[A-Z]{4}", name) is not None
+
+
+def has_own_name(source: Source, name: Node) -> bool:
+    """Whether the name means one function however it is reached. Outside Go, a capital marks a class."""
+    is_common = source.language == "go" and name.text.lower() in lore.COMMON_METHODS
+    return is_compound(name.text) or (name.text[0].isupper() and not is_common)
 
 
 def is_telling(source: Source, call: Node) -> bool:

@@ -12,6 +12,8 @@ from hive_lsp.memory.model import Sensor
 
 
 def instance(file: ChangedFile, language: str, old: Node, new: Node) -> Instance | None:
+    if language == "python" and old.is_string and old.text[0] in "uU" and old.text[1:] == new.text:
+        return _needless_prefix(file, old, new)
     call = old.parent.parent if old.parent else None
     if not (old.is_string and call and call.arguments and call.arguments is old.parent and old.text != new.text):
         return None
@@ -40,3 +42,13 @@ def instance(file: ChangedFile, language: str, old: Node, new: Node) -> Instance
             file, *spans, (code, wrong), Worth.CLEAR, only(candidate), examples, lambda fix, _: fix == new.text
         )
     return None
+
+
+def _needless_prefix(file: ChangedFile, old: Node, new: Node) -> Instance:
+    cut = {"replace": {"source": "$TEXT", "replace": "^[uU]", "by": ""}}
+    rule = {"kind": old.kind, "regex": "^[uU]"}
+    sensor = Sensor("ast", pattern="$TEXT", rule=rule, transform={"FIXED": cut}, fix="$FIXED")
+    candidate = Candidate(sensor, 'Use "…" instead of u"…"')
+    spans = (old.start, old.end), (new.start, new.end)
+    examples = partial(snippets.examples, old, new, "python")
+    return Instance(file, *spans, "u", Worth.CLEAR, only(candidate), examples, lambda fix, _: fix == new.text)

@@ -5,20 +5,22 @@ from functools import partial
 from itertools import islice, takewhile
 
 from hive_lsp.engine.ast_fix import METAVARIABLE
-from hive_lsp.learn import lore, names_alone, snippets
+from hive_lsp.learn import generics, idioms, lore, names_alone, snippets
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.model import Candidate, ChangedFile, Instance, Needs, Worth
 from hive_lsp.learn.names import Source, binds
-from hive_lsp.learn.rules import adds_await, in_plain_function, sensor_for
+from hive_lsp.learn.rules import adds_await, in_plain_function, parameters_that_cure, sensor_for
 from hive_lsp.learn.spreading import template
 from hive_lsp.learn.strength import (
     ENOUGH,
     changes_logic,
     changes_spelling,
     handler_of,
+    has_own_name,
     has_rare_word,
     is_compound,
     is_self_evident,
+    is_telling,
     strength,
 )
 from hive_lsp.learn.template import Level, Receiver, Template
@@ -107,7 +109,8 @@ def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Insta
             for kind in kinds:
                 joint = level._replace(receiver=kind, names=tuple(sorted(names)), receivers=tuple(sorted(receivers)))
                 yield from _at_level(before, after, edit, joint, Needs.MORE_INSTANCES)
-    yield from names_alone.candidates(before, edit)
+    yield from names_alone.candidates(before, after, edit)
+    yield from idioms.candidates(before, edit)
     yield from _however_called(before, after, edit)
     name = edit.old.called_name
     is_shared = name and name.text.lower() in lore.COMMON_METHODS - lore.UNIVERSAL_METHODS
@@ -121,12 +124,46 @@ def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Insta
         # Other types have a method of this name, so any receiver is a guess that the repository must bear out.
         for each in _at_level(before, after, edit, Level("any", receiver="any"), Needs.FEW_HITS):
             yield each._replace(needs=Needs.FEW_HITS)
+    elif _respells_field(edit) and not _is_namespace(before, edit.old.receiver):
+        for each in _at_level(before, after, edit, Level("any", receiver="any"), Needs.SOME_HITS):
+            yield each._replace(needs=Needs.SOME_HITS)
+    yield from _with_next_member(before, after, edit)
     for wider in _with_context(edit):
         # A change to the way to a function is about that function; any other context is a guess.
         is_guess = wider is not edit and not (wider.old.callee is not wider.old and wider.old.parts[0].holds(edit.old))
-        for level in (Level("shape"),) if _is_offset(edit) else _LEVELS:
+        is_argument = edit.old.parent is wider.old.arguments and is_telling(before, wider.old)
+        levels: Sequence[Level] = (Level("shape"),) if _is_offset(edit) else _LEVELS
+        if is_guess and edit.old.arguments and edit.old in edit.twins:
+            # The call that was wrapped is the mistake, and must stay in the pattern.
+            levels = tuple(level for level in levels if level.values in ("names", "shape", "exact"))
+        for level in levels:
             for receiver, needs in _receivers(before, wider.old):
-                yield from _at_level(before, after, wider, level._replace(receiver=receiver), needs, is_guess)
+                doubt = Needs.SOME_HITS if is_argument else Needs.FEW_HITS
+                wanted = doubt if is_guess and needs is Needs.NOTHING else needs
+                yield from _at_level(before, after, wider, level._replace(receiver=receiver), wanted)
+
+
+def _respells_field(edit: Edit) -> bool:
+    old, new = edit.changes[0]
+    is_field = edit.old.member is not None and edit.old.member[1] is old and not edit.old.arguments
+    return is_field and old.text.lower() not in lore.COMMON_METHODS and names_alone.is_respelt(old, new)
+
+
+def _with_next_member(before: Source, after: Source, edit: Edit) -> Iterator[Candidate]:
+    """`s.ctx.store` is told from any other `ctx` by `store`, since a receiver such as `s` or `self` says nothing."""
+    old, new, receiver = edit.old.parent, edit.new.parent, edit.old.receiver
+    if not (old and new and receiver and old.member and new.member) or edit.old.arguments or old.arguments:
+        return
+    name = edit.old.parts[-1].text
+    if old.member[0] is edit.old and _is_anonymous(receiver) and not is_compound(name):
+        if old.parent and new.parent and old.parent.callee is old:
+            old, new = old.parent, new.parent
+        wider = Edit(old, new, edit.changes, edit.aside)
+        yield from _at_level(before, after, wider, _LEVELS[0]._replace(receiver="any"), Needs.NOTHING)
+
+
+def _is_anonymous(receiver: Node) -> bool:
+    return receiver.is_word and (len(receiver.text) <= 2 or receiver.text in ("self", "this"))
 
 
 def _however_called(before: Source, after: Source, edit: Edit) -> Iterator[Candidate]:
@@ -134,8 +171,7 @@ def _however_called(before: Source, after: Source, edit: Edit) -> Iterator[Candi
     name, callee = edit.old.called_name, edit.old.callee
     if not (name and callee and name.text.isidentifier()) or callee is edit.old:
         return
-    is_own = is_compound(name.text) or (name.text[0].isupper() and name.text.lower() not in lore.COMMON_METHODS)
-    if is_own and callee in edit.twins and edit.twins[callee] is edit.new.callee:
+    if has_own_name(before, name) and callee in edit.twins and edit.twins[callee] is edit.new.callee:
         for level in (_LEVELS[0], _LEVELS[2]):
             for each in _at_level(before, after, edit, level._replace(any_callee=True), Needs.MORE_HITS):
                 # The plain word lets the scanner pass over files without it.
@@ -184,9 +220,7 @@ def _receivers(source: Source, node: Node) -> list[tuple[Receiver, Needs]]:
     return [("qualified", Needs.MORE_HITS), ("exact", Needs.NOTHING)]
 
 
-def _at_level(
-    before: Source, after: Source, edit: Edit, level: Level, needs: Needs, is_guess: bool = False
-) -> Iterator[Candidate]:
+def _at_level(before: Source, after: Source, edit: Edit, level: Level, needs: Needs) -> Iterator[Candidate]:
     found = template(before, edit, level)
     if len(found.kept) > _MAX_WORDS or len(set(METAVARIABLE.findall(found.patterns[0]))) > _MAX_HOLES:
         return
@@ -198,17 +232,22 @@ def _at_level(
         return
     if score < ENOUGH - (changes_logic(edit) and level.values == "shape"):
         needs = Needs.MORE_INSTANCES
-    elif needs is Needs.NOTHING and (changes_logic(edit) or is_guess):
+    elif needs is Needs.NOTHING and changes_logic(edit):
         needs = Needs.FEW_HITS
     known = {word.text for word in found.kept}
     free = [word for word in found.introduced if word.is_word and word.text not in known and _is_free(word, edit.new)]
     requires = {word.text for word in free if word.text in after.imports or after.definitions(word.text)}
+    if parameters_that_cure(edit):
+        free = [word for word in free if word.start != edit.new.start]
     sensor = sensor._replace(fix=found.fix if _is_portable(before, after, edit, found, free) else None)
     # An option with the same value everywhere is missing in every call without it, however many there are.
     if needs is Needs.NOTHING and _may_be_right(before, edit, found) and not (found.missing and sensor.fix):
         needs = Needs.SOME_HITS
     is_joint = bool(level.names or level.receivers) and score >= ENOUGH and not _may_be_right(before, edit, found)
-    yield Candidate(sensor, title_of(edit, found), needs, tuple(sorted(requires)), is_joint)
+    candidate = Candidate(sensor, title_of(edit, found), needs, tuple(sorted(requires)), is_joint)
+    if before.language in ("typescript", "tsx") and (wider := generics.with_any_types(candidate, edit)):
+        yield wider
+    yield candidate
 
 
 def _is_plain_local(source: Source, leaf: Node) -> bool:

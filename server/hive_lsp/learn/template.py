@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from hive_lsp.engine.ast_fix import METAVARIABLE
 from hive_lsp.learn.edits import Edit
 from hive_lsp.learn.names import ECMASCRIPT, Source
-from hive_lsp.learn.printing import Layout, Part, show, shown
+from hive_lsp.learn.printing import Layout, Part, requoted, show, shown
 from hive_lsp.learn.tree import Node
 
 Receiver = Literal["exact", "qualified", "named", "any"]
@@ -89,8 +89,8 @@ class Writer:
             patterns += [patterns[0].replace("($$$ARGS)", " $$$ARGS")]
         kept = tuple(leaf for leaf in shown(self.old, layout) if leaf.named)
         if self.source.language in ("python", "ruby", "php", *ECMASCRIPT):
-            requoted = {leaf: other for leaf in kept if (other := _requoted(leaf))}
-            patterns += [show(self.old, variant | requoted) for variant in layouts]
+            quoted = {leaf: other for leaf in kept if (other := requoted(leaf))}
+            patterns += [show(self.old, variant | quoted) for variant in layouts]
         introduced = tuple(leaf for leaf in shown(self.new, layout) if leaf.named)
         fix = show(self.new, layout)
         free = {
@@ -184,6 +184,10 @@ class Writer:
         elif node.is_word and METAVARIABLE.fullmatch(node.text):
             # PHP's `$_GET` would be read as a metavariable.
             self._hole(node, constraint={"regex": f"^{_escaped(node.text)}$"})
+        elif node.kind == "type_arguments" and node in self.twin and node.text[0] == "<" and level.values == "any":
+            self.holes[node] = self.holes[self.twin[node]] = f"<$$${self._name('TYPES')}>"
+        elif node.kind == "type_identifier" and node in self.twin and node.parent is self.old.arguments:
+            self._hole(node)
         elif not node.named or node.is_name or node.kind == "type_arguments" or level.values == "exact":
             self._blocks_in(node)
         elif node not in self.twin:
@@ -200,6 +204,8 @@ class Writer:
         if node.is_literal and (values in ("kinds", "names") or is_thrown):
             is_typed = (is_thrown or len(self.old.parts) == 3) and (node.is_string or node.is_number)
             self._hole(node, constraint={"kind": node.kind}) if is_typed else None
+        elif node.is_string and not node.is_interpolated and values == "any" and self._wrapper_of(node):
+            self._hole(node, constraint={"kind": node.kind})
         elif constraint := self._trait(node):
             self._hole(node, constraint=constraint)
         elif values == "any" or (is_variable and not (values in ("shape", "names") and node.member)):
@@ -228,12 +234,14 @@ class Writer:
 
     def _is_passed_on(self, node: Node) -> bool:
         """Whether the fix only put a call around this value, as `escape(…)` or `str(…)`."""
+        return self._wrapper_of(node) is not None and not node.is_literal and not self.edit.gone
+
+    def _wrapper_of(self, node: Node) -> Node | None:
         twin = self.twin[node]
         home = next((outer for outer in twin.ancestors() if outer.core is not twin.core), None)
         call = home.parent if home and home.is_list else None
         name = call.called_name if call and call is not self.new else None
-        is_new = name is not None and name not in self.twin.values()
-        return is_new and not node.is_literal and not self.edit.gone
+        return None if name in self.twin.values() else name
 
     def _dropped(self, node: Node) -> None:
         if not self.level.dropped or node.label is not None or node.core is not node:
@@ -288,8 +296,3 @@ def _ending_in(names: Sequence[str]) -> dict[str, str]:
 
 def _escaped(name: str) -> str:
     return re.sub(r"[$?.]", r"\\\g<0>", name)
-
-
-def _requoted(leaf: Node) -> str | None:
-    match = re.fullmatch(r"""(\w*)(['"])([^'"\n]*)\2""", leaf.text) if leaf.is_string else None
-    return None if match is None else "{0}{1}{2}{1}".format(match[1], "'" if match[2] == '"' else '"', match[3])

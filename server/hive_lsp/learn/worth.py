@@ -69,7 +69,8 @@ class Appraiser:
             return Worth.NONE
         if redefined := self._redefined(before, edit):
             # Callers need not follow a new parameter that has a default.
-            return Worth.UNFINISHED if gone or not any(map(self._has_defaults, redefined)) else Worth.NONE
+            is_optional = not gone and not _shifts_arguments(edit) and any(map(self._has_defaults, redefined))
+            return Worth.NONE if is_optional else Worth.UNFINISHED
         if any(_is_moved(before, after, *pair) for pair in (*edit.changes, (edit.old, edit.new))):
             return Worth.NONE
         if self._is_extracted(edit):
@@ -129,6 +130,11 @@ class Appraiser:
         return bool(edit.gone) and not wraps_one_call
 
 
+def _shifts_arguments(edit: Edit) -> bool:
+    items = edit.old.arguments.items if edit.old.arguments else []
+    return any(not item.label and edit.twins.get(item, item).place != item.place for item in items)
+
+
 def _only_swaps_values(before: Source, edit: Edit, own: Sequence[Node]) -> bool:
     """One variable or text took another's place. Taking apart a string that was put together is more than that."""
     gone, came = edit.gone, edit.came
@@ -172,7 +178,7 @@ def _is_moved(before: Source, after: Source, old: Node, new: Node) -> bool:
     """A value was given a name, or a name was replaced by its value."""
     for name, value, named, spelt in ((new.core, old, after, before), (old.core, new, before, after)):
         word = name.member[1] if name.member and name.arguments is None else name
-        if word.is_word and word.text not in value.key:
+        if word.is_word and word.text not in value.key and not _is_label(word):
             code = r"\s*".join(map(re.escape, value.text.split()))
             definition = re.compile(rf"{re.escape(word.text)}(?::[^=\n]+)?\s*:?=\s*{code}(?![\w.(])")
             if definition.search(named.text) and not definition.search(spelt.text):
