@@ -220,7 +220,7 @@ def _focus(old: Node, new: Node) -> Pair:
 def _needs_parent(old: Node, new: Node) -> bool:
     parent = old.parent
     assert parent is not None
-    if (parent.callee is old and old.arguments is None) or (old.core is not old and old.core.is_word):
+    if (parent.callee is old and not (old.arguments and new.arguments)) or (old.core is not old and old.core.is_word):
         return True
     if old.member and parent.parts[0] is old and "assignment" in parent.kind:
         return True

@@ -12,6 +12,7 @@ from hive_lsp.learn.tree import Node
 
 _SMALL, _LARGE = 7, 14
 _TYPE = re.compile(r"^type$|type_annotation|type_alias|type_parameters|^as_expression$")
+_CASTS = ("as_expression", "type_assertion", "non_null_expression")
 _STATEMENT = re.compile(
     r"statement$|declaration$|definition$|_case$|_clause$|^if$|assignment|declarator|^expression_list$"
 )
@@ -248,9 +249,11 @@ def _is_data(source: Source, old: Node, new: Node) -> bool:
 
 
 def _says_little(edit: Edit) -> bool:
-    """Another type, or arithmetic on plain values."""
+    """Another type, a cast, or arithmetic on plain values."""
     if any(_TYPE.search(outer.kind) for node in (edit.old, *edit.gone) for outer in (node, *node.ancestors())):
         return not any(leaf.text.lower() == "any" for leaf in edit.gone)
+    if all(new.kind in _CASTS for _, new in edit.changes):
+        return True
     if edit.new.called_name and not edit.gone and not edit.old.is_list:
         return False
     return (edit.old.is_list and not edit.old.is_element) or not any(
