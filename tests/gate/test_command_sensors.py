@@ -14,8 +14,9 @@ from hive_lsp.ops.check import check_comparison, check_with_commands
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.dependencies import lend_dependencies
 from hive_lsp.repo.git import find_repo
-from hive_lsp.repo.processes import run_process, stop_signal
+from hive_lsp.repo.processes import run_process
 from hive_lsp.repo.scratch import scratch_checkout
+from hive_lsp.repo.stopping import stop_signal
 from support.project import PROGRAM, places
 
 OPT_IN = {".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n"}

@@ -4,13 +4,19 @@ import json
 import random
 import resource
 import sys
+import threading
+from contextvars import Context
 
 import pytest
 
 from hive_lsp.engine.anchoring import anchored_in
+from hive_lsp.engine.hit import Job, Probe
 from hive_lsp.lsp.documents import Document
+from hive_lsp.memory.model import Sensor
 from hive_lsp.ops import shelf
+from hive_lsp.repo import runner, worker
 from hive_lsp.repo.git import find_repo
+from hive_lsp.repo.stopping import stop_signal
 from support.agents import Agent
 from support.project import memory, places
 
@@ -188,3 +194,21 @@ def test_a_hover_parses_no_bundle_that_names_nothing_anchored(guarded, monkeypat
 def test_a_large_file_is_searched_by_words_only_if_it_is_minified(separator, kind):
     text = separator.join(["function track() {}", *[f"/* {'padding ' * 20} */"] * 2000])
     assert [found.kind for found in anchored_in("bundle.js", text, "track", ["bundle.js"])] == [kind]
+
+
+def test_a_stop_is_heard_between_two_sensors_of_one_file(monkeypatch):
+    stop, asked = threading.Event(), []
+
+    def dying(*request):
+        asked.append(request)
+        stop.set()
+        return {}, worker.Death(0, None)
+
+    def scan():
+        stop_signal.set(stop)
+        runner.run_jobs([Job("a.txt", "a", [Probe(Sensor(pattern=letter)) for letter in "ab"])])
+
+    monkeypatch.setattr(worker, "ask", dying)
+    with pytest.raises(KeyboardInterrupt):
+        Context().run(scan)
+    assert len(asked) == 1

@@ -194,3 +194,17 @@ async def test_command_sensors_run_only_on_request_and_with_the_opt_in(shop):
         shop.write({"cart/clean.py": "x = 1\n"})
         assert await execute(editor, "runSensors", uri=file) == {"summary": "1 command sensor passed", "files": []}
         assert "no command sensor" in (await execute(editor, "runSensors", uri=editor.uri("pay.py")))["summary"]
+
+
+async def test_cancelling_command_sensors_ends_the_command(shop):
+    shop.lesson("slow", kind="test", command="trap 'touch ended' TERM; touch began; sleep 100 & wait", paths=["cart"])
+    shop.commit({".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n"})
+    async with editing(shop.root, showing_progress()) as editor:
+        seen = with_progress(editor)
+        running = asyncio.ensure_future(execute(editor, "runSensors", uri=editor.uri("cart/clean.py")))
+        await editor.wait(lambda: seen and (shop.root / "began").exists())
+        assert seen[0].value["cancellable"]
+        editor.client.window_work_done_progress_cancel(lsp.WorkDoneProgressCancelParams(seen[0].token))
+        assert await running is None
+        await editor.wait((shop.root / "ended").exists)
+        assert titles(await execute(editor, "list", uri=shop.root.as_uri()))

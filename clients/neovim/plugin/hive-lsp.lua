@@ -41,4 +41,4 @@ command('HiveLearn', 'learn', { desc = "Learn a sensor from this file's uncommit
 command('HiveApprove', 'approve', { desc = 'Approve the memory in this buffer' })
 command('HiveReject', 'reject', { desc = 'Reject the memory in this buffer, with a reason', nargs = '*' })
 command('HiveScan', 'scan', { desc = 'Scan every file into the quickfix list; with !, stop the scan', bang = true })
-command('HiveRunSensors', 'run_sensors', { desc = 'Run the command sensors that cover this file' })
+command('HiveRunSensors', 'run_sensors', { desc = "Run this file's command sensors; with !, stop them", bang = true })

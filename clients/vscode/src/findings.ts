@@ -36,8 +36,10 @@ export class SavedFindings {
     const answers = file
       ? [await this.server.run("runSensors", { uri: file.uri.toString() })]
       : await this.server.runEverywhere("runSensors", {});
-    this.ofCommands.clear();
-    this.ofCommands.set(await this.converted(answers));
+    if (answers.some(Boolean)) {
+      this.ofCommands.clear();
+      this.ofCommands.set(await this.converted(answers));
+    }
   }
 
   clear(): void {

@@ -53,6 +53,7 @@ async def _learn(server: HiveServer, arguments: verbs.Arguments) -> dict[str, An
         "hive-lsp: learning from the fix",
         lambda _: lessons_in_buffer(project.repo, path, document.text, lines),
         cancellable=False,
+        counted=False,
     )
     if lessons is None:
         return {"memories": []}

@@ -12,6 +12,7 @@ from pygls.exceptions import JsonRpcException
 
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo.runner import Progress
+from hive_lsp.repo.stopping import stop_signal
 
 T = TypeVar("T")
 
@@ -21,11 +22,11 @@ class _StoppedError(Exception):
 
 
 async def with_progress(
-    server: HiveServer, title: str, work: Callable[[Progress], T], *, cancellable: bool = True
+    server: HiveServer, title: str, work: Callable[[Progress], T], *, cancellable: bool = True, counted: bool = True
 ) -> T | None:
-    """None where the client cancels the progress or the request. The work stops when it next reports progress."""
+    """None where the client cancels the progress or the request, which also ends the commands that the work runs."""
     loop, token, stopped = asyncio.get_running_loop(), str(uuid.uuid4()), threading.Event()
-    shown = await _begin(server, token, title, cancellable)
+    shown = await _begin(server, token, title, cancellable, counted)
     percent = -1
 
     def report(value: lsp.WorkDoneProgressReport) -> None:
@@ -42,7 +43,7 @@ async def with_progress(
             loop.call_soon_threadsafe(report, value)
 
     # Not the loop's own threads: the loop waits for those when the editor quits.
-    thread = ThreadPoolExecutor(1)
+    thread = ThreadPoolExecutor(1, initializer=stop_signal.set, initargs=(stopped,))
     working = loop.run_in_executor(thread, work, progress)
     cancellations = [_request(server), *([server.work_done_progress.tokens[token]] if shown else [])]
     try:
@@ -64,14 +65,14 @@ def _request(server: HiveServer) -> "Future[Any]":
     return request
 
 
-async def _begin(server: HiveServer, token: str, title: str, cancellable: bool) -> bool:
+async def _begin(server: HiveServer, token: str, title: str, cancellable: bool, counted: bool) -> bool:
     if not server.client_can("window.work_done_progress"):
         return False
     try:
         await server.work_done_progress.create_async(token)
     except JsonRpcException:
         return False
-    percentage = 0 if cancellable else None
+    percentage = 0 if counted else None
     server.work_done_progress.begin(
         token, lsp.WorkDoneProgressBegin(title, cancellable=cancellable, percentage=percentage)
     )

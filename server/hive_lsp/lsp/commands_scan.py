@@ -52,7 +52,7 @@ async def _run_sensors(server: HiveServer, arguments: verbs.Arguments) -> dict[s
     def run(_: object) -> Report:
         return check_with_commands(project.repo, [path] if path else [])
 
-    if (report := await with_progress(server, "hive-lsp: running command sensors", run, cancellable=False)) is None:
+    if (report := await with_progress(server, "hive-lsp: running command sensors", run, counted=False)) is None:
         return None
     failed = [finding for finding in report.findings if finding.output is not None]
     commands = {rule.id for rule in report.ran_commands}

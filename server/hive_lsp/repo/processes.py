@@ -10,8 +10,9 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from typing import IO, NamedTuple
+
+from hive_lsp.repo.stopping import interrupt_if_stopped
 
 _ALLOWED = re.compile(
     r"PATH|HOME|USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|TMPDIR|TMP|TEMP|TERM|COLORTERM|NO_COLOR|COLUMNS|LINES|CI"
@@ -26,8 +27,6 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07
 _KEPT_BYTES = 256 * 1024
 _GRACE_SECONDS = 2
 _NOT_EXECUTABLE, _NOT_FOUND = 126, 127
-# Ctrl-C reaches only the main thread. Another thread puts an event here, and is interrupted alike once that is set.
-stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)
 
 
 class Outcome(NamedTuple):
@@ -62,6 +61,7 @@ def run_process(
     timeout: float | None = None,
 ) -> Outcome:
     """A string goes to the shell."""
+    interrupt_if_stopped()
     started = time.monotonic()
     with tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
@@ -99,11 +99,9 @@ def _keep_end(pipe: IO[bytes], kept: bytearray) -> None:
 
 
 def _wait(process: subprocess.Popen[bytes], timeout: float | None) -> int | None:
-    stop = stop_signal.get()
     deadline = float("inf") if timeout is None else time.monotonic() + timeout
     while time.monotonic() < deadline:
-        if stop and stop.is_set():
-            raise KeyboardInterrupt
+        interrupt_if_stopped()
         with suppress(subprocess.TimeoutExpired):
             return process.wait(0.05)
     return process.poll()

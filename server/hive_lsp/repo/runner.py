@@ -41,7 +41,10 @@ def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: 
         return list(map(run, jobs))
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, len(jobs) // _MANY_JOBS + 1, 8))
+    from hive_lsp.repo.stopping import stop_signal
+
+    threads = min(os.cpu_count() or 1, len(jobs) // _MANY_JOBS + 1, 8)
+    pool = ThreadPoolExecutor(threads, initializer=stop_signal.set, initargs=(stop_signal.get(),))
     answers = []
     try:
         for results in pool.map(run, jobs):
@@ -73,6 +76,10 @@ def _run(job: Job, failures: Counter[str]) -> list[Result]:
         results |= {left[position]: result_from(record) for position, record in answered.items()}
         if not death:
             break
+        # One file can take a deadline for each of its sensors.
+        from hive_lsp.repo.stopping import interrupt_if_stopped
+
+        interrupt_if_stopped()
         shared = death.during in (None, SHARED_WORK)
         blamed = tuple(index for index in left if index not in results) if shared else (left[death.during or 0],)
         if death.during == SHARED_WORK and combine:

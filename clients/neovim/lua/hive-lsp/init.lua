@@ -11,7 +11,7 @@ local KIND_LABELS = {
 }
 local QUICKFIX_TYPES = { 'E', 'W', 'I', 'N' }
 
-local cancel_scan
+local cancel_scan, cancel_sensors
 
 function M.kinds_starting(typed)
   return vim.tbl_filter(function(kind)
@@ -145,11 +145,15 @@ function M.scan(given)
   cancel_scan = server.run('scan', {}, to_quickfix)
 end
 
-function M.run_sensors()
+function M.run_sensors(given)
+  local was_running = cancel_sensors and cancel_sensors()
+  if given and given.bang then
+    return server.say(was_running and 'the command sensors were stopped' or 'no command sensor is running')
+  end
   if vim.bo.modified then
     return server.say('command sensors read the saved files; write the buffer first', vim.log.levels.WARN)
   end
-  server.run('runSensors', {}, to_quickfix)
+  cancel_sensors = server.run('runSensors', {}, to_quickfix)
 end
 
 return M

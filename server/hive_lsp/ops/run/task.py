@@ -17,7 +17,7 @@ from hive_lsp.ops.run.prompts import diff_between, repair_prompt, writing_prompt
 from hive_lsp.ops.run.record import Round, TaskRecord, left_out_location, store_record
 from hive_lsp.repo import clock, left_out, worktrees
 from hive_lsp.repo.git import Repo, git_names
-from hive_lsp.repo.processes import stop_signal
+from hive_lsp.repo.stopping import stop_signal
 
 
 class TaskRun:
