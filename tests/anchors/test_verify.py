@@ -147,3 +147,14 @@ def test_a_lesson_about_an_uncommitted_edit_starts_fresh(project, how):
     assert state(project) == "fresh"
     project.write({"src/a.py": fixed.replace("5", "6")})
     assert state(project) == "changed"
+
+
+@pytest.mark.parametrize("path", ["src/a.py", "src/new.py"])
+def test_a_definition_that_is_committed_with_its_lesson_can_change(project, path):
+    project.commit({"src/a.py": OTHER, ".ai/project-context.md": "A shop.\n"})
+    project.write({path: OTHER + TRACK})
+    project.run("memory", "save", "--title", "Track", "--body", "Slow.", "--paths", path, "--symbols", "track")
+    project.commit()
+    assert state(project) == "fresh"
+    project.write({path: TRACK.replace("5", "6")})
+    assert state(project) == "changed"

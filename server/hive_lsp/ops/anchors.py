@@ -94,9 +94,13 @@ def with_uncommitted(repo: Repo, memory: Memory, buffers: Mapping[str, str] = {}
     if UNCOMMITTED in memory.extra or verifier.history.at(memory.anchor.commit) is not verifier.history.at("HEAD"):
         return memory
     homes = {symbol: verifier.code.homes(symbol, anchor_scope(memory), buffers) for symbol in memory.anchor.symbols}
-    edited = [
-        verifier.digest(found) for name, found in homes.items() if found and verifier.has_changed(memory, name, found)
-    ]
+    edited = []
+    for name, found in homes.items():
+        if changed := verifier.has_changed(memory, name, found) if found else False:
+            edited.append(verifier.digest(found))
+        elif changed is None and verifier.history.at(memory.anchor.commit):
+            # The commit lacks it, so only its name tells later that there was something to compare with.
+            edited.append(f"{name} {verifier.digest(found)}")
     return memory._replace(extra={**memory.extra, UNCOMMITTED: edited}) if edited else memory
 
 
@@ -181,8 +185,12 @@ class Verifier(NamedTuple):
             return None
         if all(then.text(path) == self._text(self.code, path) for path in homes):
             return False
-        if isinstance(noted := memory.extra.get(UNCOMMITTED), list) and self.digest(homes) in noted:
-            return False
+        if isinstance(noted := memory.extra.get(UNCOMMITTED), list):
+            digests = {digest: name for name, _, digest in (str(entry).rpartition(" ") for entry in noted)}
+            if self.digest(homes) in digests:
+                return False
+            if symbol in digests.values():
+                return True
         old = then.homes(symbol, list(homes))
         now = self._shapes(self.code, {path: homes[path] for path in old} or homes)
         if old:
