@@ -196,3 +196,12 @@ def test_the_ledger_loses_no_entry_and_keeps_text_as_text(guarded):
     assert text.startswith("Ours\r\nno line end\r\n\r\n") and "secret" not in text and "\x1b" not in text
     unindented = [line for line in text.split("\r\n") if line.startswith(("#", "<"))]
     assert sorted(line.split()[-1] for line in unindented) == sorted(f"`a{n}`" for n in range(24))
+
+
+def test_stats_count_each_refused_mistake_once(claude, guarded):
+    claude.send("start")
+    claude.write("src/b.py", BAD)
+    claude.write("src/b.py", BAD)
+    guarded.write({"src/c.py": BAD})
+    assert reason(claude) and reason(claude)
+    assert guarded.json("stats")["memories"][0]["refusals"] == 2

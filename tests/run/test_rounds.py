@@ -41,6 +41,7 @@ def test_a_failure_goes_to_a_fresh_repair_agent_with_the_diff_and_the_evidence(r
     task = runner.task()
     assert (task["outcome"], task["repairs"], task["lessons"]) == ("passed", 1, [])
     assert [each["agent"]["name"] for each in task["rounds"]] == ["writer", "mender"]
+    assert runner.project.json("stats")["memories"][0]["refusals"] == 1
     prompt = runner.prompt("mender", 1)
     assert all(part in prompt for part in ("Do the work", "+x = pickle.loads(data)", "load.py:1:5", "json.loads"))
     assert "hive-ignore" not in prompt

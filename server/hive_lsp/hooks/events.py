@@ -11,7 +11,7 @@ from hive_lsp.hooks.answers import Answer, can_be_sent_back, takes_context
 from hive_lsp.hooks.payload import Call
 from hive_lsp.hooks.replacing import Unpredictable
 from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.ops.agent_write import anchored_to, by_repository, judge_write, memories_of
+from hive_lsp.ops.agent_write import anchored_to, by_repository, count_refusals, judge_write, memories_of, note_refusal
 from hive_lsp.render import for_agents
 from hive_lsp.render.text import problem_line
 from hive_lsp.repo.agent_sessions import Session
@@ -104,8 +104,10 @@ def _judge_pending(call: Call) -> Iterator[Answer]:
         repo: judge_write(Session(repo, call.session), {path: texts[location] for location, path in paths.items()})
         for repo, paths in located.items()
     }
-    if refused := [report for report, *_ in judged.values() if report.blocked]:
-        yield from (Answer(refusal=for_agents.denial(report)) for report in refused)
+    if refused := {repo: report for repo, (report, *_) in judged.items() if report.blocked}:
+        for repo, report in refused.items():
+            note_refusal(Session(repo, call.session), report)
+            yield Answer(refusal=for_agents.denial(report))
         return
     for repo, (report, rules, originals) in judged.items():
         session = Session(repo, call.session)
@@ -170,6 +172,8 @@ def _stop(call: Call, channel: str) -> Iterator[Answer]:
                 yield Answer(notice=for_agents.left_unrepaired(report, None))
             yield from _problems(session, report)
             continue
+        note_refusal(session, report)
+        count_refusals(session)
         if attempt:
             yield Answer(refusal=for_agents.sent_back(report, attempt, most, blind))
             continue

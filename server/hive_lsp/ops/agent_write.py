@@ -60,6 +60,21 @@ def judge_write(session: Session, edits: Mapping[str, str | None]) -> Judged:
     return Judged(report, case.rulebook.rules, originals)
 
 
+def note_refusal(session: Session, report: Report) -> None:
+    """For `stats`. An agent may run two hook files, and is sent back three times, so each mistake counts once."""
+    firsts = {(f.rule.root, f.memory): f for f in reversed(report.findings) if f.refuses}
+    for lesson, finding in firsts.items():
+        session.keep_refusal(f"{lesson} {finding.path} {finding.source[:1000]}", lesson)
+
+
+def count_refusals(session: Session) -> None:
+    """It waits for the stop, because opening SQLite would slow a denied write."""
+    if lessons := session.take_refusals():
+        from hive_lsp.repo.tally import record_lessons
+
+        record_lessons(session.repo, "agent", [(*lesson, True) for lesson in lessons])
+
+
 def _losing_block_findings(case: Case) -> dict[str, str | None]:
     """The texts from which the write may take one out. The lines that go are sifted first, to spare most a scan."""
     before, after, _ = case.change.diffs[0]

@@ -68,6 +68,25 @@ class Session:
             return not isinstance(error, FileExistsError)
         return True
 
+    def keep_refusal(self, key: str, lesson: tuple[str, str]) -> None:
+        """Once for each key."""
+        folder = os.path.join(self._folder, "refusals")
+        with suppress(OSError):
+            os.makedirs(folder, exist_ok=True)
+            with open(os.path.join(folder, _file_name(key)), "x", encoding="ascii") as file:
+                json.dump(lesson, file)
+
+    def take_refusals(self) -> list[tuple[str, str]]:
+        """The lesson of each that was not taken before. Its file stays, empty, so that its key stays known."""
+        lessons = []
+        with suppress(OSError), self.locked(), os.scandir(os.path.join(self._folder, "refusals")) as entries:
+            for entry in (entry for entry in entries if entry.is_file(follow_symlinks=False)):
+                with suppress(ValueError, TypeError), open(entry.path, "r+b") as file:
+                    root, memory = json.load(file)
+                    file.truncate(0)
+                    lessons.append((str(root), str(memory)))
+        return lessons
+
     def keep_originals(self, texts: Mapping[str, str | None]) -> None:
         """Only the first version of each file stays. None stands for a file that was not there."""
         for path, text in texts.items():

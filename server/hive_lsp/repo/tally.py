@@ -27,7 +27,12 @@ def record(repo: Repo, hook: str, findings: Iterable[Finding]) -> None:
     for finding in findings:
         key = (finding.rule.root, finding.memory)
         refused[key] = refused.get(key, False) or finding.refuses
-    rows = [(clock.now(), hook, *key, value) for key, value in refused.items()]
+    record_lessons(repo, hook, [(*key, value) for key, value in refused.items()])
+
+
+def record_lessons(repo: Repo, hook: str, catches: Iterable[tuple[str, str, bool]]) -> None:
+    """Each is a memory's root, its id, and whether it refused."""
+    rows = [(clock.now(), hook, *catch) for catch in catches]
 
     def insert(database: sqlite3.Connection) -> None:
         with closing(database), database:

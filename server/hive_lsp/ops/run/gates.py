@@ -14,7 +14,7 @@ from hive_lsp.ops.run.plan import Plan
 from hive_lsp.ops.run.prompts import diff_between, review_prompt, verdict_in
 from hive_lsp.ops.run.record import CHECK, Step
 from hive_lsp.render.text import report_text
-from hive_lsp.repo import comparisons
+from hive_lsp.repo import comparisons, tally
 from hive_lsp.repo.dependencies import environment_in
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.processes import Outcome, run_process
@@ -46,6 +46,8 @@ def _check(plan: Plan, base: str, tip: str) -> Step:
     """Made in the user's checkout, where the personal memories are."""
     started = time.monotonic()
     report = check_comparison(comparisons.commits(plan.repo, [base], tip), Policy(agent=True), agent_start=plan.start)
+    if refusing := [finding for finding in report.findings if finding.refuses]:
+        tally.record(plan.repo, "run", refusing)
     breaches = tuple(breaches_in(report))
     rules = ", ".join(dict.fromkeys(breach.rule for breach in breaches))
     remarks: tuple[Problem | Notice, ...] = (*report.problems, *report.notices)
