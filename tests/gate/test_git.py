@@ -189,3 +189,14 @@ def test_a_command_sensor_judges_commit_all(guarded):
 def test_input_that_is_not_from_git_is_an_error(guarded):
     done = guarded.run("check", "--hook", "pre-push", input="origin main\n")
     assert done.returncode == 2 and "list of refs" in done.stderr
+
+
+def test_a_refused_range_names_the_trailer_that_approves_it(project):
+    project.lesson("no-eval", "eval")
+    base = project.commit({".ai/hive-lsp.toml": '[gate]\nweakening = "block"\n'})
+    project.commit({".ai/memories/team/no-eval.md": None, ".ai/hive-lsp.toml": ""})
+    refused = project.run("check", "--base", base)
+    trailers = refused.stdout.partition("end a commit's message with:\n")[2]
+    assert refused.returncode == 1 and "Hivelore-Sensor-Change: no-eval" in trailers
+    project.git("commit", "--amend", "-m", "Drop it", "-m", "\n".join(map(str.strip, trailers.splitlines())))
+    assert project.run("check", "--base", base).returncode == 0

@@ -93,4 +93,6 @@ def _next_steps(report: Report, introduced: list[Finding], hook: str | None) -> 
         approvals = one_line(f"HIVELORE_SENSOR_WEAKENING_APPROVALS={','.join(sorted(names))}")
         how = hook or "pass --allow-weakening, or commit"
         steps.append(f"To approve a weakening, {how} with {approvals}")
+        trailers = (one_line(f"Hivelore-Sensor-Change: {name}") for name in sorted(names))
+        steps.append("\n  ".join(["For a push and CI, end a commit's message with:", *trailers]))
     return steps
