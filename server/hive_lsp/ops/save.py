@@ -149,4 +149,5 @@ def keep_personal_out_of_git(repo: Repo, root: str) -> None:
 
 
 def author_of(repo: Repo) -> str | None:
-    return git_answer(repo, "config", "user.name") or git_answer(repo, "config", "user.email")
+    name = git_answer(repo, "config", "user.name") or os.environ.get("GIT_AUTHOR_NAME")
+    return name or git_answer(repo, "config", "user.email")
