@@ -18,7 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hive_lsp.ops.search import search
+from hive_lsp.ops.recall.search import search
 from hive_lsp.repo.git import find_repo
 from mcp import Client, StdioServerParameters
 

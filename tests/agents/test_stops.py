@@ -7,7 +7,7 @@ from multiprocessing import get_context
 
 import pytest
 
-from hive_lsp.ops.ledger import LEDGER, Breach, append_entry
+from hive_lsp.ops.agents.ledger import LEDGER, Breach, append_entry
 from hive_lsp.repo.git import find_repo
 from hive_lsp.repo.snapshot import snapshot
 from support.agents import Agent, context

@@ -3,7 +3,7 @@ import pytest
 from hive_lsp.memory.reader import read_memory
 from hive_lsp.memory.span import Span
 from hive_lsp.ops.anchors import verify
-from hive_lsp.ops.capture import capture
+from hive_lsp.ops.editor.capture import capture
 from hive_lsp.repo.git import find_repo
 from support.project import Project, memory, places
 

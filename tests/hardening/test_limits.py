@@ -13,7 +13,7 @@ from hive_lsp.engine.anchoring import anchored_in
 from hive_lsp.engine.hit import Job, Probe
 from hive_lsp.lsp.documents import Document
 from hive_lsp.memory.model import Sensor
-from hive_lsp.ops import shelf
+from hive_lsp.ops.editor import shelf
 from hive_lsp.repo import runner, worker
 from hive_lsp.repo.git import find_repo
 from hive_lsp.repo.stopping import stop_signal

@@ -7,7 +7,7 @@ from hive_lsp import load_memories
 from hive_lsp.engine.scope import witnesses
 from hive_lsp.importers import pack
 from hive_lsp.importers.mentions import Codebase
-from hive_lsp.ops.imports import pack_lessons
+from hive_lsp.ops.imports.importing import pack_lessons
 from support.project import SOURCE_ROOT, places
 
 

@@ -3,9 +3,10 @@
 import pytest
 
 from hive_lsp.errors import Refusal
-from hive_lsp.ops import memories, sensors
+from hive_lsp.ops import memories
 from hive_lsp.ops.memories import Lesson
-from hive_lsp.ops.sensors import Proposal
+from hive_lsp.ops.sensors import arm
+from hive_lsp.ops.sensors.arm import Proposal
 
 WEAKENINGS = {
     "delete": lambda repo, actor: memories.delete(repo, actor, "guard"),
@@ -14,10 +15,10 @@ WEAKENINGS = {
     "tag": lambda repo, actor: memories.update(repo, actor, "guard", Lesson(tags=["Obsolete"])),
     "narrow the anchor": lambda repo, actor: memories.update(repo, actor, "guard", Lesson(paths=["src/a.py"])),
     "by topic": lambda repo, actor: memories.save(repo, actor, Lesson("T", topic="safety", paths=["lib"])),
-    "demote": lambda repo, actor: sensors.promote(repo, actor, "guard", "warn"),
-    "replace": lambda repo, actor: sensors.propose(repo, actor, "guard", Proposal(pattern="nothing")),
-    "excuse": lambda repo, actor: sensors.propose(repo, actor, "guard", Proposal(absent="safe")),
-    "exclude": lambda repo, actor: sensors.propose(repo, actor, "guard", Proposal(exclude=["src/a.py"])),
+    "demote": lambda repo, actor: arm.promote(repo, actor, "guard", "warn"),
+    "replace": lambda repo, actor: arm.propose(repo, actor, "guard", Proposal(pattern="nothing")),
+    "excuse": lambda repo, actor: arm.propose(repo, actor, "guard", Proposal(absent="safe")),
+    "exclude": lambda repo, actor: arm.propose(repo, actor, "guard", Proposal(exclude=["src/a.py"])),
 }
 
 
@@ -43,7 +44,7 @@ def test_an_agent_may_widen_reword_and_arm(project, repo, guard):
     assert memories.update(repo, "agent", "guard", Lesson(body="Reworded.")).memory.validated_by == "agent"
     own = memories.tried(repo, "agent", "exec", "unsafe").memory
     assert (own.status, own.validated_by) == ("proposed", None)
-    assert sensors.propose(repo, "agent", own.id, Proposal(pattern=r"exec\(")).memory.sensor.severity == "block"
+    assert arm.propose(repo, "agent", own.id, Proposal(pattern=r"exec\(")).memory.sensor.severity == "block"
     assert memories.approve(repo, "agent", own.id).memory.validated_by == "agent"
 
 
@@ -59,7 +60,7 @@ def test_an_agents_command_is_never_run(project, repo):
     lesson = memories.tried(repo, "agent", "A thing", "It broke").memory
     proposal = Proposal(command=f"touch {project.root / 'ran'}", red_ref="HEAD")
     with pytest.raises(Refusal, match="ask a person"):
-        sensors.propose(repo, "agent", lesson.id, proposal).require_accepted()
-    saved = sensors.propose(repo, "agent", lesson.id, proposal._replace(severity="warn")).memory.sensor
+        arm.propose(repo, "agent", lesson.id, proposal).require_accepted()
+    saved = arm.propose(repo, "agent", lesson.id, proposal._replace(severity="warn")).memory.sensor
     assert (saved.severity, saved.red_proven) == ("warn", False)
     assert not (project.root / "ran").exists()

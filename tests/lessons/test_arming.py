@@ -4,9 +4,9 @@ import pytest
 
 from hive_lsp.errors import Refusal, UserError
 from hive_lsp.memory.model import Sensor
-from hive_lsp.ops import sensors
-from hive_lsp.ops.examples import run_examples
-from hive_lsp.ops.sensors import Proposal
+from hive_lsp.ops.sensors import arm
+from hive_lsp.ops.sensors.arm import Proposal
+from hive_lsp.ops.sensors.examples import run_examples
 from support.project import memory, places
 
 PATH = ".ai/memories/team/lesson.md"
@@ -14,7 +14,7 @@ PATH = ".ai/memories/team/lesson.md"
 
 def propose(project, repo, body="", paths=("src",), **proposal):
     project.write({PATH: memory(body, anchor={"paths": list(paths)})})
-    return sensors.propose(repo, "human", "lesson", Proposal(**proposal))
+    return arm.propose(repo, "human", "lesson", Proposal(**proposal))
 
 
 def objections(arming):
@@ -93,8 +93,8 @@ def test_warn_is_saved_with_what_keeps_it_from_blocking_and_promote_asks_again(p
 def test_a_new_pattern_must_pass_the_stored_examples_and_keeps_comments(project, repo):
     typed = "---\nsensor:\n  pattern: old\n  flags: i\n  paths: [src]  # ours\n  examples: {bad: old()}\n---\n# T\n"
     project.write({PATH: typed})
-    assert objections(sensors.propose(repo, "human", "lesson", Proposal(pattern="new"))) == ["blind"]
-    sensor = sensors.propose(repo, "human", "lesson", Proposal(pattern="new|old")).memory.sensor
+    assert objections(arm.propose(repo, "human", "lesson", Proposal(pattern="new"))) == ["blind"]
+    sensor = arm.propose(repo, "human", "lesson", Proposal(pattern="new|old")).memory.sensor
     assert (sensor.flags, sensor.paths, sensor.examples_bad) == ("", ("src",), ("old()",))
     assert "# ours" in project.read(PATH)
 
@@ -140,7 +140,7 @@ def test_a_sensor_that_cannot_run_is_never_saved(project, repo, proposal, said):
 def test_a_misspelt_key_keeps_a_sensor_from_being_promoted(project, repo):
     project.lesson("lesson", "eval", severity="warn", absnet="safe")
     with pytest.raises(UserError, match="did you mean `absent`"):
-        sensors.promote(repo, "human", "lesson")
+        arm.promote(repo, "human", "lesson")
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import venv
 
 import pytest
 
-from hive_lsp.ops import sensors
-from hive_lsp.ops.sensors import Proposal
-from hive_lsp.ops.sensors_replay import replay
+from hive_lsp.ops.sensors import arm
+from hive_lsp.ops.sensors.arm import Proposal
+from hive_lsp.ops.sensors.replay import replay
 from support.project import memory
 
 LESSON = ".ai/memories/team/cap.md"
@@ -28,7 +28,7 @@ def _a_fix(project):
 
 
 def propose(repo, command=PYTEST, red_ref="HEAD~1", **more):
-    return sensors.propose(repo, "human", "cap", Proposal(command=command, red_ref=red_ref, **more))
+    return arm.propose(repo, "human", "cap", Proposal(command=command, red_ref=red_ref, **more))
 
 
 def refusal(arming):
@@ -107,8 +107,8 @@ def test_without_a_red_ref_a_command_only_warns_until_it_is_promoted(project, re
     command = "grep -q 'min(' pay.py"
     assert refusal(propose(repo, command, None)).startswith("unproven")
     assert propose(repo, command, None, severity="warn").accepted
-    assert not sensors.promote(repo, "human", "cap").accepted
-    assert sensors.promote(repo, "human", "cap", red_ref="HEAD~1").memory.sensor.red_proven
+    assert not arm.promote(repo, "human", "cap").accepted
+    assert arm.promote(repo, "human", "cap", red_ref="HEAD~1").memory.sensor.red_proven
     assert not propose(repo, "true", None).accepted
     assert [past.commit for past in replay(repo, ["cap"]).refused] == [project.git("rev-parse", "HEAD~1")]
 

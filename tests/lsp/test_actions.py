@@ -6,7 +6,7 @@ from hive_lsp.engine.rule import Rule
 from hive_lsp.engine.waiver_edit import waiver_insertion
 from hive_lsp.memory.reader import read_memory
 from hive_lsp.memory.span import Lines, Span
-from hive_lsp.ops.capture import capture
+from hive_lsp.ops.editor.capture import capture
 from hive_lsp.repo.git import find_repo
 from support.editor import capabilities, editing
 from support.features import able, action, actions, applied, execute, selection

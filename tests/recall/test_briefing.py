@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from hive_lsp.ops.briefing import briefing
+from hive_lsp.ops.recall.briefing import briefing
 from hive_lsp.recall.briefing import tokens_in
 from support.project import SOURCE_ROOT, memory
 

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hive_lsp.errors import UserError
-from hive_lsp.ops.search import search
+from hive_lsp.ops.recall.search import search
 from hive_lsp.recall.filters import Filters
 from hive_lsp.recall.usage import HALF_LIFE
 from hive_lsp.repo.git import find_repo

@@ -2,9 +2,9 @@
 
 import json
 
-from hive_lsp.ops.briefing import briefing
-from hive_lsp.ops.reading import read
-from hive_lsp.ops.search import search
+from hive_lsp.ops.recall.briefing import briefing
+from hive_lsp.ops.recall.reading import read
+from hive_lsp.ops.recall.search import search
 from hive_lsp.recall.filters import Filters
 from hive_lsp.repo.user_config import load_user_config
 from support.project import memory

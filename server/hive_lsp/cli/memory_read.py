@@ -74,7 +74,7 @@ def get(args: argparse.Namespace) -> int:
     example:
       hive-lsp memory get carrier-calls-need-timeout
     """
-    from hive_lsp.ops.reading import file_text, read
+    from hive_lsp.ops.recall.reading import file_text, read
     from hive_lsp.render.lessons import memory_page
     from hive_lsp.repo.git import find_repo
 

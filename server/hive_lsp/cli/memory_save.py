@@ -21,7 +21,7 @@ from hive_lsp.memory.model import SCOPES, SENSOR_KINDS, SEVERITIES, STATUSES, TY
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
     from hive_lsp.ops.memories import Lesson, Saved
-    from hive_lsp.ops.sensors import Proposal
+    from hive_lsp.ops.sensors.arm import Proposal
     from hive_lsp.repo.git import Repo
 
 
@@ -112,7 +112,7 @@ def save(args: argparse.Namespace) -> int:
     if args.vault is None:
         _announce(args, memories.save(repo, "human", lesson, current_folder(repo)))
     else:
-        from hive_lsp.ops.vault_notes import save_note
+        from hive_lsp.ops.recall.vault_notes import save_note
 
         _announce(args, memories.Saved(save_note(repo, lesson, args.vault), created=True))
     return 0
@@ -136,12 +136,12 @@ def tried(args: argparse.Namespace) -> int:
     if not proposal:
         _announce(args, saved)
         return 0
-    from hive_lsp.ops import sensors
+    from hive_lsp.ops.sensors import arm
 
     if args.format != "json":
         _announce(args, saved)
     with progress_bar("Proving") as progress:
-        arming = sensors.propose(repo, "human", saved.memory.path, proposal, progress)
+        arming = arm.propose(repo, "human", saved.memory.path, proposal, progress)
     if args.format == "json":
         _announce(args, saved._replace(memory=arming.memory), arming=arming.to_json())
     else:
@@ -161,7 +161,7 @@ def _proposal(repo: "Repo", args: argparse.Namespace) -> "Proposal | None":
     if not (args.sensor_pattern or args.sensor_command):
         raise UserError("a sensor needs --sensor-pattern or --sensor-command")
     from hive_lsp.ops.save import draft
-    from hive_lsp.ops.sensors import Proposal, sensor_for
+    from hive_lsp.ops.sensors.arm import Proposal, sensor_for
 
     proposal = Proposal(**given)
     if proposal.command and not proposal.red_ref:

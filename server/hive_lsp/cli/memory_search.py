@@ -45,7 +45,7 @@ def add_vault_choice(parser: argparse.ArgumentParser, meaning: str) -> None:
 
 
 def show_embedding(repo: "Repo", *, vaults: bool) -> None:
-    from hive_lsp.ops.corpus import embed_ahead
+    from hive_lsp.ops.recall.corpus import embed_ahead
 
     with progress_bar("Embedding") as progress:
         embed_ahead(repo, progress, vaults=vaults)
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
       hive-lsp memory search --regex 'requests\\.(get|post)'
     """
     from hive_lsp.engine.scope import entries
-    from hive_lsp.ops.search import search
+    from hive_lsp.ops.recall.search import search
     from hive_lsp.recall.filters import ANY_STATUS, Filters
     from hive_lsp.repo.git import find_repo
 

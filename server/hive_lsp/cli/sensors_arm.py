@@ -10,7 +10,7 @@ from hive_lsp.render.terminal import one_line, paint, plural, safe
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
-    from hive_lsp.ops.sensors import Arming
+    from hive_lsp.ops.sensors.arm import Arming
 
 _MOST_LISTED = 30
 _STATES = {
@@ -84,13 +84,13 @@ def propose(args: argparse.Namespace) -> int:
       hive-lsp sensors propose no-pickle --from-fix HEAD~1
       hive-lsp sensors propose refund-cap --command "pytest tests/test_refund.py" --red-ref HEAD~1
     """
-    from hive_lsp.ops import sensors
+    from hive_lsp.ops.sensors import arm
 
     repo = open_repo()
-    proposal = sensors.Proposal(**{key: getattr(args, key) for key in sensors.Proposal._fields})
+    proposal = arm.Proposal(**{key: getattr(args, key) for key in arm.Proposal._fields})
     proposal = proposal._replace(paths=typed_paths(repo, args.paths), exclude=typed_paths(repo, args.exclude))
     with progress_bar("Proving") as progress:
-        arming = sensors.propose(repo, "human", args.name, proposal, progress)
+        arming = arm.propose(repo, "human", args.name, proposal, progress)
     return _report(args, arming)
 
 
@@ -100,11 +100,11 @@ def promote(args: argparse.Namespace) -> int:
     example:
       hive-lsp sensors promote naive-utcnow --accept-existing
     """
-    from hive_lsp.ops import sensors
+    from hive_lsp.ops.sensors import arm
 
     options = {"accept_existing": args.accept_existing, "red_ref": args.red_ref}
     with progress_bar("Proving") as progress:
-        arming = sensors.promote(open_repo(), "human", args.name, args.severity, **options, progress=progress)
+        arming = arm.promote(open_repo(), "human", args.name, args.severity, **options, progress=progress)
     return _report(args, arming)
 
 

@@ -10,7 +10,7 @@ from hive_lsp.render.terminal import one_line, paint, plural, safe
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
-    from hive_lsp.ops.examples import ExampleResult
+    from hive_lsp.ops.sensors.examples import ExampleResult
 
 _MEANINGS = {"blind": "does not fire on a bad example", "noisy": "fires on a good example"}
 _MOST_LISTED = 5
@@ -33,7 +33,7 @@ def list_(args: argparse.Namespace) -> int:
     """
     from hive_lsp.engine.report import problem_json
     from hive_lsp.memory.prose import shorten
-    from hive_lsp.ops.sensors_audit import list_sensors, unreadable_files
+    from hive_lsp.ops.sensors.audit import list_sensors, unreadable_files
     from hive_lsp.render.lessons import matcher_text, table
 
     repo = open_repo()
@@ -61,7 +61,7 @@ def test(args: argparse.Namespace) -> int:
     """
     from hive_lsp.engine.report import problem_json
     from hive_lsp.memory.model import Problem
-    from hive_lsp.ops.sensors_audit import rerun_examples, unreadable_files
+    from hive_lsp.ops.sensors.audit import rerun_examples, unreadable_files
 
     repo = open_repo()
     with progress_bar("Testing") as progress:
@@ -101,11 +101,11 @@ def replay(args: argparse.Namespace) -> int:
     example:
       hive-lsp sensors replay naive-utcnow --last 500
     """
-    from hive_lsp.ops import sensors_replay
+    from hive_lsp.ops.sensors import replay
     from hive_lsp.render.sensors import match_lines
 
     with progress_bar("Replaying") as progress:
-        done = sensors_replay.replay(open_repo(), args.names, args.last, progress)
+        done = replay.replay(open_repo(), args.names, args.last, progress)
     if args.format == "json":
         print_json(done.to_json())
         return 0

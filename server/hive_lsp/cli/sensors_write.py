@@ -41,14 +41,14 @@ def scaffold(args: argparse.Namespace) -> int:
       hive-lsp sensors scaffold refund-cap --red-ref HEAD~1
       hive-lsp sensors scaffold refund-cap --style differential --reference legacy.refunds
     """
-    from hive_lsp.ops import sensors_scaffold
+    from hive_lsp.ops.sensors import scaffold
 
     repo = open_repo()
     out = args.out and _inside(repo, args.out)
-    request = sensors_scaffold.Request(args.framework, args.style, args.reference, args.red_ref, out)
-    planned = sensors_scaffold.scaffold(repo, args.name, request)
+    request = scaffold.Request(args.framework, args.style, args.reference, args.red_ref, out)
+    planned = scaffold.scaffold(repo, args.name, request)
     if not args.stdout:
-        sensors_scaffold.write_scaffold(repo, planned, force=args.force)
+        scaffold.write_scaffold(repo, planned, force=args.force)
     if args.format == "json":
         print_json(planned.to_json())
     elif args.stdout:
@@ -70,19 +70,17 @@ def export(args: argparse.Namespace) -> int:
       hive-lsp sensors export --format ast-grep && ast-grep scan -r .ai/generated/hive-lsp-rules.yml
       hive-lsp sensors export --format grep && .ai/generated/hive-lsp-grep.sh
     """
-    from hive_lsp.ops import sensors_export
+    from hive_lsp.ops.sensors import export
 
     repo = open_repo()
     formats = ["ast-grep", "grep"] if args.format in (None, "json", "text") else [args.format]
     if args.stdout and (len(formats) > 1 or args.json):
         raise UserError("--stdout prints one file; choose it with --format ast-grep or --format grep, without --json")
-    planned = sensors_export.export(
-        repo, formats, _inside(repo, args.out_dir) if args.out_dir else sensors_export.FOLDER
-    )
+    planned = export.export(repo, formats, _inside(repo, args.out_dir) if args.out_dir else export.FOLDER)
     if args.stdout:
         print_file("".join(planned.files.values()))
     else:
-        sensors_export.write_export(repo, planned)
+        export.write_export(repo, planned)
         if args.json or args.format == "json":
             skipped = [{"memory": memory, "reason": reason} for memory, reason in planned.skipped.items()]
             print_json({"files": list(planned.files), "exported": planned.exported, "skipped": skipped})

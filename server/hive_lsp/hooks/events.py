@@ -11,7 +11,7 @@ from hive_lsp.hooks.answers import Answer, can_be_sent_back, takes_context
 from hive_lsp.hooks.payload import Call
 from hive_lsp.hooks.replacing import Unpredictable
 from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.ops.agent_write import anchored_to, by_repository, count_refusals, judge_write, memories_of, note_refusal
+from hive_lsp.ops.agents.write import anchored_to, by_repository, count_refusals, judge_write, memories_of, note_refusal
 from hive_lsp.render import for_agents
 from hive_lsp.render.text import problem_line
 from hive_lsp.repo.agent_sessions import Session
@@ -58,10 +58,10 @@ def _has_memories(repo: Repo) -> bool:
 
 
 def _start(call: Call) -> Iterator[Answer]:
-    from hive_lsp.ops import agent_work
+    from hive_lsp.ops.agents import work
 
     for session in _sessions(call):
-        agent_work.start(session, resumed=call.source == "resume" or "resume" in call.name.lower())
+        work.start(session, resumed=call.source == "resume" or "resume" in call.name.lower())
         if call.source in ("compact", "clear"):
             session.forget_what_was_told()
         if takes_context(call):
@@ -70,16 +70,16 @@ def _start(call: Call) -> Iterator[Answer]:
 
 
 def _briefing(session: Session) -> Answer:
-    from hive_lsp.ops.briefing import briefing
+    from hive_lsp.ops.recall.briefing import briefing
 
     return Answer(context=briefing(session.repo, max_tokens=_BRIEFING_TOKENS).text)
 
 
 def _prompt(call: Call) -> Iterable[Answer]:
-    from hive_lsp.ops import agent_work
+    from hive_lsp.ops.agents import work
 
     for session in _sessions(call):
-        agent_work.take_turn(session)
+        work.take_turn(session)
     return ()
 
 
@@ -130,7 +130,7 @@ def _after(call: Call) -> Iterator[Answer]:
 
 
 def _written(call: Call, session: Session, paths: Sequence[str]) -> Iterator[Answer]:
-    from hive_lsp.ops.agent_work import judge_work
+    from hive_lsp.ops.agents.work import judge_work
 
     report = judge_work(session.repo, session.load(), paths)
     rules = load_rulebook(WorkTree(session.repo), paths).rules
@@ -156,19 +156,19 @@ def _problems(session: Session, report: Report) -> Iterator[Answer]:
 
 
 def _stop(call: Call, channel: str) -> Iterator[Answer]:
-    from hive_lsp.ops import agent_work
-    from hive_lsp.ops.agent_commands import INSIDE_RUN
+    from hive_lsp.ops.agents import work
+    from hive_lsp.ops.agents.commands import INSIDE_RUN
 
     # `hive-lsp run` has its own gate, repairs and ledger entry.
     if call.interrupted or INSIDE_RUN in os.environ:
         return
-    most = agent_work.MAX_RETURNS if can_be_sent_back(call) else 0
+    most = work.MAX_RETURNS if can_be_sent_back(call) else 0
     for session in _sessions(call):
         try:
-            report, attempt, ledger, blind = agent_work.stop(session, call.agent, channel=channel, returns=most)
+            report, attempt, ledger, blind = work.stop(session, call.agent, channel=channel, returns=most)
         except OSError:
             # With nowhere to count the returns, sending the agent back might never end.
-            if (report := agent_work.judge_work(session.repo, session.load())).blocked:
+            if (report := work.judge_work(session.repo, session.load())).blocked:
                 yield Answer(notice=for_agents.left_unrepaired(report, None))
             yield from _problems(session, report)
             continue

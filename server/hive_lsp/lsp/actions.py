@@ -18,7 +18,7 @@ from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.span import Span
-from hive_lsp.ops.capture import KINDS, edits_lines
+from hive_lsp.ops.editor.capture import KINDS, edits_lines
 from hive_lsp.render.terminal import one_line
 
 QUICK_FIX = lsp.CodeActionKind.QuickFix

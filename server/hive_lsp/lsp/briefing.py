@@ -6,7 +6,7 @@ from typing import Any
 from hive_lsp.lsp import verbs
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.model import Memory
-from hive_lsp.ops.briefing import briefing, module_contexts
+from hive_lsp.ops.recall.briefing import briefing, module_contexts
 from hive_lsp.render.cards import Card, memory_card
 from hive_lsp.render.pages import briefing_page
 

@@ -12,7 +12,7 @@ from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.layout import MEMORIES
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.span import Span
-from hive_lsp.ops.capture import capture
+from hive_lsp.ops.editor.capture import capture
 from hive_lsp.render.terminal import one_line, plural
 
 

@@ -12,7 +12,7 @@ from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.model import Memory
 from hive_lsp.ops import memories
 from hive_lsp.ops.actors import Saved
-from hive_lsp.ops.shelf import Shelf
+from hive_lsp.ops.editor.shelf import Shelf
 from hive_lsp.render.terminal import one_line
 
 CHANGED = "hive-lsp/changed"
@@ -58,7 +58,7 @@ async def _list(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any
 
 
 async def _search(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
-    from hive_lsp.ops.search import search
+    from hive_lsp.ops.recall.search import search
 
     project, _ = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
     results = await asyncio.to_thread(search, project.repo, verbs.text_in(arguments, "query"), limit=_MOST_RESULTS)

@@ -16,7 +16,7 @@ from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.model import Problem
 from hive_lsp.ops.check import check_with_commands
-from hive_lsp.ops.scan import scan
+from hive_lsp.ops.editor.scan import scan
 from hive_lsp.render.terminal import plural, safe
 from hive_lsp.repo import disk
 

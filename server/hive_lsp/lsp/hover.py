@@ -13,7 +13,7 @@ from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.cursor import scalar_at
 from hive_lsp.memory.key_help import keys_under
 from hive_lsp.memory.layout import in_ai_folder, is_memory_file
-from hive_lsp.ops.shelf import Mark, Shelf
+from hive_lsp.ops.editor.shelf import Mark, Shelf
 from hive_lsp.render.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
 
 _GRAVITY = ("block", "warn", "review")

@@ -14,8 +14,8 @@ from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.model import Memory
 from hive_lsp.memory.prose import shorten
 from hive_lsp.memory.span import Span
-from hive_lsp.ops.briefing import module_contexts
-from hive_lsp.ops.shelf import Mark, Shelf
+from hive_lsp.ops.editor.shelf import Mark, Shelf
+from hive_lsp.ops.recall.briefing import module_contexts
 from hive_lsp.render.pages import matches_summary
 from hive_lsp.render.terminal import one_line, plural
 

@@ -14,8 +14,8 @@ from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.cursor import Scalar, scalar_at, typed_at
 from hive_lsp.memory.span import Span
-from hive_lsp.ops.memory_file import Matches
-from hive_lsp.ops.memory_words import Suggestion, suggestions, targets
+from hive_lsp.ops.editor.memory_file import Matches
+from hive_lsp.ops.editor.memory_words import Suggestion, suggestions, targets
 from hive_lsp.render.pages import matches_page
 
 _Kind = lsp.CompletionItemKind

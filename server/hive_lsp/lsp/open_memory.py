@@ -12,7 +12,7 @@ from hive_lsp.memory.layout import is_memory_file
 from hive_lsp.memory.model import Memory
 from hive_lsp.ops.anchors import Verified, Verifier
 from hive_lsp.ops.anchors_repair import Changes, confirmation
-from hive_lsp.ops.memory_file import Examined, Matches, examine, matches_of
+from hive_lsp.ops.editor.memory_file import Examined, Matches, examine, matches_of
 from hive_lsp.repo import clock
 
 _FIRST_VERIFICATION = 1.0

@@ -13,8 +13,8 @@ from hive_lsp.engine.rule import Rulebook
 from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
 from hive_lsp.memory.model import Problem
-from hive_lsp.ops.live import LiveCheck
-from hive_lsp.ops.shelf import Shelf, load_shelf
+from hive_lsp.ops.editor.live import LiveCheck
+from hive_lsp.ops.editor.shelf import Shelf, load_shelf
 from hive_lsp.repo.code import Code, History
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import Tree

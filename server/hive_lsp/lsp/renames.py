@@ -13,8 +13,8 @@ from hive_lsp.lsp.server import HiveServer
 from hive_lsp.memory.reader import read_memory
 from hive_lsp.memory.span import Span, normalise, shared_ends
 from hive_lsp.ops.anchors_repair import Changes, after_moves
+from hive_lsp.ops.editor.shelf import Shelf, load_shelf
 from hive_lsp.ops.save import edit_memory, edited_text
-from hive_lsp.ops.shelf import Shelf, load_shelf
 
 _ANYTHING = lsp.FileOperationRegistrationOptions([lsp.FileOperationFilter(lsp.FileOperationPattern("**/*"), "file")])
 

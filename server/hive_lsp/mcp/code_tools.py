@@ -93,7 +93,7 @@ class CodeTools(NamedTuple):
         max_tokens: Annotated[int, Field(ge=1)] = 3000,
     ) -> CallToolResult:
         """Find where a symbol is defined, or outline files, without reading them. Each entry is `line kind name`."""
-        from hive_lsp.ops.code_map import code_map
+        from hive_lsp.ops.recall.code_map import code_map
 
         files: list[dict[str, Any]] = []
         for path, found in code_map(self.project.repo, entries("", self.project.paths(paths)), file, symbol):

@@ -10,10 +10,10 @@ from hive_lsp.engine.scope import entries
 from hive_lsp.errors import UserError
 from hive_lsp.mcp.common import MemoryName, Names, Paths, Project, Symbols, answer, choice, without_empty
 from hive_lsp.memory.model import STATUSES, TYPES
-from hive_lsp.ops.briefing import BUDGETS, briefing
 from hive_lsp.ops.extras import has_extra, missing_extra
-from hive_lsp.ops.reading import read
-from hive_lsp.ops.search import require_something_to_search, search
+from hive_lsp.ops.recall.briefing import BUDGETS, briefing
+from hive_lsp.ops.recall.reading import read
+from hive_lsp.ops.recall.search import require_something_to_search, search
 from hive_lsp.recall.briefing import Briefing
 from hive_lsp.recall.filters import ANY_STATUS, Filters
 from hive_lsp.recall.usage import RANKINGS

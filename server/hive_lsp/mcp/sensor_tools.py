@@ -10,7 +10,7 @@ from hive_lsp.engine.scope import entries
 from hive_lsp.errors import UserError
 from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, choice, without_empty
 from hive_lsp.memory.model import SENSOR_KINDS, SEVERITIES
-from hive_lsp.ops.sensors import Proposal, propose
+from hive_lsp.ops.sensors.arm import Proposal, propose
 from hive_lsp.render.scaffolds import FRAMEWORKS, STYLES
 
 _MOST_PLACES = 20
@@ -76,7 +76,7 @@ class SensorTools(NamedTuple):
     ) -> CallToolResult:
         """For a lesson that no pattern can catch, write a pending test for you to fill in. Gives the command with
         which a person then makes it the lesson's sensor."""
-        from hive_lsp.ops.sensors_scaffold import Request, scaffold, write_scaffold
+        from hive_lsp.ops.sensors.scaffold import Request, scaffold, write_scaffold
 
         out = next(iter(self.project.paths([out_path or ""])), None)
         planned = scaffold(self.project.repo, memory_id, Request(framework, style, reference, red_ref, out))

@@ -23,8 +23,8 @@ from hive_lsp.mcp.reading_tools import ReadingTools
 from hive_lsp.mcp.sensor_tools import SensorTools
 from hive_lsp.mcp.writing_tools import WritingTools
 from hive_lsp.memory.spelling import did_you_mean
-from hive_lsp.ops.corpus import corpus_of
-from hive_lsp.ops.reading import file_text, read
+from hive_lsp.ops.recall.corpus import corpus_of
+from hive_lsp.ops.recall.reading import file_text, read
 
 Tool = Callable[..., CallToolResult]
 

@@ -11,7 +11,7 @@ from hive_lsp.mcp.sensor_tools import SensorTools
 from hive_lsp.memory.model import SCOPES, STATUSES, TYPES, Activation
 from hive_lsp.ops import memories
 from hive_lsp.ops.memories import Lesson, Saved
-from hive_lsp.ops.session import end_session
+from hive_lsp.ops.recall.session import end_session
 
 Scope = Annotated[str | None, choice(SCOPES)]
 Kind = Annotated[str | None, choice(TYPES)]

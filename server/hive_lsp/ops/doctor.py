@@ -13,11 +13,11 @@ from hive_lsp.engine.scanner import probe_for
 from hive_lsp.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.errors import UserError
 from hive_lsp.memory import layout
-from hive_lsp.ops import init_agents, init_folder, init_hooks
 from hive_lsp.ops.anchors import verify
 from hive_lsp.ops.anchors_repair import repair, repair_of
 from hive_lsp.ops.coverage import uncovered_areas
-from hive_lsp.ops.init_plan import Plan
+from hive_lsp.ops.init import agents, folder, hooks
+from hive_lsp.ops.init.plan import Plan
 from hive_lsp.ops.library import require_memories_folder
 from hive_lsp.render.agent_settings import AGENTS
 from hive_lsp.render.terminal import plural
@@ -82,10 +82,10 @@ def _hooks(repo: Repo) -> Iterator[Item]:
         return
     plan = Plan(repo)
     try:
-        init_hooks.install(plan)
+        hooks.install(plan)
     except UserError as error:
         plan.problems.append(str(error))
-    noted = init_hooks.program_file(plan)
+    noted = hooks.program_file(plan)
     program = (Plan(repo).read(noted) or "").strip()
     stale = [action.path for action in plan.actions if action.path != plan.shown(noted)]
     if stale:
@@ -103,9 +103,9 @@ def _agents(repo: Repo) -> Iterator[Item]:
     need_path = []
     for name in AGENTS:
         plan, command = Plan(repo), f"hive-lsp init --agents {name}"
-        if not (files := init_agents.hook_files(plan, name)):
+        if not (files := agents.hook_files(plan, name)):
             continue
-        init_agents.wire(plan, name, servers=False)
+        agents.wire(plan, name, servers=False)
         if plan.actions:
             message = f"a hook for {name} is missing or out of date in {', '.join(a.path for a in plan.actions)}"
             yield Item("agents", message, command, mend=plan.carry_out)
@@ -124,14 +124,14 @@ def _personal(repo: Repo) -> Iterator[Item]:
     if not repo.git_dir or not os.path.isdir(repo.absolute(".ai")) or os.path.islink(repo.absolute(".ai")):
         return
     plan = Plan(repo)
-    init_folder.ignore_personal(plan)
+    folder.ignore_personal(plan)
     if plan.actions:
         yield Item("configuration", "git does not ignore personal memories", "hive-lsp init", mend=plan.carry_out)
     personal = f"{layout.MEMORIES}personal"
     if tracked := list(filter(layout.is_memory_file, git_names(repo, "ls-files", "-z", "--", personal))):
         message = f"git tracks {plural(len(tracked), 'personal memory', 'personal memories')}"
         yield Item("configuration", message, f"git rm -r --cached {personal}")
-    if init_folder.is_team_ignored(repo):
+    if folder.is_team_ignored(repo):
         message = "git ignores the team's memories, so they reach neither the team nor CI; take out the line that does"
         yield Item("configuration", message, f"git check-ignore -v --no-index {layout.MEMORIES}team/any.md")
 

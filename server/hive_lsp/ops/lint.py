@@ -15,7 +15,7 @@ from hive_lsp.memory.span import decode
 from hive_lsp.ops.lesson_paths import matching_nothing
 from hive_lsp.ops.lint_pairs import Pair, pairs_among
 from hive_lsp.ops.save import edit_memory
-from hive_lsp.ops.sensors_audit import rerun_examples
+from hive_lsp.ops.sensors.audit import rerun_examples
 from hive_lsp.repo import clock, disk, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.runner import Progress

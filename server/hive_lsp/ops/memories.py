@@ -72,7 +72,7 @@ def attempt(what: str, why_failed: str, instead: str | None = None, details: Les
 
 
 def tried(repo: Repo, actor: Actor, what: str, why_failed: str, instead: str | None = None, **details: Any) -> Saved:
-    """`details` are fields of `Lesson`. To give it a sensor, call `ops.sensors.propose` next."""
+    """`details` are fields of `Lesson`. To give it a sensor, call `ops.sensors.arm.propose` next."""
     return save(repo, actor, attempt(what, why_failed, instead, Lesson(**details)))
 
 

@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.briefing import BUDGETS, briefing
-    from hive_lsp.ops.search import require_something_to_search
+    from hive_lsp.ops.recall.briefing import BUDGETS, briefing
+    from hive_lsp.ops.recall.search import require_something_to_search
     from hive_lsp.repo.git import find_repo
 
     repo = find_repo()

@@ -46,7 +46,7 @@ def _percent(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.evaluate import evaluate
+    from hive_lsp.ops.recall.evaluate import evaluate
 
     repo = open_repo()
     if args.semantic:

@@ -29,7 +29,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.render.terminal import one_line, paint, plural
 
 if TYPE_CHECKING:
-    from hive_lsp.ops.import_save import Imported
+    from hive_lsp.ops.imports.saving import Imported
 
 _REPORTS = ("sarif", "eslint", "sonar", "npm-audit")
 _KINDS = ("adr", "git", "ast-grep", *_REPORTS, "github-pr", "memrepo", "notes", "pack")
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.imports import Options, import_knowledge
+    from hive_lsp.ops.imports.importing import Options, import_knowledge
     from hive_lsp.repo.disk import typed_location
     from hive_lsp.repo.git import find_repo
 

@@ -18,7 +18,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.render.terminal import one_line, paint, safe
 
 if TYPE_CHECKING:
-    from hive_lsp.ops.init_plan import Plan
+    from hive_lsp.ops.init.plan import Plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.init import init
-    from hive_lsp.ops.init_plan import Options
+    from hive_lsp.ops.init.plan import Options
+    from hive_lsp.ops.init.steps import init
     from hive_lsp.repo.git import find_repo
 
     if args.uninstall and (args.ci or args.agents or args.no_hooks):

@@ -32,7 +32,7 @@ def end(args: argparse.Namespace) -> int:
       hive-lsp session end --goal "Fetch labels" --accomplished "DHL works" --next "Try a slow carrier"
     """
     from hive_lsp.ops.memories import memory_json
-    from hive_lsp.ops.session import end_session
+    from hive_lsp.ops.recall.session import end_session
 
     repo = open_repo()
     given = {key: getattr(args, key) for key in ("goal", "accomplished", "discoveries", "scope", "module")}

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from hive_lsp.errors import UserError
+from hive_lsp.ops.agents.ledger import Breach, append_entry
 from hive_lsp.ops.learn import Evidence, lessons_between, save_lessons
-from hive_lsp.ops.ledger import Breach, append_entry
 from hive_lsp.ops.run.plan import Plan
 from hive_lsp.ops.run.record import CHECK, TaskRecord
 from hive_lsp.repo import comparisons

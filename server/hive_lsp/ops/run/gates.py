@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 
 from hive_lsp.engine.report import Notice, Policy
 from hive_lsp.memory.model import Problem
-from hive_lsp.ops.agent_commands import Agent, ask_agent
+from hive_lsp.ops.agents.commands import Agent, ask_agent
+from hive_lsp.ops.agents.ledger import breaches_in
 from hive_lsp.ops.check import check_comparison
-from hive_lsp.ops.ledger import breaches_in
 from hive_lsp.ops.run.plan import Plan
 from hive_lsp.ops.run.prompts import diff_between, review_prompt, verdict_in
 from hive_lsp.ops.run.record import CHECK, Step

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hive_lsp.errors import UserError
 from hive_lsp.memory.config import Config
-from hive_lsp.ops.agent_commands import (
+from hive_lsp.ops.agents.commands import (
     BUILT_IN,
     DEFAULT_TIMEOUT_SECONDS,
     INSIDE_RUN,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import Any, NamedTuple
 
-from hive_lsp.ops.ledger import Breach
+from hive_lsp.ops.agents.ledger import Breach
 from hive_lsp.repo.disk import write_atomically
 from hive_lsp.repo.git import Repo
 

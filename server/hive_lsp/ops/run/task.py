@@ -8,7 +8,7 @@ import unicodedata
 from textwrap import shorten
 
 from hive_lsp.errors import UserError
-from hive_lsp.ops.briefing import briefing
+from hive_lsp.ops.recall.briefing import briefing
 from hive_lsp.ops.run.aftermath import escalate, propose_lessons
 from hive_lsp.ops.run.gates import Announce, agent_step, run_gates
 from hive_lsp.ops.run.merge import merge_task

@@ -1,0 +1,1 @@
+"""Judging, instructing and starting coding agents."""

@@ -1,0 +1,1 @@
+"""What an editor asks about its open buffers."""

@@ -1,0 +1,1 @@
+"""Finding what an importer reads, and saving what comes of it."""

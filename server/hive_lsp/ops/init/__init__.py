@@ -1,0 +1,1 @@
+"""The steps of `init`, and the plan that they add to."""

@@ -1,0 +1,1 @@
+"""Search, briefings, recaps and vault notes."""

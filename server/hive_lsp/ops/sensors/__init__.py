@@ -1,0 +1,1 @@
+"""Arming, proving, testing and exporting sensors."""
