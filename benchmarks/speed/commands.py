@@ -42,12 +42,13 @@ def race(
 
 
 def staging(work: Workload) -> Callable[[str], str]:
-    """Stages a fresh change, or for the hook has an agent about to write one. Either way the old side is known."""
+    """Stages a fresh change. For the hook, gives the payload of an agent that is about to write the same."""
 
     def stage(name: str) -> str:
         if name != "hook":
             work.stage_edit()
             return ""
+        work.undo()
         write = {"file_path": str(work.root / work.target), "content": work.next_edit()}
         session = {"session_id": "bench", "cwd": str(work.root), "transcript_path": "/dev/null"}
         return json.dumps({**session, "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write})
@@ -76,7 +77,7 @@ def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
     for name, command in commands.items():
         if "error[m6]" not in (output := output_of(work, command, stage(name))):
             raise SystemExit(f"the {name} missed the planted mistake: {output}")
-    gate = race(work, commands, 31, stage)
+    gate = race(work, commands, 101, stage)
     yield Row("`check --staged`", gate["gate"], "ast-grep", gate["peer"], 1.0)
     yield Row("An agent's pre-write hook", gate["hook"], "`check --staged`", gate["gate"], 1.0)
     commands = {"full": FULL_SCAN, "again": FULL_SCAN[:-1], "peer": ("ast-grep", "scan")}

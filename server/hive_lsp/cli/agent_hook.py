@@ -7,7 +7,7 @@ from hive_lsp.cli.startup import hurry
 
 
 def answer_hook(event: str | None = None, fault: str | None = None) -> int:
-    hurry()
+    hurry("write")
     import json
 
     from hive_lsp.hooks.app import respond

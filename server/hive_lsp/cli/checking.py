@@ -30,7 +30,7 @@ class Options(NamedTuple):
 
 
 def run_check(args: Options) -> int:
-    hurry(staged=args.staged or args.hook == "pre-commit")
+    hurry("commit" if args.staged or args.hook == "pre-commit" else None)
     if args.hook:
         return _run_hook(args.hook, args)
     from hive_lsp.ops.check import check

@@ -4,22 +4,20 @@ import gc
 import os
 import sys
 from contextlib import suppress
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from hive_lsp.errors import UserError
 
 
-def hurry(*, staged: bool = False) -> None:
+def hurry(gate: Literal["commit", "write"] | None = None) -> None:
     """Starts the worker and git, to be ready by the time the rest is imported. Collecting cycles only costs time."""
     gc.disable()
-    from hive_lsp.repo import worker
+    from hive_lsp.repo import head_start, worker
 
     # Where either is needed, the failure comes again and is reported.
     with suppress(OSError, UserError):
-        if staged:
-            from hive_lsp.repo.head_start import ask_about_index
-
-            ask_about_index()
+        if gate:
+            head_start.ask(gate)
         worker.warm_up(fork=True)
 
 

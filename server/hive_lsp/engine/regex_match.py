@@ -30,10 +30,7 @@ class Source(Lines):
     def __init__(self, path: str, text: str) -> None:
         super().__init__(text)
         self.path = path
-
-    @cached_property
-    def _folded(self) -> bytes:
-        return fold(self.text, keep_lines=True)
+        self._folded = fold(text, keep_lines=True)
 
     @cached_property
     def _comment_edges(self) -> list[int]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from hive_lsp.engine.report import Finding, Report
 from hive_lsp.memory.model import Memory
-from hive_lsp.memory.prose import shorten
 from hive_lsp.render.terminal import one_line, plural, safe
 from hive_lsp.render.text import problem_line
 
@@ -39,7 +38,7 @@ def left_unrepaired(report: Report, ledger: str | None) -> str:
         *(f"{w.path} ({w.change})" for w in report.weakenings if w.refuses),
         *(f"{p.path}:{p.line} ({p.message})" for p in report.problems if p.refuses),
     ]
-    listed = shorten(one_line(", ".join(places)), _PART)
+    listed = _shortened(one_line(", ".join(places)), _PART)
     details = f"The details are in {ledger}" if ledger else "Its session cannot be saved, so it was not sent back"
     return f"hive-lsp: the agent stopped with work that the gate refuses: {listed}. {details}."
 
@@ -84,9 +83,9 @@ def _memory(memory: Memory) -> str:
         memory.path,
     ]
     lines = [
-        f"## {shorten(one_line(memory.title), _PART)} ({one_line('; '.join(labels))})",
-        shorten(safe(memory.body.replace(f"# {memory.title}", "", 1).strip()), _BODY),
-        f"Enforced: {shorten(one_line(sensor.message), _PART)}" if sensor and sensor.severity == "block" else "",
+        f"## {_shortened(one_line(memory.title), _PART)} ({one_line('; '.join(labels))})",
+        _shortened(safe(memory.body.replace(f"# {memory.title}", "", 1).strip()), _BODY),
+        f"Enforced: {_shortened(one_line(sensor.message), _PART)}" if sensor and sensor.severity == "block" else "",
     ]
     return "\n".join(filter(None, lines))
 
@@ -102,3 +101,10 @@ def fitted(blocks: Sequence[str], room: int = MOST_BYTES) -> str:
         room -= len(data) + 2
     left = len(blocks) - len(kept)
     return "\n\n".join([*filter(None, kept), *[f"({plural(left, 'more item')} left out.)"] * bool(left)])
+
+
+def _shortened(text: str, limit: int) -> str:
+    # A denial needs none of the patterns that this module compiles.
+    from hive_lsp.memory.prose import shorten
+
+    return shorten(text, limit)

@@ -25,6 +25,7 @@ LOCATIONS = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common
 COMMIT_ID = ("rev-parse", "--verify", "--quiet", "--end-of-options")
 INDEX_ENTRIES = ("ls-files", "--stage", "-z", "--")
 BLOBS = ("cat-file", "--batch")
+IGNORED = ("check-ignore", "-z", "--stdin")
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules")
 AI_FILES = ":(glob)**/.ai/**"
 
@@ -211,6 +212,6 @@ def ignored_among(repo: Repo, paths: Collection[str]) -> list[str]:
     """The untracked paths that git ignores."""
     if not paths or not repo.git_dir:
         return []
-    with start_git(repo, "check-ignore", "-z", "--stdin") as process:
+    with start_git(repo, *IGNORED) as process:
         output, _ = process.communicate(b"".join(os.fsencode(f"./{path}\0") for path in paths))
     return [path.removeprefix("./") for path in os.fsdecode(output).split("\0")[:-1]]

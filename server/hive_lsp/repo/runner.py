@@ -33,7 +33,7 @@ def parse_ahead(files: Mapping[str, str]) -> None:
     """Lets the worker parse the first file while the rules load, in case one of them needs the tree."""
     for path, text in islice(files.items(), 1):
         if len(text) <= _LARGEST_GUESS and (language := language_of(path)):
-            worker.hint("parse", text, language, _DEADLINE_AFTER_HANG)
+            worker.hint("parse", path, text, language, _DEADLINE_AFTER_HANG)
 
 
 def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: Progress | None) -> list[list[Result]]:

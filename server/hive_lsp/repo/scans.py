@@ -38,7 +38,8 @@ class CachedScanner(Scanner):
         digest.update(f"{path}\0{text}".encode(errors="surrogatepass"))
         key = digest.hexdigest()
         if entry := self._cache.get(key):
-            scan = Scan(text, entry[0], {index: result_from(record) for index, record in entry[1].items()})
+            candidates, records = marshal.loads(entry)
+            scan = Scan(text, candidates, {index: result_from(record) for index, record in records.items()})
             self._stored[key] = len(scan.results)
         else:
             scan = super()._begin(path, text)
@@ -49,5 +50,7 @@ class CachedScanner(Scanner):
         """A failure may be the machine's fault, so that sensor runs again next time."""
         lasting = {index: result for index, result in scan.results.items() if not isinstance(result, Failure)}
         if sum(map(len, lasting.values())) <= _MOST_HITS:
-            self._cache.put(key, (scan.candidates, {index: result_record(hits) for index, hits in lasting.items()}))
+            records = {index: result_record(hits) for index, hits in lasting.items()}
+            # As bytes, so that a run unpacks only the entries that it uses.
+            self._cache.put(key, marshal.dumps((scan.candidates, records)))
         self._stored[key] = len(scan.results)

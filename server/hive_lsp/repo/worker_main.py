@@ -10,9 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from hive_lsp.engine.ast_match import parsed
 from hive_lsp.engine.hit import Job, Probe, result_record
-from hive_lsp.engine.matching import match_job
+from hive_lsp.engine.matching import forget, match_job, prepare
 from hive_lsp.memory.model import Sensor
 
 _MEMORY_LIMIT = 4 << 30
@@ -35,7 +34,7 @@ def serve() -> None:
         if verb != "parse":
             _send("done", None, None)
             # Freeing a tree takes time too, and nobody waits for it here.
-            parsed.cache_clear()
+            forget()
 
 
 def _limit_resources() -> None:
@@ -63,9 +62,9 @@ def _end_after(seconds: float) -> None:
     faulthandler.dump_traceback_later(seconds, exit=True, file=_log)
 
 
-def _parse(text: str, language: str, seconds: float) -> None:
+def _parse(path: str, text: str, language: str, seconds: float) -> None:
     _end_after(seconds)
-    parsed(text, language)
+    prepare(path, text, language)
 
 
 def _match(path: str, text: str, probes: list[Any], deadlines: list[float], combine: bool) -> None:
