@@ -53,6 +53,12 @@ class HiveServer(LanguageServer):
         if not task.cancelled() and (error := task.exception()):
             _log.error("%r", error)
 
+    def forget_handled(self) -> None:
+        """pygls keeps a future for every notification that it has handled, so each keystroke would cost memory."""
+        futures = self.protocol._request_futures
+        for key in [key for key, future in futures.items() if future.done()]:
+            del futures[key]
+
     def warn(self, message: str) -> None:
         self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"hive-lsp: {message}"))
 

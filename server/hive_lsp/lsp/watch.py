@@ -26,6 +26,7 @@ async def watch(server: HiveServer) -> None:
     while True:
         await asyncio.sleep(_INTERVAL)
         try:
+            server.forget_handled()
             markers = await _relocate(server, markers)
             for project in list(server.projects.values()):
                 await _look_at(server, project)
