@@ -46,24 +46,30 @@ class Haystack:
     def __init__(self, text: str) -> None:
         self.text = text
         self.folded = fold(text)
+        self._literals: dict[str, bool] = {}
         self._members: dict[str, set[str]] = {}
 
     def meets(self, need: Need) -> bool:
         if not isinstance(need, list):
-            return not need or need.encode() in self.folded
+            return not need or self._has(need)
         if need[0] == "member":
             return self._has_member(need[1], need[2])
         return (all if need[0] == "all" else any)(map(self.meets, need[1:]))
+
+    def _has(self, literal: str) -> bool:
+        if literal not in self._literals:
+            self._literals[literal] = literal.encode() in self.folded
+        return self._literals[literal]
 
     @cached_property
     def _lower(self) -> str:
         return self.text.lower()
 
     def _has_member(self, owner: str, name: str) -> bool:
-        if f"{owner}.{name}".encode() in self.folded:
-            return True
-        if name.encode() not in self.folded:
+        if not (self._has(name) and self._has(owner)):
             return False
+        if self._has(f"{owner}.{name}"):
+            return True
         if owner not in self._members:
             self._members[owner] = members = set()
             end = 0

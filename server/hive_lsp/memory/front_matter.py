@@ -98,7 +98,7 @@ class _Builder:
         before, text = self.size, getattr(event, "value", "")
         if "\0" in text:
             raise FormatError("in double quotes YAML reads \\0 as NUL; use single quotes", self._line(event))
-        self.size = before._replace(depth=depth)
+        self.size = _Size(before.values, before.characters, depth)
         self._count(1, len(prefix) + len(text), depth, event)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
@@ -111,7 +111,8 @@ class _Builder:
             now = self.size
             size = _Size(now.values - before.values, now.characters - before.characters, now.depth - depth)
             self.anchors[event.anchor] = (value, size)
-        self.size = self.size._replace(depth=max(self.size.depth, before.depth))
+        if before.depth > self.size.depth:
+            self.size = _Size(self.size.values, self.size.characters, before.depth)
         return value
 
     def _alias(self, event: Any, prefix: str, depth: int) -> Any:

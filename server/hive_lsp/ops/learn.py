@@ -9,7 +9,7 @@ from hive_lsp.engine.compile import compile_rule
 from hive_lsp.engine.hit import Hit
 from hive_lsp.engine.scanner import Scanner
 from hive_lsp.engine.scope import Scope, is_scanned, matches_any, scope_of
-from hive_lsp.errors import UserError
+from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.learn.lessons import derive, identity
 from hive_lsp.learn.model import ChangedFile, Lesson, Repository
 from hive_lsp.learn.wording import body_of
@@ -123,7 +123,7 @@ def lessons_of_work_tree(repo: Repo, paths: Sequence[str] = (), *, limit: TimeLi
     """Here and below, the lesson that the change applies most often comes first."""
     _require_git(repo)
     if missing := [path for path in paths if not os.path.lexists(repo.absolute(path))]:
-        raise UserError(f"{missing[0]} does not exist")
+        raise NoSuchPath(missing[0])
     return lessons_between(comparisons.work_tree(repo), paths, limit=limit)
 
 

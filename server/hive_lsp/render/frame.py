@@ -77,4 +77,6 @@ def _window(line: str, start: int, end: int) -> tuple[str, str, str]:
 
 
 def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

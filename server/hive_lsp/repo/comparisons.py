@@ -9,7 +9,7 @@ from hive_lsp.engine.scope import matches_any
 from hive_lsp.errors import UserError
 from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.memory.span import UTF_16_MARKS, decode
-from hive_lsp.repo.git import Repo, commit_id, git_answer, git_text
+from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
 from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree, knowledge_on_disk
 
 # Git looks this far for a NUL to call a file binary.
@@ -44,9 +44,7 @@ def staged(repo: Repo) -> Comparison:
 
 def since_base(repo: Repo, ref: str, tip: str = "HEAD") -> Comparison:
     _require_git(repo, "--base")
-    base, head = commit_id(repo, ref), commit_id(repo, tip)
-    if not base:
-        raise UserError(f"`{ref}` names no commit here; check the spelling, or fetch it with `git fetch`")
+    base, head = commit_named(repo, ref), commit_id(repo, tip)
     merge_bases = git_answer(repo, "merge-base", "--all", base, head) if head else None
     if not head or not merge_bases:
         raise UserError(f"`{ref}` and HEAD share no history here; in a shallow clone, run `git fetch --unshallow`")

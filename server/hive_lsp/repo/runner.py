@@ -45,15 +45,17 @@ def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: 
 
     threads = min(os.cpu_count() or 1, len(jobs) // _MANY_JOBS + 1, 8)
     pool = ThreadPoolExecutor(threads, initializer=stop_signal.set, initargs=(stop_signal.get(),))
-    answers = []
+    # The largest go first, so that no core is left alone with one at the end.
+    order = sorted(range(len(jobs)), key=lambda index: -len(jobs[index].text))
+    answers = {}
     try:
-        for results in pool.map(run, jobs):
-            answers.append(results)
+        for index, results in zip(order, pool.map(run, (jobs[index] for index in order)), strict=True):
+            answers[index] = results
             if progress:
                 progress(len(answers), len(jobs))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-    return answers
+    return [answers[index] for index in range(len(jobs))]
 
 
 def _run(job: Job, failures: Counter[str]) -> list[Result]:

@@ -63,4 +63,7 @@ def lexer(style: CommentStyle | None) -> re.Pattern[str]:
     comments = [rf"(?<![$:{{]){re.escape(opener)}.*" for opener in style.line]
     comments += [rf"{re.escape(opener)}(?s:.*?)(?:{re.escape(closer)}|\Z)" for opener, closer in style.block]
     strings = _STRINGS + _REGEX_LITERAL * ("//" in style.line)
-    return re.compile(rf"(?P<comment>{'|'.join(comments)})|(?P<string>{strings})|(?P<bracket>[()\[\]{{}}])")
+    tokens = rf"(?P<comment>{'|'.join(comments)})|(?P<string>{strings})|(?P<bracket>[()\[\]{{}}])"
+    # One test passes over the characters that start nothing, which is most of them.
+    starts = {*"\"'`/()[]{}", *(opener[0] for opener in style.line), *(opener[0] for opener, _ in style.block)}
+    return re.compile(rf"(?= ?+[{re.escape(''.join(sorted(starts)))}])(?:{tokens})")
