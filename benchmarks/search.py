@@ -18,8 +18,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from hive_lsp.ops.recall.search import search
-from hive_lsp.repo.git import find_repo
 from mcp import Client, StdioServerParameters
 
 QUERIES = 100
@@ -65,19 +63,6 @@ async def through_the_server(root: Path, queries: dict[str, list[str]]) -> None:
         show("get_briefing, round trip", [await timed("get_briefing", task=t, files=["src/part7.py"]) for t in tasks])
 
 
-def processor_time(root: Path, queries: dict[str, list[str]]) -> None:
-    """The server's own call, which a busy machine does not lengthen."""
-    repo = find_repo(root)
-    search(repo, "file")
-    for kind, texts in queries.items():
-        seconds = []
-        for text in texts:
-            started = time.thread_time()
-            search(repo, text, limit=10, vaults=True).to_json()
-            seconds.append(time.thread_time() - started)
-        show(f"search, {kind}, processor time", seconds)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--memories", type=int, default=10_000)
@@ -87,7 +72,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_memories(Path(folder), count, said, chance)
         asyncio.run(through_the_server(Path(folder), queries))
-        processor_time(Path(folder), queries)
 
 
 if __name__ == "__main__":

@@ -64,11 +64,18 @@ def agreed_findings(work: Workload, with_semgrep: bool) -> int:
     peers = {"ast-grep": {(m["ruleId"], m["file"], m["range"]["start"]["line"] + 1) for m in matches}}
     if with_semgrep:
         results = json.loads(output_of(work, (*SEMGREP, "--json", "--timeout=0")))["results"]
-        peers["Semgrep"] = {(r["check_id"].rpartition(".")[2], r["path"], r["start"]["line"]) for r in results}
+        found = {(r["check_id"].rpartition(".")[2], r["path"], r["start"]["line"]) for r in results}
+        peers["Semgrep"] = {finding for finding in found if _names_the_owner(work, *finding)}
+        print(f"\nSemgrep also follows `from owner import method`, and finds {len(found - peers['Semgrep'])} more so.")
     for name, theirs in peers.items():
         if not ours or theirs != ours:
             raise SystemExit(f"{name} disagrees. Only ours: {sorted(ours - theirs)}. Only its: {sorted(theirs - ours)}")
     return len(ours)
+
+
+def _names_the_owner(work: Workload, rule: str, path: str, line: int) -> bool:
+    owner = work.checks[int(rule.removeprefix("m"))].violation.partition(".")[0]
+    return f"{owner}." in (work.root / path).read_text("utf-8").split("\n")[line - 1]
 
 
 def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
