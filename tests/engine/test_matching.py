@@ -262,3 +262,15 @@ def test_an_anti_pattern_speaks_only_of_the_code_it_names(title, body, code, spe
 def test_a_fragment_matches_where_such_code_stands(path, pattern, text):
     sensor = Sensor(kind="ast", pattern=pattern)
     assert lines(sensor, text, path) == [2] and find_fault(sensor) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("// exec(a)\nexec(b)\n/* exec(c)\nexec(d) */\nexec(e)\n// exec(f)", [2, 5]),
+        ("/* why */exec(a)\n", [1]),
+        ("f('//', exec(a))\n", [1]),
+    ],
+)
+def test_a_review_sensor_passes_over_comments(text, expected):
+    assert lines(Sensor(pattern=r"exec\(", severity="review"), text, "a.ts") == expected

@@ -31,14 +31,19 @@ class Source(Lines):
         super().__init__(text)
         self.path = path
         self._folded = fold(text, keep_lines=True)
+        self._comment_edges: list[int] = []
 
     @cached_property
-    def _comment_edges(self) -> list[int]:
-        tokens = lexer(comment_style(self.path)).finditer(self.text)
-        return [edge for token in tokens if token.lastgroup == "comment" for edge in token.span()]
+    def _unread_comments(self) -> Iterator[tuple[int, int]]:
+        tokens = lexer(comment_style(self.path), brackets=False).finditer(self.text)
+        return (token.span() for token in tokens if token.lastgroup == "comment")
 
     def is_in_comment(self, offset: int) -> bool:
-        return bisect_left(self._comment_edges, offset) % 2 == 1
+        """Reads only as far as it must."""
+        while self._comment_edges[-1:] < [offset] and (comment := next(self._unread_comments, None)):
+            self._comment_edges += comment
+        edge = bisect_left(self._comment_edges, offset)
+        return edge % 2 == 1 and offset < self._comment_edges[edge]
 
     def candidate_lines(self, need: Need) -> list[int] | range:
         literals = triggers(need)

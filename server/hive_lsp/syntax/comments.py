@@ -56,14 +56,15 @@ def comment_style(path: str) -> CommentStyle | None:
 
 
 @cache
-def lexer(style: CommentStyle | None) -> re.Pattern[str]:
-    """Matches, in the groups of those names, each `comment`, `string` and `bracket`."""
+def lexer(style: CommentStyle | None, *, brackets: bool = True) -> re.Pattern[str]:
+    """Matches, in the groups of those names, each `comment`, `string` and `bracket`. Most tokens are brackets."""
     style = style or _UNKNOWN_CODE
     # `$#` and `${#a}` in a shell, and the `//` of a URL, open no comment.
     comments = [rf"(?<![$:{{]){re.escape(opener)}.*" for opener in style.line]
     comments += [rf"{re.escape(opener)}(?s:.*?)(?:{re.escape(closer)}|\Z)" for opener, closer in style.block]
     strings = _STRINGS + _REGEX_LITERAL * ("//" in style.line)
-    tokens = rf"(?P<comment>{'|'.join(comments)})|(?P<string>{strings})|(?P<bracket>[()\[\]{{}}])"
+    tokens = rf"(?P<comment>{'|'.join(comments)})|(?P<string>{strings})" + r"|(?P<bracket>[()\[\]{}])" * brackets
     # One test passes over the characters that start nothing, which is most of them.
-    starts = {*"\"'`/()[]{}", *(opener[0] for opener in style.line), *(opener[0] for opener, _ in style.block)}
+    openers = [*style.line, *(opener for opener, _ in style.block), *"\"'`/", *"()[]{}" * brackets]
+    starts = {opener[0] for opener in openers}
     return re.compile(rf"(?= ?+[{re.escape(''.join(sorted(starts)))}])(?:{tokens})")
