@@ -46,7 +46,7 @@ class Haystack:
     def __init__(self, text: str) -> None:
         self.text = text
         self.folded = fold(text)
-        self._literals: dict[str, bool] = {}
+        self.known: dict[str, bool] = {}  # whether it holds each literal that has been sought
         self._members: dict[str, set[str]] = {}
 
     def meets(self, need: Need) -> bool:
@@ -57,16 +57,16 @@ class Haystack:
         return (all if need[0] == "all" else any)(map(self.meets, need[1:]))
 
     def _has(self, literal: str) -> bool:
-        if literal not in self._literals:
-            self._literals[literal] = literal.encode() in self.folded
-        return self._literals[literal]
+        if literal not in self.known:
+            self.known[literal] = literal.encode() in self.folded
+        return self.known[literal]
 
     @cached_property
     def _lower(self) -> str:
         return self.text.lower()
 
     def _has_member(self, owner: str, name: str) -> bool:
-        if not (self._has(name) and self._has(owner)):
+        if not (self.known.get(owner, True) and self._has(name) and self._has(owner)):
             return False
         if self._has(f"{owner}.{name}"):
             return True
@@ -94,23 +94,25 @@ class Prefilter:
     def __init__(self, needs: Sequence[Need]) -> None:
         self.needs = needs
         self.always = [index for index, need in enumerate(needs) if not need]
-        by_literal: dict[bytes, list[int]] = {}
+        self.triggered: dict[str, list[int]] = {}
         for index, need in enumerate(needs):
             for literal in triggers(need):
-                by_literal.setdefault(literal.encode(), []).append(index)
-        self.literals = list(by_literal)
-        self.triggered = list(by_literal.values())
+                self.triggered.setdefault(literal, []).append(index)
+        self.literals = list(self.triggered)
+        self._all_absent = dict.fromkeys(self.literals, False)
 
     @cached_property
     def _automaton(self) -> Any:
         from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-        return BytesAhoCorasick(self.literals, implementation=Implementation.ContiguousNFA)
+        return BytesAhoCorasick(map(str.encode, self.literals), implementation=Implementation.ContiguousNFA)
 
     def candidates(self, text: str) -> list[int]:
         if not self.literals:
             return self.always
         haystack = Haystack(text)
-        present = {match[0] for match in self._automaton.find_matches_as_indexes(haystack.folded, overlapping=True)}
+        matches = self._automaton.find_matches_as_indexes(haystack.folded, overlapping=True)
+        present = {self.literals[match[0]] for match in matches}
+        haystack.known = self._all_absent | dict.fromkeys(present, True)
         triggered = {index for literal in present for index in self.triggered[literal]}
         return sorted([*self.always, *(index for index in triggered if haystack.meets(self.needs[index]))])
