@@ -64,12 +64,13 @@ def edits_lines(before: str, after: str, first: int, last: int) -> bool:
     old, new = (["", *filter(None, map(str.strip, text.split("\n"))), ""] for text in (before, after))
     lines = after.split("\n")
     start, end = (1 + sum(map(bool, map(str.strip, lines[:count]))) for count in (first - 1, last))
+    known = set(old)
+    if not known.issuperset(new[start:end]):
+        return True
+    around = set(filter(known.issuperset, pairwise(new[start - 1 : end + 1])))
     # A count, since a fixed line may be the same as one that was right all along.
-    gained, known = Counter(pairwise(new)) - Counter(pairwise(old)), set(old)
-    around = pairwise(new[start - 1 : end + 1])
-    return any(line not in known for line in new[start:end]) or any(
-        pair in gained and known.issuperset(pair) for pair in around
-    )
+    now, then = (Counter(filter(around.__contains__, pairwise(texts))) for texts in (new, old))
+    return bool(now - then)
 
 
 def _trimmed(lines: Lines, span: Span) -> Span:
