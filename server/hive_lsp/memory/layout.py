@@ -14,9 +14,13 @@ def in_ai_folder(path: str) -> bool:
     return "/.ai/" in f"/{path}"
 
 
+def is_memory_name(name: str) -> bool:
+    name = name.lower()
+    return name[-3:] == ".md" and name != "readme.md" and name[:2] not in (".#", "._")
+
+
 def is_memory_file(path: str) -> bool:
-    name = path[path.rfind("/") + 1 :].lower()
-    if not name.endswith(".md") or name == "readme.md" or name.startswith((".#", "._")):
+    if not is_memory_name(path.rpartition("/")[2]):
         return False
     return path.startswith(MEMORIES) or (in_ai_folder(path) and path.startswith(MEMORIES, len(root_of(path))))
 

@@ -80,16 +80,16 @@ def knowledge_files(repo: Repo, root: str, skip: Collection[str] = ()) -> Iterat
     folders = [f"{root}.ai"] if not os.path.islink(repo.absolute(f"{root}.ai")) else []
     while folders:
         folder = folders.pop()
+        holds_memories = folder != f"{root}.ai"
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(repo.absolute(folder)) as entries:
             for entry in entries:
                 path = f"{folder}/{entry.name}"
-                if path in skip and entry.is_file():
-                    continue
-                in_memories = f"{path}/".startswith(root + layout.MEMORIES)
+                in_memories = holds_memories or f"{path}/" == root + layout.MEMORIES
                 if entry.is_dir(follow_symlinks=False):
                     folders += [path] if in_memories else []
                 elif path not in skip and (
-                    layout.is_knowledge_file(path) or (in_memories and entry.is_symlink() and entry.is_dir())
+                    (layout.is_memory_name(entry.name) if holds_memories else layout.is_config_file(path))
+                    or (in_memories and entry.is_symlink() and entry.is_dir())
                 ):
                     yield path, entry
 
