@@ -33,21 +33,24 @@ class Row(NamedTuple):
 
 def chart(workloads: Mapping[str, Sequence[Row]]) -> str:
     """An SVG with a bar for each race against ast-grep, whose own time is the dashed line."""
+    races = {name: [row for row in rows if row.reference == "ast-grep"] for name, rows in workloads.items()}
+    longest = max(1, *(row.ratio for rows in races.values() for row in rows))
+    labels = _BAR_START + round(longest * _PEER_BAR) + 12
     parts, y = [], 34
-    for name, rows in workloads.items():
+    for name, rows in races.items():
         parts.append(f'<text x="12" y="{(y := y + _ROW_HEIGHT)}" font-weight="bold">{escape(name)}</text>')
-        for row in (row for row in rows if row.reference == "ast-grep"):
+        for row in rows:
             y, width = y + _ROW_HEIGHT, round(row.ratio * _PEER_BAR)
             parts += [
                 f'<text x="24" y="{y}">{escape(row.case.replace("`", ""))}</text>',
                 f'<rect x="{_BAR_START}" y="{y - 13}" width="{width}" height="17" fill="#d9930d"/>',
-                f'<text x="{_BAR_START + _PEER_BAR + 50}" y="{y}">{row.ratio:.2f}× ({row.shown(row.ours)})</text>',
+                f'<text x="{labels}" y="{y}">{row.ratio:.2f}× ({row.shown(row.ours)})</text>',
             ]
     line = _BAR_START + _PEER_BAR
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="800" height="{y + 20}" font-family="sans-serif" '
-            'font-size="14" fill="#222"><rect width="100%" height="100%" fill="#fff"/>',
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{labels + 130}" height="{y + 20}" '
+            'font-family="sans-serif" font-size="14" fill="#222"><rect width="100%" height="100%" fill="#fff"/>',
             '<text x="12" y="24" font-size="16">Time as a share of ast-grep’s (shorter is faster)</text>',
             *parts,
             f'<path d="M{line} 50V{y + 10}" stroke="#222" stroke-dasharray="4"/>',
