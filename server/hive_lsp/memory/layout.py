@@ -16,7 +16,7 @@ def in_ai_folder(path: str) -> bool:
 
 def is_memory_name(name: str) -> bool:
     name = name.lower()
-    return name[-3:] == ".md" and name != "readme.md" and name[:2] not in (".#", "._")
+    return name.endswith(".md") and name != "readme.md" and not name.startswith((".#", "._"))
 
 
 def is_memory_file(path: str) -> bool:
