@@ -57,9 +57,14 @@ def _code_stamp() -> int:
     """Differs when the code that fills the caches does, so that an upgrade never trusts an older answer."""
     package = os.path.dirname(os.path.dirname(__file__))
     matchers = [PathFinder.find_spec(name) for name in ("ast_grep_py", "regress")]
-    files = [
-        *(entry.path for part in ("memory", "engine") for entry in os.scandir(f"{package}/{part}") if entry.is_file()),
-        *(f"{package}/{name}.py" for name in ("syntax/comments", "syntax/languages", "repo/records", "repo/scans")),
-        *(spec.origin for spec in matchers if spec and spec.origin),
-    ]
-    return sum(os.stat(file).st_mtime_ns for file in files)
+    return _folder_stamp(package) + sum(os.stat(spec.origin).st_mtime_ns for spec in matchers if spec and spec.origin)
+
+
+def _folder_stamp(folder: str) -> int:
+    """Adds up the times at which the files below a folder last changed. Bytecode comes and goes, and is left out."""
+    with os.scandir(folder) as entries:
+        return sum(
+            _folder_stamp(entry.path) if entry.is_dir() else entry.stat().st_mtime_ns
+            for entry in entries
+            if entry.name != "__pycache__"
+        )
