@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from learn_mine import SUFFIXES, Fix, Site, changes_api_use, git, mine, shuffled
 
-from hive_lsp.engine.compile import compile_rule
-from hive_lsp.engine.hit import Failure, Hit, Job, Result
-from hive_lsp.engine.matching import match_job
-from hive_lsp.engine.scanner import Scanner
-from hive_lsp.learn.lessons import derive
-from hive_lsp.learn.model import ChangedFile, Lesson, Repository
-from hive_lsp.memory.model import Memory, Sensor
-from hive_lsp.memory.span import decode
+from hive_lsp.core.engine.compile import compile_rule
+from hive_lsp.core.engine.hit import Failure, Hit, Job, Result
+from hive_lsp.core.engine.matching import match_job
+from hive_lsp.core.engine.scanner import Scanner
+from hive_lsp.core.memory.model import Memory, Sensor
+from hive_lsp.core.memory.span import decode
+from hive_lsp.features.learn.derive.lessons import derive
+from hive_lsp.features.learn.derive.model import ChangedFile, Lesson, Repository
 
 RECALL = 0.8
 Hits = Mapping[str, Sequence[Hit]]

@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hive_lsp.engine.report import Finding, Report
-    from hive_lsp.memory.model import Memory
-    from hive_lsp.ops.check import check
-    from hive_lsp.ops.library import load_memories
+    from hive_lsp.core.engine.report import Finding, Report
+    from hive_lsp.core.memory.model import Memory
+    from hive_lsp.features.gate.check import check
+    from hive_lsp.features.lessons.lookup import load_memories
 
 __version__ = "0.1.0"
 __all__ = ["Finding", "Memory", "Report", "check", "load_memories"]
 
 _HOMES = {
-    "Finding": "engine.report",
-    "Report": "engine.report",
-    "Memory": "memory.model",
-    "check": "ops.check",
-    "load_memories": "ops.library",
+    "Finding": "core.engine.report",
+    "Report": "core.engine.report",
+    "Memory": "core.memory.model",
+    "check": "features.gate.check",
+    "load_memories": "features.lessons.lookup",
 }
 
 

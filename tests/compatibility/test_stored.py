@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hive_lsp.memory.config import read_config
-from hive_lsp.ops.agents import ledger
+from hive_lsp.core.memory.config import read_config
+from hive_lsp.features.agents import ledger
 from hive_lsp.repo.git import find_repo
 from support.agents import Agent
 from support.project import PROGRAM

@@ -10,23 +10,23 @@ from difflib import unified_diff
 import pytest
 from regress import RegressError
 
-from hive_lsp.engine import scope, waivers
-from hive_lsp.engine.compile import compile_rule
-from hive_lsp.engine.line_diff import MAX_DIFFED_LINES, opcodes
-from hive_lsp.engine.matching import find_hits
-from hive_lsp.engine.needs import Haystack
-from hive_lsp.engine.regex_match import compile_regex
-from hive_lsp.engine.regex_needs import regex_need
-from hive_lsp.engine.unified_diff import read_diff
-from hive_lsp.engine.validation import find_fault
+from hive_lsp.core.engine import scope, waivers
+from hive_lsp.core.engine.compile import compile_rule
+from hive_lsp.core.engine.line_diff import MAX_DIFFED_LINES, opcodes
+from hive_lsp.core.engine.matching import find_hits
+from hive_lsp.core.engine.prefilter import Haystack
+from hive_lsp.core.engine.regex_literals import regex_need
+from hive_lsp.core.engine.regex_match import compile_regex
+from hive_lsp.core.engine.validation import find_fault
+from hive_lsp.core.memory.config import read_config
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.text.cards import cards_markdown, memory_card
 from hive_lsp.errors import UserError
-from hive_lsp.hooks.app import respond
-from hive_lsp.memory.config import read_config
-from hive_lsp.memory.cursor import scalars
-from hive_lsp.memory.model import Sensor
-from hive_lsp.memory.reader import read_memory
-from hive_lsp.ops.save import edited_text
-from hive_lsp.render.cards import cards_markdown, memory_card
+from hive_lsp.features.agents.hooks.app import respond
+from hive_lsp.features.editor.yaml_positions import scalars
+from hive_lsp.features.gate.unified_diff import read_diff
+from hive_lsp.features.lessons.save import edited_text
 from support.agents import DIALECTS, Agent, patch
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1000))

@@ -9,14 +9,14 @@ from contextvars import Context
 
 import pytest
 
-from hive_lsp.engine.anchoring import anchored_in
-from hive_lsp.engine.hit import Job, Probe
+from hive_lsp.core.engine.anchoring import anchored_in
+from hive_lsp.core.engine.hit import Job, Probe
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.features.editor import anchor_index
 from hive_lsp.lsp.documents import Document
-from hive_lsp.memory.model import Sensor
-from hive_lsp.ops.editor import shelf
-from hive_lsp.repo import runner, worker
 from hive_lsp.repo.git import find_repo
-from hive_lsp.repo.stopping import stop_signal
+from hive_lsp.repo.worker import pool, runner
+from hive_lsp.repo.worker.stopping import stop_signal
 from support.agents import Agent
 from support.project import memory, places
 
@@ -185,8 +185,8 @@ def test_positions_far_along_a_minified_line():
 
 
 def test_a_hover_parses_no_bundle_that_names_nothing_anchored(guarded, monkeypatch):
-    monkeypatch.delattr(shelf, "identifier_at")
-    lessons = shelf.load_shelf(find_repo(guarded.root), None)
+    monkeypatch.delattr(anchor_index, "identifier_at")
+    lessons = anchor_index.load_shelf(find_repo(guarded.root), None)
     assert lessons.marks_at("src/bundle.js", 1, 5, {"src/bundle.js": "var a=1;"}) == (None, [])
 
 
@@ -202,13 +202,13 @@ def test_a_stop_is_heard_between_two_sensors_of_one_file(monkeypatch):
     def dying(*request):
         asked.append(request)
         stop.set()
-        return {}, worker.Death(0, None)
+        return {}, pool.Death(0, None)
 
     def scan():
         stop_signal.set(stop)
         runner.run_jobs([Job("a.txt", "a", [Probe(Sensor(pattern=letter)) for letter in "ab"])])
 
-    monkeypatch.setattr(worker, "ask", dying)
+    monkeypatch.setattr(pool, "ask", dying)
     with pytest.raises(KeyboardInterrupt):
         Context().run(scan)
     assert len(asked) == 1

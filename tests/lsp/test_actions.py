@@ -2,11 +2,11 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from hive_lsp.engine.rule import Rule
-from hive_lsp.engine.waiver_edit import waiver_insertion
-from hive_lsp.memory.reader import read_memory
-from hive_lsp.memory.span import Lines, Span
-from hive_lsp.ops.editor.capture import capture
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.span import Lines, Span
+from hive_lsp.features.editor.capture import capture
+from hive_lsp.features.editor.waiver_edit import waiver_insertion
 from hive_lsp.repo.git import find_repo
 from support.editor import capabilities, editing
 from support.features import able, action, actions, applied, execute, selection

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lsprotocol import types as lsp
 from markdown_it import MarkdownIt
 
-from hive_lsp.render.cards import Card, card_section, cards_markdown
+from hive_lsp.core.text.cards import Card, card_section, cards_markdown
 from support.editor import editing
 from support.features import able, actions, execute, lenses, selection
 from support.project import memory

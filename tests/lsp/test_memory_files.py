@@ -1,8 +1,8 @@
 import pytest
 from lsprotocol import types as lsp
 
-from hive_lsp.memory.key_help import KEY_HELP
-from hive_lsp.memory.reader import KEYS, SENSOR_KEYS
+from hive_lsp.core.memory.reader import KEYS, SENSOR_KEYS
+from hive_lsp.features.editor.key_help import KEY_HELP
 from support.editor import editing
 from support.features import able, action, actions, applied, execute, lenses, selection
 from support.project import memory

@@ -54,7 +54,7 @@ def test_the_wheel_holds_every_file_of_the_package(shelf):
     with zipfile.ZipFile(next(shelf.glob("dist/*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if name.startswith("hive_lsp/")}
     assert packed == {path.relative_to(package).as_posix() for path in package.rglob("*") if path.is_file()}
-    assert {"hive_lsp/syntax/queries/python.scm", "hive_lsp/pack/go/go-defer-in-loop.md"} <= packed
+    assert {"hive_lsp/core/syntax/queries/python.scm", "hive_lsp/pack/go/go-defer-in-loop.md"} <= packed
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hive_lsp.errors import UserError
-from hive_lsp.ops.imports.importing import Options, import_knowledge
+from hive_lsp.features.importers.importing import Options, import_knowledge
 from hive_lsp.repo.git import find_repo
 from support.saving import SAVED, WIDE, saved_as
 

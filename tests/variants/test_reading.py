@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from hive_lsp.memory.config import read_config
-from hive_lsp.memory.reader import read_memory
-from hive_lsp.memory.span import decode
+from hive_lsp.core.memory.config import read_config
+from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.span import decode
 from support.agents import Agent
 from support.saving import SAVED, WIDE, saved_as
 

@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hive_lsp.memory import front_matter
-from hive_lsp.memory.writer import REMOVE, rewrite
+from hive_lsp.core.memory import front_matter
+from hive_lsp.core.memory.writer import REMOVE, rewrite
 
 TYPED = """\ufeff
 ---  \r

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hive_lsp import __version__
 from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
-from hive_lsp.cli.startup import hurry
+from hive_lsp.cli.startup import prewarm
 from hive_lsp.errors import UserError
 
 if TYPE_CHECKING:
-    from hive_lsp.engine.report import Report
+    from hive_lsp.core.engine.report import Report
 
 
 class Options(NamedTuple):
@@ -30,10 +30,10 @@ class Options(NamedTuple):
 
 
 def run_check(args: Options) -> int:
-    hurry("commit" if args.staged or args.hook == "pre-commit" else None)
+    prewarm("commit" if args.staged or args.hook == "pre-commit" else None)
     if args.hook:
         return _run_hook(args.hook, args)
-    from hive_lsp.ops.check import check
+    from hive_lsp.features.gate.check import check
 
     with progress_bar("Checking") as progress:
         report = check(
@@ -54,7 +54,7 @@ def run_check(args: Options) -> int:
     if is_bare and not report.files_checked and args.format == "text" and sys.stderr.isatty():
         remark("That covers uncommitted changes only; `--base REF` checks commits, and `--all` every file.")
     if args.summary:
-        from hive_lsp.render.markdown import report_markdown
+        from hive_lsp.features.gate.reports.markdown import report_markdown
 
         with open(args.summary, "a", encoding="utf-8", errors="replace") as file:
             print(report_markdown(report), file=file)
@@ -62,18 +62,18 @@ def run_check(args: Options) -> int:
 
 
 def _print(report: "Report", form: str) -> None:
-    from hive_lsp.render.text import report_text
+    from hive_lsp.features.gate.reports.text import report_text
 
     if form == "text":
         print(report_text(report, wants_colour()))
     elif form == "json":
         print_json(report.to_json())
     elif form == "markdown":
-        from hive_lsp.render.markdown import report_markdown
+        from hive_lsp.features.gate.reports.markdown import report_markdown
 
         print(report_markdown(report))
     else:
-        from hive_lsp.render import ci_formats
+        from hive_lsp.features.gate.reports import ci_formats
 
         if form == "github":
             print(ci_formats.github(report))
@@ -85,9 +85,9 @@ def _print(report: "Report", form: str) -> None:
 
 def _run_hook(hook: str, args: Options) -> int:
     """A hook that has nothing to say prints nothing."""
-    from hive_lsp.engine.report import Policy
-    from hive_lsp.ops.git_hooks import run_hook
-    from hive_lsp.render.text import hook_text
+    from hive_lsp.core.engine.report import Policy
+    from hive_lsp.features.gate.git_hooks import run_hook
+    from hive_lsp.features.gate.reports.text import hook_text
 
     if args.paths or args.fix or args.summary or args.format != "text":
         raise UserError("--hook takes no PATH, --fix, --summary or --format; use --staged or --base for those")

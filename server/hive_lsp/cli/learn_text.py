@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from hive_lsp.learn.model import Lesson
-from hive_lsp.memory.model import Sensor
-from hive_lsp.memory.prose import shorten
-from hive_lsp.ops.learn import Learned
-from hive_lsp.render.terminal import one_line, paint, plural, safe
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.prose import shorten
+from hive_lsp.core.text.terminal import one_line, paint, plural, safe
+from hive_lsp.features.learn.derive.model import Lesson
+from hive_lsp.features.learn.learn import Learned
 
 _MOST_PLACES = 10
 _HEADS = {"saved": "Learned", "planned": "Would learn", "known": "Already known"}

@@ -61,7 +61,7 @@ def positive(text: str) -> int:
 
 def open_repo() -> "Repo":
     """The repository around the current folder, which must have memories."""
-    from hive_lsp.ops.library import require_memories_folder
+    from hive_lsp.features.lessons.lookup import require_memories_folder
     from hive_lsp.repo.git import find_repo
 
     require_memories_folder(repo := find_repo())
@@ -73,15 +73,15 @@ def current_folder(repo: "Repo") -> str:
 
 
 def typed_paths(repo: "Repo", paths: list[str] | None) -> tuple[str, ...] | None:
-    from hive_lsp.ops.lesson_paths import from_root
+    from hive_lsp.features.lessons.lesson_paths import from_root
 
     return None if paths is None else from_root(repo, paths, current_folder(repo))
 
 
 def read_text_option(location: str) -> str:
     """The text of a file that an option names, or of stdin for `-`."""
-    from hive_lsp.memory.reader import MAX_MEMORY_SIZE
-    from hive_lsp.memory.span import decode
+    from hive_lsp.core.memory.reader import MAX_MEMORY_SIZE
+    from hive_lsp.core.memory.span import decode
     from hive_lsp.repo.disk import typed_location
 
     location = typed_location(location)

@@ -7,7 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from hive_lsp.cli.output import remark
-from hive_lsp.cli.startup import leave
+from hive_lsp.cli.parser import parse_and_run
+from hive_lsp.cli.startup import fast_exit
 from hive_lsp.errors import Refusal, UserError
 
 _INTERRUPTED = 130
@@ -25,14 +26,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     code = _exit_code(arguments)
     if argv is None and arguments[:1] in (["check"], ["hook"]):
-        leave(code)
+        fast_exit(code)
     return code
 
 
 def _exit_code(arguments: list[str]) -> int:
     _prepare_streams()
     try:
-        code = _run(arguments)
+        code = parse_and_run(arguments)
         sys.stdout.flush()
     except UserError as error:
         remark(f"hive-lsp: {error}")
@@ -69,19 +70,3 @@ def _explained(error: OSError) -> str:
     if cause.startswith("No usable temporary directory"):
         return "no temporary folder can be written; free some space, or set TMPDIR to another folder"
     return (f"{error.filename}: {cause}" if error.filename else cause) + _ADVICE.get(error.errno, "")
-
-
-def _run(arguments: list[str]) -> int:
-    """What runs at every commit and at every write of an agent does not wait for argparse."""
-    match arguments:
-        case ["check", "--staged"] | ["check", "--hook", "pre-commit"]:
-            from hive_lsp.cli.checking import Options, run_check
-
-            return run_check(Options(hook="pre-commit") if "--hook" in arguments else Options(staged=True))
-        case ["hook"]:
-            from hive_lsp.cli.agent_hook import answer_hook
-
-            return answer_hook()
-    from hive_lsp.cli.parser import parse_and_run
-
-    return parse_and_run(arguments)

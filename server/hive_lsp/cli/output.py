@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from hive_lsp.render.terminal import safe
+from hive_lsp.core.text.terminal import safe
 
 
 def wants_colour() -> bool:

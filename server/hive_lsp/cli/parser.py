@@ -20,8 +20,8 @@ _EPILOG = "Exit codes: 0 done or passed, 1 refused, 2 could not do the job."
 
 
 def command_names() -> list[str]:
-    files = os.listdir(commands.__path__[0])
-    return sorted(name[:-3].rstrip("_") for name in files if name.endswith(".py") and not name.startswith("_"))
+    entries = os.listdir(commands.__path__[0])
+    return sorted(name.removesuffix(".py").rstrip("_") for name in entries if name[0].isalpha())
 
 
 def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
@@ -33,7 +33,7 @@ def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in names:
         # `import` is a keyword, so its module ends in an underscore.
-        module = import_module(f"{commands.__name__}.{name}{'_' * (name == 'import')}")
+        module = import_module(f"{commands.__name__}.{'import_' if name == 'import' else name}")
         command = add_command(subparsers, name, module.__doc__ or "")
         command.set_defaults(run=getattr(module, "run", None))
         module.add_arguments(command)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from textwrap import indent
 
-from hive_lsp.ops.agents.ledger import LEDGER
-from hive_lsp.ops.run.plan import Plan
-from hive_lsp.ops.run.record import TaskRecord, left_out_location, record_location
-from hive_lsp.render.terminal import one_line, paint, plural, safe
+from hive_lsp.core.text.terminal import one_line, paint, plural, safe
+from hive_lsp.features.agents.ledger import LEDGER
+from hive_lsp.features.run.plan import Plan
+from hive_lsp.features.run.record import TaskRecord, left_out_location, record_location
 
 _STYLES = {"passed": "green", "merged": "green", "escalated": "red", "interrupted": "yellow"}
 _EVIDENCE_LINES = 20

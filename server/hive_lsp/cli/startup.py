@@ -9,23 +9,24 @@ from typing import Literal, NoReturn
 from hive_lsp.errors import UserError
 
 
-def hurry(gate: Literal["commit", "write"] | None = None) -> None:
+def prewarm(gate: Literal["commit", "write"] | None = None) -> None:
     """Starts the worker and git, to be ready by the time the rest is imported. Collecting cycles only costs time."""
     gc.disable()
-    from hive_lsp.repo import head_start, worker
+    from hive_lsp.repo import prefetch
+    from hive_lsp.repo.worker import pool
 
     # Where either is needed, the failure comes again and is reported.
     with suppress(OSError, UserError):
         if gate:
-            head_start.ask(gate)
-        worker.warm_up(fork=True)
+            prefetch.ask(gate)
+        pool.warm_up(fork=True)
 
 
-def leave(code: int) -> NoReturn:
+def fast_exit(code: int) -> NoReturn:
     """Ends the process without freeing every object first."""
-    from hive_lsp.repo import worker
+    from hive_lsp.repo.worker import pool
 
-    worker.stop_all()
+    pool.stop_all()
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

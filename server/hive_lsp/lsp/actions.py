@@ -6,20 +6,20 @@ from collections.abc import Sequence
 
 from lsprotocol import types as lsp
 
-from hive_lsp.engine.fixes import compatible
-from hive_lsp.engine.report import Finding
-from hive_lsp.engine.waiver_edit import Insertion, waiver_insertion
-from hive_lsp.lsp import verbs
+from hive_lsp.core.engine.fixes import compatible
+from hive_lsp.core.engine.report import Finding
+from hive_lsp.core.memory.layout import in_ai_folder
+from hive_lsp.core.memory.span import Span
+from hive_lsp.core.text.terminal import one_line
+from hive_lsp.features.editor.capture import KINDS, edits_lines
+from hive_lsp.features.editor.waiver_edit import Insertion, waiver_insertion
+from hive_lsp.lsp import command_helpers
 from hive_lsp.lsp.diagnostics import diagnostic_of, severity_of
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.memory_diagnostics import memory_actions
 from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.memory.span import Span
-from hive_lsp.ops.editor.capture import KINDS, edits_lines
-from hive_lsp.render.terminal import one_line
 
 QUICK_FIX = lsp.CodeActionKind.QuickFix
 FIX_ALL = "source.fixAll.hive-lsp"
@@ -41,7 +41,9 @@ def register(server: HiveServer) -> None:
             actions += await memory_actions(memory, params.range)
         elif file.project and (_is_asked_for(QUICK_FIX, params) or _is_asked_for(FIX_ALL, params)):
             actions += await _on_findings(server, file, file.project, params)
-        if not in_ai_folder(file.path) and (file.project or verbs.workspace_folder_of(server, file.document.uri)):
+        if not in_ai_folder(file.path) and (
+            file.project or command_helpers.workspace_folder_of(server, file.document.uri)
+        ):
             actions += _lessons(file, params)
         asked_for = [action for action in actions if _is_asked_for(action.kind or "", params)]
         if server.client_can("text_document.code_action") and not server.client_can(
@@ -79,7 +81,7 @@ async def _on_findings(
         if place and place.before.strip() not in "".join(document.lines.lines[max(finding.line - 2, 0) : finding.line]):
             title = f"Waive {slug} here, with a reason"
             waivers[place] = lsp.CodeAction(title, QUICK_FIX, about, edit=_waiving(server, document, place))
-        opening = verbs.command(f"Open the lesson {slug}", "open", uri=project.uri(finding.rule.path))
+        opening = command_helpers.command(f"Open the lesson {slug}", "open", uri=project.uri(finding.rule.path))
         lessons[slug] = lsp.CodeAction(opening.title, QUICK_FIX, about, command=opening)
     everything = _fixing(server, document, fixable)
     if fixes and len(fixable) > 1:
@@ -116,11 +118,13 @@ def _lessons(file: OpenFile, params: lsp.CodeActionParams) -> list[lsp.CodeActio
     # An editor asks on every move of the cursor, and would show its light bulb on every line.
     if params.context.trigger_kind == lsp.CodeActionTriggerKind.Automatic and params.range.start == params.range.end:
         return []
-    place = {"uri": params.text_document.uri, "range": verbs.range_json(params.range)}
-    commands = [verbs.command(f"Capture a lesson: {name}", "capture", type=k, **place) for k, name in KINDS.items()]
+    place = {"uri": params.text_document.uri, "range": command_helpers.range_json(params.range)}
+    commands = [
+        command_helpers.command(f"Capture a lesson: {name}", "capture", type=k, **place) for k, name in KINDS.items()
+    ]
     actions = [lsp.CodeAction(command.title, CAPTURE, command=command) for command in commands]
     before = file.project.live.committed(file.path) if file.project else None
-    if before is not None and edits_lines(before, file.document.text, *verbs.lines_of(params.range)):
-        command = verbs.command("Learn a lesson from this fix", "learn", **place)
+    if before is not None and edits_lines(before, file.document.text, *command_helpers.lines_of(params.range)):
+        command = command_helpers.command("Learn a lesson from this fix", "learn", **place)
         actions.insert(0, lsp.CodeAction(command.title, LEARN, command=command))
     return actions

@@ -18,7 +18,7 @@ from hive_lsp.lsp import (
     sync,
 )
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.repo import worker
+from hive_lsp.repo.worker import pool
 
 _FEATURES = (sync, hover, actions, capture, briefing, lenses, memory_language, renames, commands, commands_scan)
 
@@ -45,6 +45,6 @@ def serve() -> NoReturn:
     try:
         server.start_io()
     finally:
-        worker.stop_all()
+        pool.stop_all()
     # A thread may still be waiting on git or on stdin, and the server must not outlive its editor.
     os._exit(0)

@@ -3,24 +3,24 @@
 import asyncio
 from typing import Any
 
-from hive_lsp.lsp import verbs
+from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.text.cards import Card, memory_card
+from hive_lsp.features.editor.pages import briefing_page
+from hive_lsp.features.recall.briefing import briefing, module_contexts
+from hive_lsp.lsp import command_helpers
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.model import Memory
-from hive_lsp.ops.recall.briefing import briefing, module_contexts
-from hive_lsp.render.cards import Card, memory_card
-from hive_lsp.render.pages import briefing_page
 
 _MOST_OTHERS = 30
 
 
 def register(server: HiveServer) -> None:
-    verbs.add_verb(server, "briefing", _briefing)
+    command_helpers.add_verb(server, "briefing", _briefing)
 
 
-async def _briefing(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
-    project, path = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
-    symbol = verbs.text_in(arguments, "symbol")
-    text = (await verbs.document_at(server, project, path)).text
+async def _briefing(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
+    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
+    symbol = command_helpers.text_in(arguments, "symbol")
+    text = (await command_helpers.document_at(server, project, path)).text
     shelf, buffers = await project.lessons(latest=True), server.buffers_in(project)
 
     def page() -> str:
@@ -43,7 +43,7 @@ async def _briefing(server: HiveServer, arguments: verbs.Arguments) -> dict[str,
         return briefing_page(path, modules, list(map(card, anchored)), others)
 
     markdown = await asyncio.to_thread(page)
-    uri = await verbs.write_page(project, "briefing", markdown)
+    uri = await command_helpers.write_page(project, "briefing", markdown)
     if arguments.get("show", True):
-        verbs.show(server, uri)
+        command_helpers.show(server, uri)
     return {"markdown": markdown, "uri": uri}

@@ -5,15 +5,15 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
+from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.text.terminal import one_line
 from hive_lsp.errors import UserError
-from hive_lsp.lsp import verbs
+from hive_lsp.features.editor.anchor_index import AnchorIndex
+from hive_lsp.features.lessons import memories
+from hive_lsp.features.lessons.permissions import Saved
+from hive_lsp.lsp import command_helpers
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.model import Memory
-from hive_lsp.ops import memories
-from hive_lsp.ops.actors import Saved
-from hive_lsp.ops.editor.shelf import Shelf
-from hive_lsp.render.terminal import one_line
 
 CHANGED = "hive-lsp/changed"
 _MOST_RESULTS = 50
@@ -21,10 +21,10 @@ _MOST_SYMBOLS = 500
 
 
 def register(server: HiveServer) -> None:
-    verbs.add_verb(server, "list", _list)
-    verbs.add_verb(server, "search", _search)
-    verbs.add_verb(server, "approve", _approve)
-    verbs.add_verb(server, "reject", _reject)
+    command_helpers.add_verb(server, "list", _list)
+    command_helpers.add_verb(server, "search", _search)
+    command_helpers.add_verb(server, "approve", _approve)
+    command_helpers.add_verb(server, "reject", _reject)
 
     async def announce(_: Project) -> None:
         wishes = server.client_can("experimental")
@@ -45,40 +45,44 @@ def register(server: HiveServer) -> None:
         return found[:_MOST_SYMBOLS]
 
 
-async def _list(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
+async def _list(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
     """With `about`, only those anchored to the file at `uri`, best first."""
-    project, path = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
+    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
     shelf = await _shelf(server, project)
     if arguments.get("about"):
-        document = await verbs.document_at(server, project, path)
+        document = await command_helpers.document_at(server, project, path)
         found = shelf.about(path, await asyncio.to_thread(shelf.marks_in, path, document.text))
     else:
         found = sorted(shelf.by_path.values(), key=lambda memory: memory.created_at or "", reverse=True)
     return {"memories": [_entry(project, memory) for memory in found]}
 
 
-async def _search(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
-    from hive_lsp.ops.recall.search import search
+async def _search(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
+    from hive_lsp.features.recall.search import search
 
-    project, _ = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
-    results = await asyncio.to_thread(search, project.repo, verbs.text_in(arguments, "query"), limit=_MOST_RESULTS)
+    project, _ = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
+    results = await asyncio.to_thread(
+        search, project.repo, command_helpers.text_in(arguments, "query"), limit=_MOST_RESULTS
+    )
     described = zip(results.hits, results.to_json()["memories"], strict=True)
     return {"memories": [{**found, **_entry(project, hit.memory)} for hit, found in described]}
 
 
-async def _approve(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
+async def _approve(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
     project, path = await _memory_at(server, arguments)
     return await _reviewed(server, project, await asyncio.to_thread(memories.approve, project.repo, "human", path))
 
 
-async def _reject(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
+async def _reject(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
     project, path = await _memory_at(server, arguments)
-    saved = await asyncio.to_thread(memories.reject, project.repo, "human", path, verbs.text_in(arguments, "reason"))
+    saved = await asyncio.to_thread(
+        memories.reject, project.repo, "human", path, command_helpers.text_in(arguments, "reason")
+    )
     return await _reviewed(server, project, saved)
 
 
-async def _memory_at(server: HiveServer, arguments: verbs.Arguments) -> tuple[Project, str]:
-    project, path = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
+async def _memory_at(server: HiveServer, arguments: command_helpers.Arguments) -> tuple[Project, str]:
+    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
     await server.refresh(project)
     if path not in (await project.lessons(latest=True)).by_path:
         raise UserError(f"{path or 'this folder'} is not a memory that can be read; open one under .ai/memories/")
@@ -88,11 +92,11 @@ async def _memory_at(server: HiveServer, arguments: verbs.Arguments) -> tuple[Pr
 async def _reviewed(server: HiveServer, project: Project, saved: Saved) -> dict[str, Any]:
     await server.refresh(project)
     for note in saved.notes:
-        verbs.tell(server, one_line(note))
+        command_helpers.tell(server, one_line(note))
     return _entry(project, saved.memory)
 
 
-async def _shelf(server: HiveServer, project: Project) -> Shelf:
+async def _shelf(server: HiveServer, project: Project) -> AnchorIndex:
     # A project is watched from its first refresh, which otherwise waits for a file to be opened.
     if project.live.case is None or await asyncio.to_thread(project.live.is_stale):
         await server.refresh(project)

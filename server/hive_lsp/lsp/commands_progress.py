@@ -11,8 +11,8 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.repo.runner import Progress
-from hive_lsp.repo.stopping import stop_signal
+from hive_lsp.repo.worker.runner import Progress
+from hive_lsp.repo.worker.stopping import stop_signal
 
 T = TypeVar("T")
 

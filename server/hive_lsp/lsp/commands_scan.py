@@ -7,17 +7,17 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from hive_lsp.engine.report import Finding, Report
-from hive_lsp.lsp import diagnostics, verbs
+from hive_lsp.core.engine.report import Finding, Report
+from hive_lsp.core.memory.model import Problem
+from hive_lsp.core.text.terminal import plural, safe
+from hive_lsp.features.editor.scan import scan
+from hive_lsp.features.gate.check import check_with_commands
+from hive_lsp.lsp import command_helpers, diagnostics
 from hive_lsp.lsp.commands_progress import with_progress
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.memory_diagnostics import problem_diagnostic
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.model import Problem
-from hive_lsp.ops.check import check_with_commands
-from hive_lsp.ops.editor.scan import scan
-from hive_lsp.render.terminal import plural, safe
 from hive_lsp.repo import disk
 
 # More would freeze an editor's list.
@@ -29,8 +29,8 @@ Diagnostics = dict[str, list[lsp.Diagnostic]]  # by URI
 def register(server: HiveServer) -> None:
     pushed: dict[Project, set[str]] = {}
 
-    async def scan_and_push(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any] | None:
-        project, _ = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
+    async def scan_and_push(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any] | None:
+        project, _ = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
         report = await with_progress(server, "hive-lsp: scanning", lambda progress: scan(project.repo, progress))
         if report is None:
             return None
@@ -41,13 +41,13 @@ def register(server: HiveServer) -> None:
             pushed[project] = set(found)
         return _answer(server, found, _scan_summary(report))
 
-    verbs.add_verb(server, "scan", scan_and_push)
-    verbs.add_verb(server, "runSensors", _run_sensors)
+    command_helpers.add_verb(server, "scan", scan_and_push)
+    command_helpers.add_verb(server, "runSensors", _run_sensors)
 
 
-async def _run_sensors(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any] | None:
+async def _run_sensors(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any] | None:
     """For a folder, those that the uncommitted change touches there."""
-    project, path = await verbs.place_of(server, verbs.text_in(arguments, "uri"))
+    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
 
     def run(_: object) -> Report:
         return check_with_commands(project.repo, [path] if path else [])
@@ -97,7 +97,7 @@ def _push(server: HiveServer, project: Project, found: Diagnostics) -> None:
 
 
 def _answer(server: HiveServer, found: Diagnostics, summary: str) -> dict[str, Any]:
-    verbs.tell(server, summary)
+    command_helpers.tell(server, summary)
     return {"summary": summary, "files": [{"uri": uri, "diagnostics": items} for uri, items in found.items()]}
 
 

@@ -4,14 +4,14 @@ from collections.abc import Awaitable
 
 from lsprotocol import types as lsp
 
-from hive_lsp.engine.report import Finding, Report
+from hive_lsp.core.engine.report import Finding, Report
+from hive_lsp.core.memory.config import read_config
+from hive_lsp.core.memory.layout import is_config_file
 from hive_lsp.lsp.documents import SOURCE, Document
 from hive_lsp.lsp.memory_diagnostics import memory_diagnostics, problem_diagnostic
 from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.config import read_config
-from hive_lsp.memory.layout import is_config_file
 
 _Severity = lsp.DiagnosticSeverity
 _BY_SEVERITY = {"block": _Severity.Error, "warn": _Severity.Warning, "review": _Severity.Information}

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from lsprotocol import types as lsp
 
-from hive_lsp.memory.span import Lines, Span, normalise
+from hive_lsp.core.memory.span import Lines, Span, normalise
 
 SOURCE = "hive-lsp"  # of every diagnostic
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

@@ -5,16 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 
 from lsprotocol import types as lsp
 
-from hive_lsp.engine.report import Finding
+from hive_lsp.core.engine.report import Finding
+from hive_lsp.core.memory.layout import in_ai_folder, is_memory_file
+from hive_lsp.core.text.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
+from hive_lsp.features.editor.anchor_index import AnchorIndex, ResolvedAnchor
+from hive_lsp.features.editor.key_help import keys_under
+from hive_lsp.features.editor.yaml_positions import scalar_at
 from hive_lsp.lsp.diagnostics import severity_of
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.cursor import scalar_at
-from hive_lsp.memory.key_help import keys_under
-from hive_lsp.memory.layout import in_ai_folder, is_memory_file
-from hive_lsp.ops.editor.shelf import Mark, Shelf
-from hive_lsp.render.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
 
 _GRAVITY = ("block", "warn", "review")
 _MOST_PREPARED = 3
@@ -66,9 +66,9 @@ def _key_help(document: Document, position: lsp.Position) -> lsp.Hover | None:
 
 
 def _cards(
-    shelf: Shelf,
+    shelf: AnchorIndex,
     findings: Sequence[Finding],
-    marks: Sequence[Mark],
+    marks: Sequence[ResolvedAnchor],
     buffers: Mapping[str, str],
     link: Callable[[str], str],
 ) -> list[Card]:

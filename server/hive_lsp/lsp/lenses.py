@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from lsprotocol import types as lsp
 
-from hive_lsp.lsp import verbs
+from hive_lsp.core.memory.layout import in_ai_folder
+from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.prose import shorten
+from hive_lsp.core.memory.span import Span
+from hive_lsp.core.text.terminal import one_line, plural
+from hive_lsp.features.editor.anchor_index import AnchorIndex, ResolvedAnchor
+from hive_lsp.features.editor.pages import matches_summary
+from hive_lsp.features.recall.briefing import module_contexts
+from hive_lsp.lsp import command_helpers
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.memory.model import Memory
-from hive_lsp.memory.prose import shorten
-from hive_lsp.memory.span import Span
-from hive_lsp.ops.editor.shelf import Mark, Shelf
-from hive_lsp.ops.recall.briefing import module_contexts
-from hive_lsp.render.pages import matches_summary
-from hive_lsp.render.terminal import one_line, plural
 
 _TITLE_LENGTH = 80
 # A count that takes longer is left to `codeLens/resolve`.
@@ -61,7 +61,7 @@ def _refresh(server: HiveServer) -> None:
         server.workspace_code_lens_refresh(None)
 
 
-async def _correct(server: HiveServer, file: OpenFile, shelf: Shelf, shown: Sequence[Mark]) -> None:
+async def _correct(server: HiveServer, file: OpenFile, shelf: AnchorIndex, shown: Sequence[ResolvedAnchor]) -> None:
     """Parses the file once the typing pauses, which also readies it for a hover."""
     document = file.document
     await asyncio.sleep(_TYPING_PAUSE)
@@ -72,7 +72,7 @@ async def _correct(server: HiveServer, file: OpenFile, shelf: Shelf, shown: Sequ
 
 
 def _on_code(
-    project: Project, shelf: Shelf, path: str, document: Document, marks: Sequence[Mark]
+    project: Project, shelf: AnchorIndex, path: str, document: Document, marks: Sequence[ResolvedAnchor]
 ) -> list[lsp.CodeLens]:
     lenses = []
     lessons, modules = shelf.about(path, marks), module_contexts(project.repo, path)
@@ -81,18 +81,18 @@ def _on_code(
             *[plural(len(lessons), "lesson")] * bool(lessons),
             *(part.heading.replace("M", "m", 1) for part in modules),
         ]
-        command = verbs.command(one_line(f"Briefing: {', '.join(contents)}"), "briefing", uri=document.uri)
+        command = command_helpers.command(one_line(f"Briefing: {', '.join(contents)}"), "briefing", uri=document.uri)
         lenses.append(lsp.CodeLens(document.range(Span(1, 1, 1, 1)), command))
-    by_place: dict[Span, list[Mark]] = {}
+    by_place: dict[Span, list[ResolvedAnchor]] = {}
     for mark in marks:
         by_place.setdefault(mark.definition.name_span, []).append(mark)
     for span, here in sorted(by_place.items()):
         memories = list({mark.pin.memory.path: mark.pin.memory for mark in here}.values())
         symbol = here[0].definition.qualified_name
         command = (
-            verbs.command(_title(memories), "briefing", uri=document.uri, symbol=symbol)
+            command_helpers.command(_title(memories), "briefing", uri=document.uri, symbol=symbol)
             if memories[1:]
-            else verbs.command(_title(memories), "open", uri=project.uri(memories[0].path))
+            else command_helpers.command(_title(memories), "open", uri=project.uri(memories[0].path))
         )
         lenses.append(lsp.CodeLens(document.range(span), command))
     return lenses
@@ -119,4 +119,6 @@ async def _counted(memory: OpenMemory) -> lsp.Command:
     if not found or not rule:
         return lsp.Command("The sensor cannot run", "")
     off = f" (the sensor is off: {rule.retired_by})" if rule.retired_by else ""
-    return verbs.command(one_line(matches_summary(found.hits, found.unjudged) + off), "matches", uri=memory.uri)
+    return command_helpers.command(
+        one_line(matches_summary(found.hits, found.unjudged) + off), "matches", uri=memory.uri
+    )

@@ -7,15 +7,15 @@ from contextlib import suppress
 
 from lsprotocol import types as lsp
 
+from hive_lsp.core.memory.model import Problem
+from hive_lsp.core.text.terminal import one_line
 from hive_lsp.errors import UserError
+from hive_lsp.features.editor.yaml_positions import scalars
+from hive_lsp.features.lessons.anchors import Part
+from hive_lsp.features.lessons.anchors_repair import repairs_for
 from hive_lsp.lsp.documents import SOURCE, Document
-from hive_lsp.lsp.open_memory import OpenMemory, Study
+from hive_lsp.lsp.open_memory import MemoryAnalysis, OpenMemory
 from hive_lsp.lsp.renames import rewriting
-from hive_lsp.memory.cursor import scalars
-from hive_lsp.memory.model import Problem
-from hive_lsp.ops.anchors import Part
-from hive_lsp.ops.anchors_repair import repairs_for
-from hive_lsp.render.terminal import one_line
 
 _Severity = lsp.DiagnosticSeverity
 _MISSPELT = re.compile(r"unknown [a-z ]*key `([^`]+)`; did you mean `([^`]+)`")
@@ -26,12 +26,12 @@ def problem_diagnostic(document: Document, problem: Problem) -> lsp.Diagnostic:
     return lsp.Diagnostic(document.line_range(problem.line), problem.message, severity, code="problem", source=SOURCE)
 
 
-def memory_diagnostics(study: Study) -> list[lsp.Diagnostic]:
+def memory_diagnostics(study: MemoryAnalysis) -> list[lsp.Diagnostic]:
     problems = [problem_diagnostic(study.document, problem) for problem in study.examined.problems]
     return [*problems, *(diagnostic for _, diagnostic in _anchors(study))]
 
 
-def _anchors(study: Study) -> list[tuple[Part, lsp.Diagnostic]]:
+def _anchors(study: MemoryAnalysis) -> list[tuple[Part, lsp.Diagnostic]]:
     if not study.anchors or not (parts := [part for part in study.anchors.parts if part.state != "fresh"]):
         return []
     document, memory = study.document, study.anchors.memory
@@ -74,7 +74,7 @@ async def memory_actions(memory: OpenMemory, selection: lsp.Range) -> list[lsp.C
     return list(actions.values())
 
 
-def _respellings(study: Study) -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
+def _respellings(study: MemoryAnalysis) -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
     document = study.document
     for problem in study.examined.problems:
         if misspelt := _MISSPELT.match(problem.message):

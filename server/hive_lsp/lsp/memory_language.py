@@ -6,17 +6,17 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
+from hive_lsp.core.memory.span import Span
 from hive_lsp.errors import UserError
-from hive_lsp.lsp import diagnostics, verbs
+from hive_lsp.features.editor.memory_file import Matches
+from hive_lsp.features.editor.memory_words import Suggestion, suggestions, targets
+from hive_lsp.features.editor.pages import matches_page
+from hive_lsp.features.editor.yaml_positions import Scalar, scalar_at, typed_at
+from hive_lsp.lsp import command_helpers, diagnostics
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.cursor import Scalar, scalar_at, typed_at
-from hive_lsp.memory.span import Span
-from hive_lsp.ops.editor.memory_file import Matches
-from hive_lsp.ops.editor.memory_words import Suggestion, suggestions, targets
-from hive_lsp.render.pages import matches_page
 
 _Kind = lsp.CompletionItemKind
 _KINDS = {
@@ -31,7 +31,7 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w.][\w./$@+ -]*")
 
 
 def register(server: HiveServer) -> None:
-    verbs.add_verb(server, "matches", _show_matches)
+    command_helpers.add_verb(server, "matches", _show_matches)
 
     async def verify_again(project: Project) -> None:
         for file in server.files_in(project):
@@ -102,12 +102,16 @@ def _located(memory: OpenMemory, found: Matches) -> list[lsp.Location]:
     return [location for locations in files for location in locations]
 
 
-async def _show_matches(server: HiveServer, arguments: verbs.Arguments) -> dict[str, Any]:
-    memory = open_memory(server, await server.located(verbs.text_in(arguments, "uri")))
+async def _show_matches(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
+    memory = open_memory(server, await server.located(command_helpers.text_in(arguments, "uri")))
     found = memory and await memory.matches(anew=True)
     if not memory or not found:
         raise UserError("`uri` must be an open memory whose sensor has a pattern that compiles")
     if arguments.get("show", True):
         page = matches_page(memory.path, found.hits, found.texts, found.unjudged, memory.project.uri)
-        verbs.show(server, await verbs.write_page(memory.project, "matches", page))
-    return {"locations": [{"uri": one.uri, "range": verbs.range_json(one.range)} for one in _located(memory, found)]}
+        command_helpers.show(server, await command_helpers.write_page(memory.project, "matches", page))
+    return {
+        "locations": [
+            {"uri": one.uri, "range": command_helpers.range_json(one.range)} for one in _located(memory, found)
+        ]
+    }

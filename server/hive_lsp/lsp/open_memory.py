@@ -4,15 +4,15 @@ import asyncio
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from hive_lsp.engine.rule import Rule
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.memory.layout import is_memory_file
+from hive_lsp.core.memory.model import Memory
+from hive_lsp.features.editor.memory_file import Examined, Matches, examine, matches_of
+from hive_lsp.features.lessons.anchors import Verified, Verifier
+from hive_lsp.features.lessons.anchors_repair import Changes, confirmation
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.layout import is_memory_file
-from hive_lsp.memory.model import Memory
-from hive_lsp.ops.anchors import Verified, Verifier
-from hive_lsp.ops.anchors_repair import Changes, confirmation
-from hive_lsp.ops.editor.memory_file import Examined, Matches, examine, matches_of
 from hive_lsp.repo import clock
 
 _FIRST_VERIFICATION = 1.0
@@ -20,7 +20,7 @@ _FIRST_VERIFICATION = 1.0
 _TYPING_PAUSE = 0.2
 
 
-class Study(NamedTuple):
+class MemoryAnalysis(NamedTuple):
     document: Document
     examined: Examined
     anchors: Verified | None  # None for a memory that is unreadable or off
@@ -43,16 +43,16 @@ class OpenMemory:
         file = self.server.files.get(self.uri)
         return file.document if file else Document(self.uri, "", self.server.encoding)
 
-    async def study(self) -> Study:
+    async def study(self) -> MemoryAnalysis:
         document, examined, glanced = await self._examine()
         saved = self._verified
         if not glanced or not saved:
-            return Study(document, examined, glanced)
+            return MemoryAnalysis(document, examined, glanced)
         if _anchoring(saved.memory) == _anchoring(glanced.memory):
-            return Study(document, examined, saved._replace(memory=glanced.memory))
+            return MemoryAnalysis(document, examined, saved._replace(memory=glanced.memory))
         excused = {part.name for part in saved.parts if not part.is_symbol and not part.is_dead}
         parts = tuple(part for part in glanced.parts if part.is_symbol or part.name not in excused)
-        return Study(document, examined, glanced._replace(parts=parts))
+        return MemoryAnalysis(document, examined, glanced._replace(parts=parts))
 
     async def opened(self) -> "asyncio.Future[bool] | None":
         """Waits a moment for the first verification, and returns it if it is still running."""

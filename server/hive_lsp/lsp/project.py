@@ -8,14 +8,14 @@ from typing import TypeVar
 
 from pygls.uris import from_fs_path
 
-from hive_lsp.engine.report import Report
-from hive_lsp.engine.rule import Rulebook
+from hive_lsp.core.engine.report import Report
+from hive_lsp.core.engine.rule import Rulebook
+from hive_lsp.core.memory.model import Problem
 from hive_lsp.errors import UserError
+from hive_lsp.features.editor.anchor_index import AnchorIndex, load_shelf
+from hive_lsp.features.editor.live import LiveCheck
+from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.lsp.documents import Document
-from hive_lsp.memory.model import Problem
-from hive_lsp.ops.editor.live import LiveCheck
-from hive_lsp.ops.editor.shelf import Shelf, load_shelf
-from hive_lsp.repo.code import Code, History
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import Tree
 
@@ -27,8 +27,8 @@ class Project:
     def __init__(self, repo: Repo, shown_root: str) -> None:
         self.repo = repo
         self.live = LiveCheck(repo)
-        self.shelf: Shelf | None = None
-        self._shelving: tuple[int, asyncio.Future[Shelf]] | None = None  # with the generation that it is for
+        self.shelf: AnchorIndex | None = None
+        self._shelving: tuple[int, asyncio.Future[AnchorIndex]] | None = None  # with the generation that it is for
         self.announced: set[Problem | str] = set()
         self._shown_root = shown_root  # differs from the real one in a workspace opened through a link
         self._thread = ThreadPoolExecutor(1)
@@ -44,7 +44,7 @@ class Project:
         """Runs work on `live`, one piece at a time, while the server goes on answering."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    async def lessons(self, *, latest: bool = False) -> Shelf:
+    async def lessons(self, *, latest: bool = False) -> AnchorIndex:
         """The memories, indexed. If reading them again is slow the last ones serve, unless `latest` is set."""
         if self._shelving is None or self._shelving[0] != self.live.generation:
             self._shelving = self.live.generation, asyncio.ensure_future(self._shelve(self._shelving))
@@ -53,13 +53,13 @@ class Project:
             await asyncio.wait([loading], timeout=_QUICK_RELOAD if self.shelf and not latest else None)
         return self.shelf if self.shelf and not loading.done() else loading.result()
 
-    async def _shelve(self, earlier: "tuple[int, asyncio.Future[Shelf]] | None") -> Shelf:
+    async def _shelve(self, earlier: "tuple[int, asyncio.Future[AnchorIndex]] | None") -> AnchorIndex:
         if earlier:
             await asyncio.wait([earlier[1]])
         try:
             self.shelf = await asyncio.to_thread(load_shelf, self.repo, self.shelf)
         except (UserError, OSError):  # the user hears of it once, from the diagnostics
-            self.shelf = self.shelf or Shelf((), Code(Tree(self.repo)), History(self.repo))
+            self.shelf = self.shelf or AnchorIndex((), Code(Tree(self.repo)), History(self.repo))
         return self.shelf
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lsprotocol import types as lsp
 
+from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.span import Span, normalise, shared_ends
 from hive_lsp.errors import UserError
-from hive_lsp.lsp import verbs
+from hive_lsp.features.editor.anchor_index import AnchorIndex, load_shelf
+from hive_lsp.features.lessons.anchors_repair import Changes, after_moves
+from hive_lsp.features.lessons.save import edit_memory, edited_text
+from hive_lsp.lsp import command_helpers
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.memory.reader import read_memory
-from hive_lsp.memory.span import Span, normalise, shared_ends
-from hive_lsp.ops.anchors_repair import Changes, after_moves
-from hive_lsp.ops.editor.shelf import Shelf, load_shelf
-from hive_lsp.ops.save import edit_memory, edited_text
 
 _ANYTHING = lsp.FileOperationRegistrationOptions([lsp.FileOperationFilter(lsp.FileOperationPattern("**/*"), "file")])
 
@@ -31,7 +31,7 @@ def register(server: HiveServer) -> None:
             shelf = await asyncio.to_thread(load_shelf, project.repo, project.shelf)
             unsaved = [file.path for file in server.files_in(project) if file.path in shelf.by_path]
             for path in {*dict(await asyncio.to_thread(list, _changes(shelf, moves))), *unsaved}:
-                document = await verbs.document_at(server, project, path)
+                document = await command_helpers.document_at(server, project, path)
                 memory = read_memory(path, document.text)[0]
                 changes = await asyncio.to_thread(after_moves, memory, moves, shelf.code) if memory else {}
                 try:
@@ -64,7 +64,7 @@ async def _moves(server: HiveServer, files: Sequence[lsp.FileRename]) -> dict[Pr
     return moves
 
 
-def _changes(shelf: Shelf, moves: Mapping[str, str]) -> Iterator[tuple[str, Changes]]:
+def _changes(shelf: AnchorIndex, moves: Mapping[str, str]) -> Iterator[tuple[str, Changes]]:
     return ((path, changes) for path, m in shelf.by_path.items() if (changes := after_moves(m, moves, shelf.code)))
 
 

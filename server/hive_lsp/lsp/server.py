@@ -11,11 +11,11 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from hive_lsp import __version__
-from hive_lsp.engine.report import Report
+from hive_lsp.core.engine.report import Report
+from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
-from hive_lsp.memory.layout import in_ai_folder
 from hive_lsp.repo.git import Repo, find_repo
 
 _log = logging.getLogger(__name__)

@@ -7,13 +7,13 @@ import sys
 
 from pygls.uris import to_fs_path
 
+from hive_lsp.core.text.terminal import one_line
 from hive_lsp.lsp import diagnostics
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
-from hive_lsp.render.terminal import one_line
-from hive_lsp.repo import worker
 from hive_lsp.repo.git import folders_above
+from hive_lsp.repo.worker import pool
 
 _INTERVAL = 0.5
 _log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ async def end_with_editor(process_id: int) -> None:
         return
     while _is_running(process_id):
         await asyncio.sleep(_INTERVAL)
-    worker.stop_all()
+    pool.stop_all()
     os._exit(0)
 
 

@@ -6,14 +6,14 @@ from typing import Annotated, Any, NamedTuple
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hive_lsp.engine.report import Finding, Policy, Report
-from hive_lsp.engine.scope import entries
+from hive_lsp.core.engine.report import Finding, Policy, Report
+from hive_lsp.core.engine.scope import entries
 from hive_lsp.errors import UserError
+from hive_lsp.features.gate.check import check_comparison
+from hive_lsp.features.gate.reports.text import summary
+from hive_lsp.features.lessons.lookup import find_memory, require_memories_folder
+from hive_lsp.features.recall.index.briefing import tokens_in
 from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, without_empty
-from hive_lsp.ops.check import check_comparison
-from hive_lsp.ops.library import find_memory, require_memories_folder
-from hive_lsp.recall.briefing import tokens_in
-from hive_lsp.render.text import summary
 from hive_lsp.repo import comparisons
 
 _AGENT = Policy(agent=True)
@@ -37,7 +37,7 @@ class CodeTools(NamedTuple):
         require_memories_folder(repo)
         within = entries("", self.project.paths(paths))
         if diff and diff.strip():
-            from hive_lsp.ops.diff_check import check_diff
+            from hive_lsp.features.gate.diff_check import check_diff
 
             return answer(_verdict(check_diff(repo, diff, within, _AGENT)))
         comparison = comparisons.staged(repo) if staged else comparisons.work_tree(repo)
@@ -47,7 +47,7 @@ class CodeTools(NamedTuple):
 
     def _known(self, paths: tuple[str, ...]) -> list[str]:
         """Each glob as the files that it matches. A misspelt path must not pass for a clean one."""
-        from hive_lsp.engine.scope import is_glob, matches
+        from hive_lsp.core.engine.scope import is_glob, matches
 
         parents, on_disk = comparisons.work_tree(self.project.repo) if paths else ((), None)
         files = dict.fromkeys(file for tree in (*parents, on_disk) if tree for file in tree.files())
@@ -64,8 +64,8 @@ class CodeTools(NamedTuple):
         update: Annotated[bool, Field(description="Repair the anchors whose code has moved")] = False,
     ) -> CallToolResult:
         """After renaming or moving code, find the memories whose anchors are changed, moved or missing."""
-        from hive_lsp.ops.anchors import verify
-        from hive_lsp.ops.anchors_repair import repair
+        from hive_lsp.features.lessons.anchors import verify
+        from hive_lsp.features.lessons.anchors_repair import repair
 
         repo = self.project.repo
         require_memories_folder(repo)
@@ -93,7 +93,7 @@ class CodeTools(NamedTuple):
         max_tokens: Annotated[int, Field(ge=1)] = 3000,
     ) -> CallToolResult:
         """Find where a symbol is defined, or outline files, without reading them. Each entry is `line kind name`."""
-        from hive_lsp.ops.recall.code_map import code_map
+        from hive_lsp.features.recall.code_map import code_map
 
         files: list[dict[str, Any]] = []
         for path, found in code_map(self.project.repo, entries("", self.project.paths(paths)), file, symbol):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from mcp.types import CallToolResult, TextContent
 from pydantic import BeforeValidator, Field
 
-from hive_lsp.ops.lesson_paths import from_root
+from hive_lsp.features.lessons.lesson_paths import from_root
 from hive_lsp.repo.git import Repo
 
 _ARGUMENTS = {"from-fix": "learn_from_fix", "timeout": "timeout_ms"}

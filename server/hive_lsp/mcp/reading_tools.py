@@ -6,17 +6,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hive_lsp.engine.scope import entries
+from hive_lsp.core.engine.scope import entries
+from hive_lsp.core.memory.model import STATUSES, TYPES
 from hive_lsp.errors import UserError
+from hive_lsp.features.recall.briefing import BUDGETS, briefing
+from hive_lsp.features.recall.index.briefing import Briefing
+from hive_lsp.features.recall.index.filters import ANY_STATUS, Filters
+from hive_lsp.features.recall.index.usage import RANKINGS
+from hive_lsp.features.recall.reading import read
+from hive_lsp.features.recall.search import require_something_to_search, search
 from hive_lsp.mcp.common import MemoryName, Names, Paths, Project, Symbols, answer, choice, without_empty
-from hive_lsp.memory.model import STATUSES, TYPES
-from hive_lsp.ops.extras import has_extra, missing_extra
-from hive_lsp.ops.recall.briefing import BUDGETS, briefing
-from hive_lsp.ops.recall.reading import read
-from hive_lsp.ops.recall.search import require_something_to_search, search
-from hive_lsp.recall.briefing import Briefing
-from hive_lsp.recall.filters import ANY_STATUS, Filters
-from hive_lsp.recall.usage import RANKINGS
+from hive_lsp.repo.extras import has_extra, missing_extra
 
 Task = Annotated[str, Field(description="What you are about to do, in a sentence or two")]
 Detail = Annotated[Literal["full", "compact", "actions"], Field(description="compact: one line for each lesson")]

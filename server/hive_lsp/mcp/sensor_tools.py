@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from hive_lsp.engine.scope import entries
+from hive_lsp.core.engine.scope import entries
+from hive_lsp.core.memory.model import SENSOR_KINDS, SEVERITIES
 from hive_lsp.errors import UserError
+from hive_lsp.features.sensors.arm import Proposal, propose
+from hive_lsp.features.sensors.scaffold_text import FRAMEWORKS, STYLES
 from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, choice, without_empty
-from hive_lsp.memory.model import SENSOR_KINDS, SEVERITIES
-from hive_lsp.ops.sensors.arm import Proposal, propose
-from hive_lsp.render.scaffolds import FRAMEWORKS, STYLES
 
 _MOST_PLACES = 20
 
@@ -76,7 +76,7 @@ class SensorTools(NamedTuple):
     ) -> CallToolResult:
         """For a lesson that no pattern can catch, write a pending test for you to fill in. Gives the command with
         which a person then makes it the lesson's sensor."""
-        from hive_lsp.ops.sensors.scaffold import Request, scaffold, write_scaffold
+        from hive_lsp.features.sensors.scaffold import Request, scaffold, write_scaffold
 
         out = next(iter(self.project.paths([out_path or ""])), None)
         planned = scaffold(self.project.repo, memory_id, Request(framework, style, reference, red_ref, out))
@@ -96,7 +96,7 @@ class SensorTools(NamedTuple):
     ) -> CallToolResult:
         """After fixing a bug, derive a lesson, a sensor and an automatic fix from the change itself, and list the
         other places that have the same mistake."""
-        from hive_lsp.ops.learn import NOTHING_TO_LEARN, TimeLimit, learn
+        from hive_lsp.features.learn.learn import NOTHING_TO_LEARN, TimeLimit, learn
 
         within = entries("", self.project.paths(paths))
         limit = TimeLimit()

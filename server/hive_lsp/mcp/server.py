@@ -15,16 +15,16 @@ from mcp.server.mcpserver.exceptions import ResourceNotFoundError, ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Resource, TextContent, ToolAnnotations
 
 from hive_lsp import __version__
+from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.errors import UserError
+from hive_lsp.features.recall.corpus import corpus_of
+from hive_lsp.features.recall.reading import file_text, read
 from hive_lsp.mcp import prompts
 from hive_lsp.mcp.code_tools import CodeTools
 from hive_lsp.mcp.common import Project, in_tool_terms
 from hive_lsp.mcp.reading_tools import ReadingTools
 from hive_lsp.mcp.sensor_tools import SensorTools
 from hive_lsp.mcp.writing_tools import WritingTools
-from hive_lsp.memory.spelling import did_you_mean
-from hive_lsp.ops.recall.corpus import corpus_of
-from hive_lsp.ops.recall.reading import file_text, read
 
 Tool = Callable[..., CallToolResult]
 

@@ -5,13 +5,13 @@ from typing import Annotated, Any, NamedTuple
 from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
+from hive_lsp.core.memory.model import SCOPES, STATUSES, TYPES, Activation
 from hive_lsp.errors import UserError
+from hive_lsp.features.lessons import memories
+from hive_lsp.features.lessons.memories import Lesson, Saved
+from hive_lsp.features.recall.session import end_session
 from hive_lsp.mcp.common import MemoryName, Names, Paths, Project, Symbols, answer, choice, in_tool_terms, without_empty
 from hive_lsp.mcp.sensor_tools import SensorTools
-from hive_lsp.memory.model import SCOPES, STATUSES, TYPES, Activation
-from hive_lsp.ops import memories
-from hive_lsp.ops.memories import Lesson, Saved
-from hive_lsp.ops.recall.session import end_session
 
 Scope = Annotated[str | None, choice(SCOPES)]
 Kind = Annotated[str | None, choice(TYPES)]

@@ -4,13 +4,13 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hive_lsp.engine.change import MAX_SOURCE_SIZE, Change, diff_of
-from hive_lsp.engine.scope import matches_any
+from hive_lsp.core.engine.change import MAX_SOURCE_SIZE, Change, diff_of
+from hive_lsp.core.engine.scope import matches_any
+from hive_lsp.core.memory.layout import in_ai_folder
+from hive_lsp.core.memory.span import UTF_16_MARKS, decode
 from hive_lsp.errors import UserError
-from hive_lsp.memory.layout import in_ai_folder
-from hive_lsp.memory.span import UTF_16_MARKS, decode
 from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
-from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree, knowledge_on_disk
+from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree, memory_stamps_on_disk
 
 # Git looks this far for a NUL to call a file binary.
 BINARY_PROBE = 8000
@@ -69,8 +69,8 @@ def since_tree(repo: Repo, tree_id: str) -> Comparison:
 class _Surroundings(WorkTree):
     """Has only the `.ai/` folders above the paths asked about, which spares git a walk of the whole work tree."""
 
-    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
-        return knowledge_on_disk(self.repo, (), near)
+    def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
+        return memory_stamps_on_disk(self.repo, (), near)
 
 
 def pending_write(

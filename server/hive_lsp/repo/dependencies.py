@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from hive_lsp.memory.layout import in_ai_folder, roots_above
+from hive_lsp.core.memory.layout import in_ai_folder, roots_above
 from hive_lsp.repo.git import Repo, git_names, ignored_among
 
 # Caches and build output hold the lender's source, or would be written to. `.env` files hold tokens.

@@ -5,9 +5,9 @@ import stat
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from hive_lsp.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.core.memory import layout
 from hive_lsp.errors import UserError
-from hive_lsp.memory import layout
 from hive_lsp.repo.git import Repo
 
 LINK = "link"
@@ -75,7 +75,7 @@ def walk(repo: Repo) -> Iterator[str]:
         yield from (f"{prefix}/{name}".lstrip("/") for name in sorted(names))
 
 
-def knowledge_files(repo: Repo, root: str, skip: Collection[str] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def memory_files(repo: Repo, root: str, skip: Collection[str] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The memories and configuration of one `.ai/` folder, git-ignored or not, and the links that would hide some."""
     folders = [f"{root}.ai"] if not os.path.islink(repo.absolute(f"{root}.ai")) else []
     while folders:

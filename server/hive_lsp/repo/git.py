@@ -20,7 +20,7 @@ _FETCH_PROGRAMS = (
     r"^(core\.(sshcommand|gitproxy|askpass|alternaterefscommand)|credential\..*helper|remote\..*\.(uploadpack|vcs)"
     r"|protocol\..*allow)$"
 )
-# The questions that `head_start` asks too.
+# The questions that `prefetch` asks too.
 LOCATIONS = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
 COMMIT_ID = ("rev-parse", "--verify", "--quiet", "--end-of-options")
 INDEX_ENTRIES = ("ls-files", "--stage", "-z", "--")

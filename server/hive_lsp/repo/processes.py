@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
-from hive_lsp.repo.stopping import interrupt_if_stopped
+from hive_lsp.repo.worker.stopping import interrupt_if_stopped
 
 _ALLOWED = re.compile(
     r"PATH|HOME|USER|LOGNAME|SHELL|TZ|LANG|LANGUAGE|LC_\w+|TMPDIR|TMP|TEMP|TERM|COLORTERM|NO_COLOR|COLUMNS|LINES|CI"

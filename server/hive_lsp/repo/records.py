@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from hive_lsp.engine.rule import Rule
-from hive_lsp.engine.scope import Scope
-from hive_lsp.memory.config import Gate
-from hive_lsp.memory.model import Activation, Anchor, Memory, Sensor
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.engine.scope import Scope
+from hive_lsp.core.memory.config import Gate
+from hive_lsp.core.memory.model import Activation, Anchor, Memory, Sensor
 
 Record = tuple[Any, ...]
 T = TypeVar("T", bound=Record)

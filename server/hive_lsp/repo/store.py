@@ -4,18 +4,18 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from hive_lsp.engine.rule import Rule, Rulebook
-from hive_lsp.engine.rulebook import assemble
-from hive_lsp.memory import layout
-from hive_lsp.memory.config import Config, read_config
-from hive_lsp.memory.model import Memory, Problem
-from hive_lsp.memory.span import decode
+from hive_lsp.core.engine.rule import Rule, Rulebook
+from hive_lsp.core.engine.rulebook import assemble
+from hive_lsp.core.memory import layout
+from hive_lsp.core.memory.config import Config, read_config
+from hive_lsp.core.memory.model import Memory, Problem
+from hive_lsp.core.memory.span import decode
 from hive_lsp.repo import disk
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.records import memory_from, rule_from, to_record
-from hive_lsp.repo.runner import find_faults
-from hive_lsp.repo.trees import SPARSE, Commit, Index, Tree, WorkTree, knowledge_on_disk
+from hive_lsp.repo.trees import SPARSE, Commit, Index, Tree, WorkTree, memory_stamps_on_disk
+from hive_lsp.repo.worker.runner import find_faults
 
 _LEFT_OUT = (
     "the sparse checkout omits these lessons, so only the git hooks apply them; run `git sparse-checkout add {}`"
@@ -26,7 +26,7 @@ _Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
 
 def load_rulebook(tree: Tree, near: Collection[str] = ()) -> Rulebook:
     """The rules that the tree itself holds."""
-    stamps = tree.knowledge(near)
+    stamps = tree.memory_stamps(near)
     rules, problems = load_rules(tree, stamps)
     configs, config_problems = load_configs(tree, stamps)
     return assemble(rules, configs, [*problems, *config_problems])
@@ -36,9 +36,9 @@ def with_untracked(rulebook: Rulebook, tree: Tree, near: Collection[str]) -> Rul
     """Adds the memories that are only on disk, such as personal ones. `near` are the paths that the change touches."""
     if not isinstance(tree, Index | Commit):
         return rulebook
-    tracked = (tree if isinstance(tree, Index) else Index(tree.repo)).knowledge()
+    tracked = (tree if isinstance(tree, Index) else Index(tree.repo)).memory_stamps()
     roots = {rule.root for rule in rulebook.rules}
-    stamps = knowledge_on_disk(tree.repo, roots, near, skip={*tracked, *tree.knowledge(), *near})
+    stamps = memory_stamps_on_disk(tree.repo, roots, near, skip={*tracked, *tree.memory_stamps(), *near})
     if not stamps:
         return rulebook
     on_disk = WorkTree(tree.repo)
@@ -57,7 +57,7 @@ def load_rules(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Rule], list[
 def load_memories(repo: Repo) -> list[Memory]:
     """Every readable memory on disk, in the order of their paths. Their problems come with `load_rulebook`."""
     tree = WorkTree(repo)
-    return list(map(memory_from, _load(tree, tree.knowledge(), "memories", _parse_memories)[0]))
+    return list(map(memory_from, _load(tree, tree.memory_stamps(), "memories", _parse_memories)[0]))
 
 
 def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], list[Problem]]:
@@ -112,7 +112,7 @@ def _cannot_open(path: str, error: OSError) -> Problem:
 
 
 def _read_memory(path: str, data: bytes | OSError) -> tuple[Memory | None, list[Problem]]:
-    from hive_lsp.memory.reader import read_memory
+    from hive_lsp.core.memory.reader import read_memory
 
     if isinstance(data, OSError):
         return None, [_cannot_open(path, data)]
@@ -125,7 +125,7 @@ def _parse_memories(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any
 
 
 def _parse_rules(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any, bool]]:
-    from hive_lsp.engine.compile import compile_rule
+    from hive_lsp.core.engine.compile import compile_rule
 
     read = {path: _read_memory(path, data) for path, data in files.items()}
     sensors = {

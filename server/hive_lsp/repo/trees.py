@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from hive_lsp.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.core.memory import layout
 from hive_lsp.errors import UserError
-from hive_lsp.memory import layout
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import (
     AI_FILES,
@@ -40,7 +40,7 @@ class Tree:
         """The regular files among `paths`, cut one byte past the size limit."""
         return {}
 
-    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+    def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         """Each memory and configuration file, with a stamp that differs when its content does.
 
         `near` are paths above which to look for `.ai/` folders that git ignores.
@@ -105,7 +105,7 @@ class Commit(_GitTree):
     def __init__(self, repo: Repo, object_id: str, name: str | None = None) -> None:
         super().__init__(repo)
         self.id = object_id
-        self.name = name or object_id  # `head_start` asks about HEAD before it knows the id
+        self.name = name or object_id  # `prefetch` asks about HEAD before it knows the id
 
     def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
         for record in git_names(self.repo, "ls-tree", "-r", "-z", self.id, "--", *pathspecs):
@@ -113,7 +113,7 @@ class Commit(_GitTree):
             blob, _, path = rest.partition("\t")
             yield path, mode, blob
 
-    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+    def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         return {path: stamp for path, stamp in self._listing.items() if layout.is_knowledge_file(path)}
 
     def differences(self, parent: Tree) -> list[str]:
@@ -132,7 +132,7 @@ class Index(_GitTree):
     def _knowledge(self) -> dict[str, str]:
         return {path: stamp for path, stamp in self._list(AI_FILES).items() if layout.is_knowledge_file(path)}
 
-    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
+    def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         return self._knowledge
 
     def differences(self, parent: Tree) -> list[str]:
@@ -165,8 +165,8 @@ class WorkTree(Tree):
         listed = self._listed("--cached", "--", AI_FILES) if self.repo.git_dir else self.files()
         return {layout.root_of(path) for path in listed if layout.in_ai_folder(path)}
 
-    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
-        return knowledge_on_disk(self.repo, self._roots, near) | self._left_out
+    def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
+        return memory_stamps_on_disk(self.repo, self._roots, near) | self._left_out
 
     @cached_property
     def _left_out(self) -> dict[str, str]:
@@ -207,8 +207,8 @@ class Overlay(Tree):
         edited = {path: data for path in paths if (data := self.edits.get(path)) is not None}
         return self.base.read([path for path in paths if path not in self.edits]) | edited
 
-    def knowledge(self, near: Iterable[str] = ()) -> dict[str, str]:
-        kept = {path: stamp for path, stamp in self.base.knowledge(near).items() if path not in self.edits}
+    def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
+        kept = {path: stamp for path, stamp in self.base.memory_stamps(near).items() if path not in self.edits}
         # An empty stamp is never cached.
         return kept | {
             path: "" for path, data in self.edits.items() if data is not None and layout.is_knowledge_file(path)
@@ -218,7 +218,7 @@ class Overlay(Tree):
         return list(dict.fromkeys([*(() if parent is self.base else self.base.differences(parent)), *self.edits]))
 
 
-def knowledge_on_disk(
+def memory_stamps_on_disk(
     repo: Repo, roots: Iterable[str], near: Iterable[str], skip: Collection[str] = ()
 ) -> dict[str, str]:
     folders = {path[: path.rfind("/") + 1] for path in near}
@@ -228,7 +228,7 @@ def knowledge_on_disk(
         if os.path.islink(repo.absolute(f"{root}.ai")):
             stamps[f"{root}.ai"] = disk.LINK
         elif not layout.in_ai_folder(root):
-            stamps |= {path: disk.stamp_of(entry) for path, entry in disk.knowledge_files(repo, root, skip)}
+            stamps |= {path: disk.stamp_of(entry) for path, entry in disk.memory_files(repo, root, skip)}
     return stamps
 
 

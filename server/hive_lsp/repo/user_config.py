@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hive_lsp.memory.config import SCHEMA, read_config
-from hive_lsp.memory.model import Problem
-from hive_lsp.memory.span import decode
+from hive_lsp.core.memory.config import SCHEMA, read_config
+from hive_lsp.core.memory.model import Problem
+from hive_lsp.core.memory.span import decode
 
 _SCHEMA: dict[str, Any] = {"vaults": list, "semantic_model": str, "agents": SCHEMA["agents"]}
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from hive_lsp.cli.options import CommaList, add_format, add_subcommand
 from hive_lsp.cli.output import print_json, remark
-from hive_lsp.render.terminal import one_line
+from hive_lsp.core.text.terminal import one_line
 
 if TYPE_CHECKING:
-    from hive_lsp.ops.agents.bridges import Bridge
+    from hive_lsp.features.agents.bridges import Bridge
 
 _DONE = {"missing": "written", "stale": "updated", "obsolete": "removed"}
 
@@ -37,7 +37,7 @@ def _list(args: argparse.Namespace) -> int:
     example:
       hive-lsp bridges list --json
     """
-    from hive_lsp.ops.agents.bridges import list_bridges
+    from hive_lsp.features.agents.bridges import list_bridges
     from hive_lsp.repo.git import find_repo
 
     _print(list_bridges(find_repo()), args.format)
@@ -52,7 +52,7 @@ def _sync(args: argparse.Namespace) -> int:
     example:
       hive-lsp bridges sync --only claude,copilot
     """
-    from hive_lsp.ops.agents.bridges import sync
+    from hive_lsp.features.agents.bridges import sync
     from hive_lsp.repo.git import find_repo
 
     bridges = sync(find_repo(), args.only or (), every=args.all, check=args.check)

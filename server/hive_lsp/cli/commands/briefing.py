@@ -9,11 +9,11 @@ examples:
 
 import argparse
 
+from hive_lsp.cli.commands.memory.search import add_vault_choice, show_embedding
 from hive_lsp.cli.lesson_options import add_list, current_folder, positive, typed_paths
-from hive_lsp.cli.memory_search import add_vault_choice, show_embedding
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, remark
-from hive_lsp.memory.model import SCOPES
+from hive_lsp.core.memory.model import SCOPES
 
 # Hivelore's values of --format, which choose how much of each memory is given.
 _DETAIL = ("full", "compact", "actions")
@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.recall.briefing import BUDGETS, briefing
-    from hive_lsp.ops.recall.search import require_something_to_search
+    from hive_lsp.features.recall.briefing import BUDGETS, briefing
+    from hive_lsp.features.recall.search import require_something_to_search
     from hive_lsp.repo.git import find_repo
 
     repo = find_repo()

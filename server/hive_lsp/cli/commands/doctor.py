@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, progress_bar, wants_colour
-from hive_lsp.render.terminal import one_line, paint, plural
+from hive_lsp.core.text.terminal import one_line, paint, plural
 
 if TYPE_CHECKING:
-    from hive_lsp.ops.doctor import Item
+    from hive_lsp.features.setup.doctor import Item
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.doctor import CHECKS, doctor
+    from hive_lsp.features.setup.doctor import CHECKS, doctor
     from hive_lsp.repo.git import find_repo
 
     with progress_bar("Examining") as progress:

@@ -13,14 +13,14 @@ import argparse
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from hive_lsp.cli.commands.memory.search import show_embedding
 from hive_lsp.cli.lesson_options import current_folder, open_repo, positive
-from hive_lsp.cli.memory_search import show_embedding
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, remark
-from hive_lsp.render.terminal import one_line, plural
+from hive_lsp.core.text.terminal import one_line, plural
 
 if TYPE_CHECKING:
-    from hive_lsp.recall.evaluation import Evaluation
+    from hive_lsp.features.recall.index.evaluation import Evaluation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def _percent(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.recall.evaluate import evaluate
+    from hive_lsp.features.recall.evaluate import evaluate
 
     repo = open_repo()
     if args.semantic:

@@ -25,11 +25,11 @@ from typing import TYPE_CHECKING, Any
 
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, wants_colour
+from hive_lsp.core.text.terminal import one_line, paint, plural
 from hive_lsp.errors import UserError
-from hive_lsp.render.terminal import one_line, paint, plural
 
 if TYPE_CHECKING:
-    from hive_lsp.ops.imports.saving import Imported
+    from hive_lsp.features.importers.saving import Imported
 
 _REPORTS = ("sarif", "eslint", "sonar", "npm-audit")
 _KINDS = ("adr", "git", "ast-grep", *_REPORTS, "github-pr", "memrepo", "notes", "pack")
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.imports.importing import Options, import_knowledge
+    from hive_lsp.features.importers.importing import Options, import_knowledge
     from hive_lsp.repo.disk import typed_location
     from hive_lsp.repo.git import find_repo
 
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _json(imported: "Imported", dry_run: bool) -> dict[str, Any]:
-    from hive_lsp.ops.memories import memory_json
+    from hive_lsp.features.lessons.memories import memory_json
 
     reasons = Counter(note.reason for note in imported.skipped).most_common()
     return {

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 
 from hive_lsp.cli.options import CommaList, add_format
 from hive_lsp.cli.output import print_json, remark, wants_colour
+from hive_lsp.core.text.terminal import one_line, paint, safe
 from hive_lsp.errors import UserError
-from hive_lsp.render.terminal import one_line, paint, safe
 
 if TYPE_CHECKING:
-    from hive_lsp.ops.init.plan import Plan
+    from hive_lsp.repo.setup_plan import Plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.init.plan import Options
-    from hive_lsp.ops.init.steps import init
+    from hive_lsp.features.setup.steps import init
     from hive_lsp.repo.git import find_repo
+    from hive_lsp.repo.setup_plan import Options
 
     if args.uninstall and (args.ci or args.agents or args.no_hooks):
         raise UserError("--uninstall removes all that init added, so it takes no --ci, --agents or --no-hooks")

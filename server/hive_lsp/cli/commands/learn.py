@@ -33,11 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.cli.learn_text import learned_text
-    from hive_lsp.ops.learn import MOST_SECONDS, TimeLimit, learn, why_nothing
-    from hive_lsp.repo import disk, worker
+    from hive_lsp.features.learn.learn import MOST_SECONDS, TimeLimit, learn, why_nothing
+    from hive_lsp.repo import disk
     from hive_lsp.repo.git import find_repo
+    from hive_lsp.repo.worker import pool
 
-    worker.warm_up()
+    pool.warm_up()
     repo = find_repo()
     paths = []
     for location in map(disk.typed_location, args.paths):

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.ops.extras import has_extra, missing_extra
+    from hive_lsp.repo.extras import has_extra, missing_extra
     from hive_lsp.repo.git import commit_id, find_repo
 
     if not has_extra("mcp"):

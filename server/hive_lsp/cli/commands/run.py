@@ -32,9 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.cli.run_board import board, outcome_text
-    from hive_lsp.ops.run.batch import run_tasks
-    from hive_lsp.ops.run.plan import make_plan
-    from hive_lsp.ops.run.record import VERSION
+    from hive_lsp.features.run.batch import run_tasks
+    from hive_lsp.features.run.plan import make_plan
+    from hive_lsp.features.run.record import VERSION
 
     tasks = [task.strip() for task in [*args.tasks, *(_tasks_in(args.file) if args.file else ())]]
     if not tasks or not all(tasks):

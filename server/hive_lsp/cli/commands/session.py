@@ -8,7 +8,7 @@ import argparse
 
 from hive_lsp.cli.lesson_options import add_list, add_verb, current_folder, open_repo, typed_paths
 from hive_lsp.cli.output import print_json, remark
-from hive_lsp.memory.model import SCOPES
+from hive_lsp.core.memory.model import SCOPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +31,8 @@ def end(args: argparse.Namespace) -> int:
     example:
       hive-lsp session end --goal "Fetch labels" --accomplished "DHL works" --next "Try a slow carrier"
     """
-    from hive_lsp.ops.memories import memory_json
-    from hive_lsp.ops.recall.session import end_session
+    from hive_lsp.features.lessons.memories import memory_json
+    from hive_lsp.features.recall.session import end_session
 
     repo = open_repo()
     given = {key: getattr(args, key) for key in ("goal", "accomplished", "discoveries", "scope", "module")}

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from hive_lsp.cli.options import add_format
 from hive_lsp.cli.output import print_json, progress_bar
-from hive_lsp.memory.model import slug_of
-from hive_lsp.render.terminal import one_line, plural
+from hive_lsp.core.memory.model import slug_of
+from hive_lsp.core.text.terminal import one_line, plural
 
 if TYPE_CHECKING:
     from hive_lsp.repo.git import Repo
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _lessons(repo: "Repo") -> tuple[dict[str, Any], str]:
-    from hive_lsp.ops.stats import lesson_stats
+    from hive_lsp.features.gate.stats import lesson_stats
 
     with progress_bar("Counting") as progress:
         lessons = lesson_stats(repo, progress)
@@ -61,7 +61,7 @@ def _lessons(repo: "Repo") -> tuple[dict[str, Any], str]:
 
 
 def _agents(repo: "Repo") -> tuple[dict[str, Any], str]:
-    from hive_lsp.ops.run.record import agent_stats
+    from hive_lsp.features.run.record import agent_stats
 
     agents = agent_stats(repo)
     rows = [

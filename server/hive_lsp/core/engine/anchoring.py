@@ -1,0 +1,70 @@
+"""What an anchor names in a file, and what its paths become when files move."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from hive_lsp.core.engine.scope import is_glob, is_scanned, matches
+from hive_lsp.core.memory.span import Lines
+from hive_lsp.core.syntax.comments import comment_style, lexer
+from hive_lsp.core.syntax.definitions import WORD, Definition, resolve
+from hive_lsp.core.syntax.fingerprint import fingerprint
+from hive_lsp.core.syntax.grammars import grammar_for
+from hive_lsp.core.syntax.languages import extension_of
+
+# These mention names more often than they define them.
+_DOCUMENTS = re.compile(
+    "|md|markdown|mdx|rst|adoc|txt|html?|svg|xml|json[cl]?|ya?ml|toml|ini|cfg|lock|[ct]sv|log|map|snap"
+)
+
+
+def anchored_in(path: str, text: str, symbol: str, scope: Iterable[str]) -> list[Definition]:
+    """The definitions of `symbol` in a file, if the anchor's entries cover the file. A whole word counts once."""
+    covering = [entry for entry in scope if matches(entry, path)]
+    is_document = _DOCUMENTS.fullmatch(extension_of(path)) and not text.startswith("#!")
+    is_named = any(entry == path or (extension_of(entry) and is_glob(entry)) for entry in covering)
+    if not covering or not (is_named or (is_scanned(path) and not is_document)):
+        return []
+    found = resolve(path, text, symbol)
+    if not found or found[0].kind != WORD:
+        return found
+    return next(([word] for word in found if not is_prose(path, text, *word.name_span[:2])), [])
+
+
+def is_prose(path: str, text: str, line: int, column: int) -> bool:
+    """Whether a place in a file without a grammar is in a comment, or in a string of code."""
+    style, extension = comment_style(path), extension_of(path)
+    if grammar_for(path) or not style:
+        return False
+    # Data quotes its keys, and SQL and Terraform their names.
+    kinds = ("comment",) if _DOCUMENTS.fullmatch(extension) or extension in ("sql", "tf") else ("comment", "string")
+    offset = Lines(text).offset(line, column)
+    token = next((token for token in lexer(style).finditer(text) if token.end() > offset), None)
+    return token is not None and token.start() <= offset and token.lastgroup in kinds
+
+
+def shapes(path: str, text: str, definitions: Iterable[Definition]) -> frozenset[str]:
+    """Equal for two versions of a symbol that differ in formatting alone."""
+    return frozenset(fingerprint(path, text, definition) for definition in definitions)
+
+
+def fixed_part(entry: str) -> str:
+    """The file or folder that an entry starts with, before any wildcard."""
+    parts = entry.split("/")
+    return "/".join(parts[: next((n for n, part in enumerate(parts) if is_glob(part)), len(parts))])
+
+
+def entry_after(entry: str, renames: Mapping[str, str]) -> list[str]:
+    """The entries that cover an entry's files under their new names. `renames` maps old paths to new."""
+    fixed = fixed_part(entry)
+    found: list[str] = []
+    for old, new in sorted(renames.items()):
+        if matches(entry, old):
+            tail = old[len(fixed) :]
+            folder = new.removesuffix(tail) if fixed and new.endswith(tail) else None
+            found.append(folder + entry[len(fixed) :] if folder else new)
+    return [one for one in dict.fromkeys(found) if not any(o != one and matches(o, one) for o in set(found))]
+
+
+def path_after(path: str, moves: Mapping[str, str]) -> str:
+    """A path, or an entry, once the files and folders of `moves` have their new names."""
+    return next((new + path[len(old) :] for old, new in moves.items() if f"{path}/".startswith(f"{old}/")), path)

@@ -1,0 +1,62 @@
+"""Turns a memory into a rule."""
+
+from hive_lsp.core.engine.anti_pattern import review_sensor
+from hive_lsp.core.engine.ast_literals import ast_need
+from hive_lsp.core.engine.ast_rules import rule_of
+from hive_lsp.core.engine.prefilter import RequiredLiterals
+from hive_lsp.core.engine.regex_literals import regex_need
+from hive_lsp.core.engine.rule import Fault, Rule
+from hive_lsp.core.engine.scope import scope_of
+from hive_lsp.core.memory import prose
+from hive_lsp.core.memory.model import SENSOR_OFF, Memory, Problem, Sensor
+
+_SUMMARY_LENGTH = 400
+
+
+def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -> tuple[Rule, list[Problem]]:
+    """`problems` are the reader's, and `fault` is what validation found in the sensor."""
+    rule = Rule(
+        id=memory.id,
+        path=memory.path,
+        root=memory.root,
+        title=memory.title,
+        type=memory.type,
+        id_line=memory.lines.get("id", 1),
+        sensor_line=memory.lines.get("sensor", 1),
+        anchor=memory.anchor,
+        retired_by=memory.retired_by,
+        expires_on=memory.expires_on,
+    )
+    sensor = memory.sensor or review_sensor(memory)
+    if fault and sensor:
+        disables = fault.key != "fix"
+        line = memory.lines.get(f"sensor.{fault.key}", rule.sensor_line)
+        message = f"{fault.message} {SENSOR_OFF}" if disables else fault.message
+        problems = [*problems, Problem(memory.path, line, message, memory.id, disables=disables)]
+        sensor = sensor._replace(fix=None)
+    if not sensor or any(problem.disables for problem in problems):
+        # A reviewer is told why the touched code is as it is. Other reasons would only swell the cache.
+        briefs = memory.type in ("decision", "architecture") and (memory.anchor.paths or memory.anchor.symbols)
+        reason = prose.shorten(prose.reason_of(memory.body), _SUMMARY_LENGTH) if briefs else ""
+        return rule._replace(reason=reason), problems
+    sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=(), examples_good=())
+    file_need, match_need = _needs(sensor)
+    imported_as = memory.extra.get("ast_grep_id")
+    rule = rule._replace(
+        sensor=sensor,
+        scope=scope_of(memory.root, sensor.paths, sensor.exclude),
+        reason=prose.shorten(prose.reason_of(memory.body), _SUMMARY_LENGTH),
+        instead=prose.shorten(prose.instead_of(memory.body), _SUMMARY_LENGTH),
+        ast_grep_id=str(imported_as) if imported_as else None,
+        file_need=file_need,
+        match_need=match_need,
+    )
+    return rule, problems
+
+
+def _needs(sensor: Sensor) -> tuple[RequiredLiterals, RequiredLiterals]:
+    if sensor.kind == "ast":
+        rule, utils = rule_of(sensor), sensor.utils or {}
+        return ast_need(rule, utils, within_node=False), ast_need(rule, utils, within_node=True)
+    need = regex_need(sensor.pattern or "", sensor.flags) if sensor.kind == "regex" else None
+    return need, need

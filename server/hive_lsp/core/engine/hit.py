@@ -1,0 +1,51 @@
+"""What is asked of a matcher, and what it answers."""
+
+from typing import Any, NamedTuple
+
+from hive_lsp.core.engine.prefilter import RequiredLiterals
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.span import Span
+
+MAX_HITS = 10_000
+# Stands for a probe's index while the file is parsed, or walked for several probes at once.
+SHARED_WORK = -1
+
+
+class Hit(NamedTuple):
+    span: Span
+    text: str
+    fix: str | None = None  # the text to put in its place
+    message: str | None = None  # the sensor's, where it quotes the match
+
+
+class Failure(NamedTuple):
+    """Why a sensor gave no answer."""
+
+    cause: str
+
+
+Result = list[Hit] | Failure
+TOO_MANY_HITS = Failure(f"it matches more than {MAX_HITS:,} times, the limit for one file")
+
+
+class Probe(NamedTuple):
+    """A sensor, ready to run on one file."""
+
+    sensor: Sensor
+    language: str | None = None  # the grammar, for an AST sensor
+    need: RequiredLiterals = None  # what the matched line or node must hold
+
+
+class Job(NamedTuple):
+    path: str
+    text: str
+    probes: list[Probe]
+
+
+def result_record(result: Result) -> str | list[Any]:
+    """As plain values, for a pipe or a cache."""
+    return result.cause if isinstance(result, Failure) else [[*hit.span, *hit[1:]] for hit in result]
+
+
+def result_from(record: str | list[Any]) -> Result:
+    return Failure(record) if isinstance(record, str) else [Hit(Span(*hit[:4]), *hit[4:]) for hit in record]

@@ -1,0 +1,116 @@
+"""The verdict on a change."""
+
+from typing import Any, NamedTuple
+
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.memory.model import Problem
+from hive_lsp.core.memory.span import Span
+
+
+class Policy(NamedTuple):
+    strict: bool = False  # any problem refuses
+    allow_weakening: bool = False
+    agent: bool = False  # no approval counts, and a weakening or a new waiver of a block finding refuses
+
+
+class Waiver(NamedTuple):
+    reason: str
+    line: int
+    new: bool = True  # the change brought it
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    path: str
+    span: Span
+    severity: str  # block, warn or review
+    state: str  # introduced, existing or waived
+    message: str
+    fix: str | None = None  # the text to put in place of the span
+    source: str = ""  # the lines that the span lies on
+    waiver: Waiver | None = None
+    output: str | None = None  # the end of what a command sensor printed
+
+    @property
+    def memory(self) -> str:
+        return self.rule.id
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def refuses(self) -> bool:
+        return self.severity == "block" and self.state == "introduced"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "memory": self.memory,
+            "path": self.path,
+            **self.span._asdict(),
+            "severity": self.severity,
+            "state": self.state,
+            "message": self.message,
+            "fix": self.fix,
+            "memory_path": self.rule.path,
+            **({"waiver": self.waiver._asdict()} if self.waiver else {}),
+            **({"output": self.output} if self.output is not None else {}),
+        }
+
+
+class Weakening(NamedTuple):
+    memory: str | None  # None for a change to the configuration
+    path: str
+    change: str
+    approved: bool = False
+    refuses: bool = False
+
+
+class Touch(NamedTuple):
+    """A memory that is anchored to code that the change edits."""
+
+    rule: Rule
+    path: str
+    symbol: str | None = None
+
+
+class Notice(NamedTuple):
+    """Worth saying, and never a reason to refuse: a waiver that waives nothing."""
+
+    path: str
+    line: int
+    message: str
+
+
+class Report(NamedTuple):
+    files_checked: int = 0
+    findings: tuple[Finding, ...] = ()
+    weakenings: tuple[Weakening, ...] = ()
+    touched: tuple[Touch, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    skipped_commands: tuple[Rule, ...] = ()  # command sensors whose scope the change touches, and that did not run
+    ran_commands: tuple[Rule, ...] = ()
+    fixed: int = 0
+
+    @property
+    def blocked(self) -> bool:
+        return any(item.refuses for items in (self.findings, self.weakenings, self.problems) for item in items)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "version": 1,
+            "blocked": self.blocked,
+            "files_checked": self.files_checked,
+            "findings": [finding.to_json() for finding in self.findings],
+            "weakenings": [weakening._asdict() for weakening in self.weakenings],
+            "touched": [{"memory": t.rule.id, "path": t.path, "symbol": t.symbol} for t in self.touched],
+            "problems": [problem_json(problem) for problem in self.problems],
+            "notices": [notice._asdict() for notice in self.notices],
+            "skipped_commands": len(self.skipped_commands),
+            "fixed": self.fixed,
+        }
+
+
+def problem_json(problem: Problem) -> dict[str, Any]:
+    return {key: getattr(problem, key) for key in ("memory", "path", "line", "message", "refuses")}

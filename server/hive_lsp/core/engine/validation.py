@@ -1,0 +1,110 @@
+"""Finds why a sensor cannot run as written. It compiles patterns, so it too belongs inside a worker."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ast_grep_py import SgRoot
+from regress import RegressError
+
+from hive_lsp.core.engine.ast_fix import METAVARIABLE
+from hive_lsp.core.engine.ast_rules import config_of, languages_in_scope, rule_of
+from hive_lsp.core.engine.regex_match import FLAGS, compile_regex
+from hive_lsp.core.engine.rule import Fault
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.spelling import did_you_mean
+from hive_lsp.core.syntax.comments import CommentStyle, lexer
+from hive_lsp.core.syntax.languages import EXTENSIONS, language_named
+
+_SUB_RULES = ("inside", "has", "precedes", "follows", "not", "stopBy", "all", "any")
+_RULE_KEYS = ("pattern", "kind", "regex", "nthChild", "range", "matches", "field", *_SUB_RULES)
+# These grammars accept nearly any text, so compiling in one of them says nothing about a pattern.
+_LENIENT = ("bash", "html", "yaml", "markdown")
+
+
+def find_fault(sensor: Sensor) -> Fault | None:
+    if unknown := sorted(set(sensor.flags) - set(FLAGS)):
+        return Fault("flags", f"unknown regex flag `{unknown[0]}`; the useful ones are i, s and u")
+    if sensor.kind == "ast":
+        return _ast_fault(sensor)
+    if sensor.kind == "regex":
+        return _regex_fault("pattern", sensor.pattern, sensor.flags) or _regex_fault(
+            "absent", sensor.absent, sensor.flags
+        )
+    return None
+
+
+def _regex_fault(key: str, pattern: str | None, flags: str) -> Fault | None:
+    try:
+        compile_regex(pattern or "", flags)
+    except RegressError as error:
+        hint = "; write `flags: i`, not (?i)" if "(?i)" in (pattern or "") else ""
+        return Fault(key, f"`{key}` is not a valid JavaScript regular expression: {error}{hint}")
+    if posix := re.search(r"(?<!\\)\[\^?\[:[a-z]+:\]", pattern or ""):
+        return Fault(key, f"JavaScript has no POSIX classes such as `{posix[0]}]`; write \\s, \\d, \\w or a range")
+    return None
+
+
+def _ast_fault(sensor: Sensor) -> Fault | None:
+    key = "rule" if sensor.rule else "pattern"
+    stated = language_named(sensor.language or "")
+    if sensor.language and not stated:
+        hint = did_you_mean(sensor.language, EXTENSIONS) or "; use a regex sensor for it"
+        return Fault("language", f"ast-grep has no language `{sensor.language}`{hint}")
+    rules = [rule_of(sensor), *(sensor.utils or {}).values(), *(sensor.constraints or {}).values()]
+    if mistake := next(_mistakes(rules), None):
+        return Fault(key, mistake)
+    everywhere = [language for language in EXTENSIONS if sensor.rule or language not in _LENIENT]
+    errors = []
+    for language in [stated] if stated else languages_in_scope(sensor) or everywhere:
+        if not (error := _compile_error(config_of(sensor, language), language)):
+            return _absent_fault(sensor, language) or _fix_fault(sensor)
+        errors.append(error)
+    return Fault(key, f"`{key}` does not compile: {errors[0]}")
+
+
+def _mistakes(rule: Any) -> Iterator[str]:
+    """What ast-grep accepts in silence, and then never matches."""
+    if isinstance(rule, list):
+        for part in rule:
+            yield from _mistakes(part)
+    elif isinstance(rule, Mapping):
+        for key, value in rule.items():
+            if key not in _RULE_KEYS:
+                yield f"unknown rule key `{key}`{did_you_mean(key, _RULE_KEYS)}"
+            elif key in _SUB_RULES:
+                yield from _mistakes(value)
+            elif key == "pattern" and isinstance(value, str) and not _balanced(value):
+                yield f"the brackets of the pattern `{value}` do not balance, so it is not valid code"
+
+
+def _balanced(pattern: str) -> bool:
+    brackets = [token["bracket"] for token in lexer(CommentStyle(block=(("/*", "*/"),))).finditer(pattern)]
+    # A shell's `case` arm and a half-open range close what they never opened, so only unclosed ones count.
+    return sum(map(brackets.count, "([{")) <= sum(map(brackets.count, ")]}"))
+
+
+def _compile_error(config: Any, language: str) -> str | None:
+    try:
+        SgRoot("", language).root().find(config)
+    except Exception as error:  # ast-grep raises the bare class for a rule of the wrong shape
+        causes = str(error).partition("\n\nStack backtrace")[0].rpartition("Caused by:")[2]
+        last = causes.rpartition("\n    3:")[2].rpartition("\n    2:")[2].rpartition("\n    1:")[2]
+        return " ".join(last.split())
+    return None
+
+
+def _absent_fault(sensor: Sensor, language: str) -> Fault | None:
+    fault = _regex_fault("absent", sensor.absent, sensor.flags)
+    is_code = _balanced(sensor.absent or "") and not _compile_error({"rule": {"pattern": sensor.absent}}, language)
+    return Fault("absent", f"{fault.message}; nor is it a valid pattern") if fault and not is_code else None
+
+
+def _fix_fault(sensor: Sensor) -> Fault | None:
+    captured = {
+        variable[2] for variable in METAVARIABLE.finditer(str([rule_of(sensor), sensor.utils, sensor.constraints]))
+    }
+    for variable in METAVARIABLE.finditer(sensor.fix or ""):
+        if variable[2] not in captured and variable[2] not in (sensor.transform or {}):
+            return Fault("fix", f"`fix` uses {variable[0]}, which the pattern does not capture, so no fix is offered")
+    return None

@@ -1,0 +1,209 @@
+"""Reads a memory file into a `Memory` and its problems."""
+
+import re
+from typing import Any
+
+from hive_lsp.core.memory import dates, front_matter, layout, prose
+from hive_lsp.core.memory.fields import Fields, typed_rule
+from hive_lsp.core.memory.model import (
+    SCOPES,
+    SENSOR_KINDS,
+    SENSOR_OFF,
+    SEVERITIES,
+    STATUSES,
+    TYPES,
+    VALIDATORS,
+    Activation,
+    Anchor,
+    Memory,
+    Problem,
+    Sensor,
+    slug_of,
+)
+from hive_lsp.core.memory.span import normalise
+from hive_lsp.core.memory.spelling import did_you_mean, nearest
+from hive_lsp.core.memory.typography import slips_in
+
+MAX_MEMORY_SIZE = 1024 * 1024
+
+_DERIVED = ("path", "root", "title", "body", "expires_on", "extra", "lines")
+KEYS = tuple(key for key in Memory._fields if key not in _DERIVED)
+SENSOR_KEYS = (*(key for key in Sensor._fields if not key.startswith("examples_")), "examples")
+# Without one of these the sensor would match more than its author meant, and refuse good work.
+_NARROWING_KEYS = ("kind", "paths", "exclude", "pattern", "absent", "rule", "language", "constraints", "utils")
+# Other top-level keys are allowed, so only near misses of the ones that decide enforcement are problems.
+_ENFORCING_KEYS = ("sensor", "anchor", "status", "expires_when")
+
+
+def read_memory(path: str, text: str) -> tuple[Memory | None, list[Problem]]:
+    """A sensor that is off because of a problem is still returned; see `Problem.disables`."""
+    slips: list[Problem] = []
+    try:
+        if len(text) > MAX_MEMORY_SIZE:
+            raise front_matter.FormatError("the file is larger than 1 MiB, the limit for a memory")
+        if "\0" in text:
+            raise front_matter.FormatError("the file is not UTF-8 text; save it as UTF-8")
+        parts = front_matter.split(normalise(text))
+        first_line = parts.opening.count("\n") + 1
+        slips = slips_in(path, parts.front, first_line)
+        values, lines = front_matter.read_yaml(parts.front, first_line)
+        if not isinstance(values, dict | None):
+            raise front_matter.FormatError("the front matter must be `key: value` lines", first_line)
+    except front_matter.FormatError as error:
+        return None, [Problem(path, error.line, str(error), unreadable=True), *slips]
+    reading = _Reading(path, values or {}, lines)
+    memory = reading.memory(prose.public(parts.body).strip())
+    return memory, sorted(problem._replace(memory=memory.id) for problem in (*reading.problems, *slips))
+
+
+class _Reading:
+    def __init__(self, path: str, values: dict[str, Any], lines: dict[str, int]) -> None:
+        self.path = path
+        self.lines = lines
+        self.problems: list[Problem] = []
+        self.top = Fields(values, "", self._wrong_value)
+
+    def _note(self, key: str, message: str, *, unreadable: bool = False, disables: bool = False) -> None:
+        line = self.lines.get(key) or self.lines.get(key.partition(".")[0], 1)
+        message = f"{message} {SENSOR_OFF}" if disables else message
+        self.problems.append(Problem(self.path, line, message, unreadable=unreadable, disables=disables))
+
+    def _unusable(self, key: str, message: str) -> None:
+        self._note(key, message, disables=True)
+
+    def _wrong_value(self, key: str, message: str) -> None:
+        scopes_sensor = key in ("anchor", "anchor.paths") and self._sensor_takes_anchor_scope()
+        disables = scopes_sensor or key == "sensor" or key.removeprefix("sensor.") in _NARROWING_KEYS
+        self._note(key, message, unreadable=True, disables=disables)
+
+    def _sensor_takes_anchor_scope(self) -> bool:
+        sensor = self.top.values.get("sensor")
+        return isinstance(sensor, dict) and not sensor.get("paths")
+
+    def memory(self, body: str) -> Memory:
+        top = self.top
+        root = layout.root_of(self.path)
+        *folders, name = self.path[len(root + layout.MEMORIES) :].split("/")
+        memory_id = top.word("id") or name[: -len(".md")]
+        title = prose.title_of(body) or self._prose(top, "title") or slug_of(memory_id).replace("-", " ").capitalize()
+        scope = top.choice("scope", SCOPES) or (folders[0] if folders and folders[0] in SCOPES else SCOPES[0])
+        self._check_top_keys()
+        return Memory(
+            id=memory_id,
+            path=self.path,
+            root=root,
+            title=title,
+            body=body,
+            type=top.choice("type", TYPES) or TYPES[0],
+            scope=scope,
+            module=top.word("module") or (folders[1] if folders[:1] == ["module"] and folders[1:] else None),
+            status=top.choice("status", STATUSES) or STATUSES[0],
+            anchor=self._anchor(top.section("anchor")),
+            sensor=self._sensor(top.section("sensor"), title),
+            activation=_activation(top.section("activation")),
+            tags=top.words("tags"),
+            domain=top.word("domain"),
+            author=top.word("author"),
+            topic=top.word("topic"),
+            revision_count=top.number("revision_count") or 0,
+            related_ids=top.words("related_ids"),
+            created_at=self._date("created_at"),
+            expires_when=(expires_when := top.word("expires_when")),
+            verified_at=self._date("verified_at"),
+            stale_reason=self._prose(top, "stale_reason"),
+            last_read_at=self._date("last_read_at"),
+            requires_human_approval=top.flag("requires_human_approval"),
+            validated_by=top.choice("validated_by", VALIDATORS),
+            expires_on=self._expiry(expires_when),
+            extra={key: typed_rule(value) for key, value in top.values.items() if key not in KEYS},
+            lines=self.lines,
+        )
+
+    @staticmethod
+    def _prose(fields: Fields, key: str) -> str | None:
+        return prose.public(fields.text(key) or "").strip() or None
+
+    def _date(self, key: str) -> str | None:
+        text = self.top.word(key)
+        return text and (dates.parse_date(text) or text)
+
+    def _expiry(self, text: str | None) -> str | None:
+        moment = dates.parse_date(text) if text else None
+        if text and not moment and dates.looks_like_date(text):
+            self._note("expires_when", f"`expires_when: {text}` is ambiguous or no date; write it as YYYY-MM-DD")
+        return moment
+
+    def _check_top_keys(self) -> None:
+        values = self.top.values
+        for key in values.keys() - KEYS:
+            meant = key.lower() if key.lower() in KEYS else nearest(key, _ENFORCING_KEYS, cutoff=0.8)
+            if meant == "anchor" and meant not in values and self._sensor_takes_anchor_scope():
+                self._unusable(key, f"unknown key `{key}`; did you mean `anchor`?")
+            elif meant and meant not in values:
+                self._note(key, f"unknown key `{key}`; did you mean `{meant}`?")
+            elif key == "pattern" or (key in ("severity", "absent", "fix", "exclude") and "sensor" in values):
+                self._note(key, f"`{key}` has no effect here; indent it under `sensor:`")
+
+    def _anchor(self, fields: Fields) -> Anchor:
+        for key in fields.values.keys() - Anchor._fields:
+            meant = nearest(key, Anchor._fields)
+            message = f"unknown anchor key `{key}`{did_you_mean(key, Anchor._fields)}"
+            self._note(f"anchor.{key}", message, disables=meant == "paths" and self._sensor_takes_anchor_scope())
+        return Anchor(fields.words("paths"), fields.words("symbols"), fields.word("commit"))
+
+    def _sensor(self, fields: Fields, title: str) -> Sensor | None:
+        if not fields.values:
+            return None
+        examples = fields.section("examples")
+        for key in examples.values.keys() - {"bad", "good"}:
+            self._note(f"sensor.examples.{key}", f"unknown key `{key}`; examples are `bad` or `good`")
+        for key in fields.values.keys() - SENSOR_KEYS:
+            message = f"unknown sensor key `{key}`{did_you_mean(key, SENSOR_KEYS)}"
+            self._note(f"sensor.{key}", message, disables=nearest(key, SENSOR_KEYS) in _NARROWING_KEYS)
+        sensor = Sensor(
+            kind=fields.choice("kind", SENSOR_KINDS) or SENSOR_KINDS[0],
+            severity=fields.choice("severity", SEVERITIES) or SEVERITIES[0],
+            message=self._prose(fields, "message") or title,
+            paths=fields.words("paths"),
+            exclude=fields.words("exclude"),
+            pattern=fields.text("pattern") or None,
+            flags=fields.word("flags") or "",
+            absent=fields.text("absent") or None,
+            rule=fields.rule("rule"),
+            language=fields.word("language"),
+            constraints=fields.rule("constraints"),
+            utils=fields.rule("utils"),
+            transform=fields.rule("transform"),
+            fix=fields.text("fix"),
+            examples_bad=examples.texts("bad"),
+            examples_good=examples.texts("good"),
+            command=fields.word("command"),
+            timeout_ms=fields.number("timeout_ms"),
+            incident=self._prose(fields, "incident"),
+            red_proven=fields.flag("red_proven"),
+            autogen=fields.flag("autogen"),
+            last_fired=fields.word("last_fired"),
+            promoted_at=fields.word("promoted_at"),
+        )
+        if not any(problem.disables for problem in self.problems):
+            self._check_complete(sensor)
+        return sensor
+
+    def _check_complete(self, sensor: Sensor) -> None:
+        if sensor.is_command and not sensor.command:
+            self._unusable("sensor", f"a {sensor.kind} sensor needs a `command`")
+        elif sensor.kind == "ast" and not (sensor.pattern or sensor.rule):
+            self._unusable("sensor", "an ast sensor needs a `pattern` or a `rule`")
+        elif sensor.kind == "regex" and sensor.rule:
+            self._unusable("sensor.rule", "`rule` needs `kind: ast`")
+        elif sensor.kind == "regex" and not sensor.pattern:
+            self._unusable("sensor", "a regex sensor needs a `pattern`; a `command` needs `kind: shell` or `test`")
+        for key, pattern in (("pattern", sensor.pattern), ("absent", sensor.absent)):
+            if pattern and re.search("[\b\a\x1b]", pattern):
+                self._unusable(
+                    f"sensor.{key}", f"in double quotes YAML reads \\b as a backspace; put `{key}` in single quotes"
+                )
+
+
+def _activation(fields: Fields) -> Activation | None:
+    return Activation(fields.words("keywords"), fields.words("globs"), fields.flag("always")) if fields.values else None

@@ -1,0 +1,1 @@
+"""Text for people that several features share: terminal output and hover cards."""

@@ -1,0 +1,42 @@
+"""One hook call, from its payload to its answer. A fault of any kind is told, and never holds the agent up."""
+
+from typing import Any
+
+from hive_lsp.core.text.terminal import one_line
+from hive_lsp.errors import UserError
+from hive_lsp.features.agents.hooks.answers import Answer, encode
+from hive_lsp.features.agents.hooks.payload import Call, event_named, read_call
+
+
+def respond(data: bytes, event: str | None = None, fault: str | None = None) -> tuple[dict[str, Any], str]:
+    """The answer for stdout, and what the user is to be told. `fault` is what is wrong with the command line."""
+    call = Call(event=event_named(event or ""))
+    try:
+        call = read_call(data, event)
+        if fault:
+            raise UserError(f"{fault}; run `hive-lsp init` to renew the hook")
+        answer = Answer() if _is_of_no_concern(call) else _handle(call, event or "")
+    except (UserError, OSError) as error:
+        answer = _failed(str(error))
+    except Exception as error:
+        answer = _failed(f"internal error: {error!r}")
+    return encode(call, answer), answer.notice
+
+
+def _is_of_no_concern(call: Call) -> bool:
+    """VS Code ignores matchers, and calls for every tool. Cline is briefed at its first tool, whichever that is."""
+    from hive_lsp.features.agents.hooks.writes import is_shell, is_write
+
+    if not call.tool or call.agent == "cline":
+        return False
+    return not is_write(call) and not (is_shell(call) and call.event == "after")
+
+
+def _handle(call: Call, channel: str) -> Answer:
+    from hive_lsp.features.agents.hooks.events import handle
+
+    return handle(call, channel)
+
+
+def _failed(cause: str) -> Answer:
+    return Answer(notice=f"hive-lsp hook checked nothing: {one_line(cause)[:1000]}")

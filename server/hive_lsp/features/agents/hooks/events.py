@@ -1,0 +1,191 @@
+"""What each event does. Everything heavy is imported by the event that needs it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from hive_lsp.core.engine.report import Report
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.memory.layout import in_ai_folder
+from hive_lsp.errors import UserError
+from hive_lsp.features.agents import messages
+from hive_lsp.features.agents.hooks import writes
+from hive_lsp.features.agents.hooks.answers import Answer, can_be_sent_back, takes_context
+from hive_lsp.features.agents.hooks.payload import Call
+from hive_lsp.features.agents.hooks.replacing import Unpredictable
+from hive_lsp.features.agents.sessions import Session
+from hive_lsp.features.agents.write import (
+    anchored_to,
+    by_repository,
+    count_refusals,
+    judge_write,
+    memories_of,
+    note_refusal,
+)
+from hive_lsp.features.gate.reports.text import problem_line
+from hive_lsp.repo.git import Repo, find_repo, ignored_among
+from hive_lsp.repo.store import load_rulebook
+from hive_lsp.repo.trees import WorkTree
+
+_MOST_MEMORIES = 6
+_BRIEFING_TOKENS = 2000
+
+
+def handle(call: Call, channel: str) -> Answer:
+    """`channel` tells apart the hook files that one agent may run for the same event."""
+    handlers: dict[str, Callable[[Call], Iterable[Answer]]] = {
+        "start": _start,
+        "prompt": _prompt,
+        "before": _before,
+        "after": _after,
+        "stop": lambda call: _stop(call, channel),
+    }
+    if not call.event:
+        raise UserError(f"`{call.name}` is not an event that it handles" if call.name else "the payload names no event")
+    answers = list(handlers[call.event](call))
+    refusal, context, notice = ([text for answer in answers if (text := answer[part])] for part in range(3))
+    return Answer("\n\n".join(refusal), messages.fitted(context), messages.fitted(notice))
+
+
+def _sessions(call: Call) -> Iterator[Session]:
+    """One for each repository with memories that the agent works in."""
+    repos = dict.fromkeys(map(find_repo, filter(os.path.isdir, call.folders)), True)
+    # An agent that has changed to a folder elsewhere still answers for the project that it started in.
+    if call.event == "stop" and os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
+        repos.setdefault(find_repo(project), False)
+    if not repos:
+        raise UserError(f"{call.folders[0]} is not a folder")
+    for repo, is_named in repos.items():
+        session = Session(repo, call.session)
+        if session.load() or (is_named and _has_memories(repo)):
+            yield session
+
+
+def _has_memories(repo: Repo) -> bool:
+    return os.path.isdir(repo.absolute(".ai")) or bool(repo.git_dir and WorkTree(repo).memory_stamps())
+
+
+def _start(call: Call) -> Iterator[Answer]:
+    from hive_lsp.features.agents import work
+
+    for session in _sessions(call):
+        work.start(session, resumed=call.source == "resume" or "resume" in call.name.lower())
+        if call.source in ("compact", "clear"):
+            session.forget_what_was_told()
+        if takes_context(call):
+            yield _briefing(session)
+        yield from _problems(session, Report(problems=load_rulebook(WorkTree(session.repo)).problems))
+
+
+def _briefing(session: Session) -> Answer:
+    from hive_lsp.features.recall.briefing import briefing
+
+    return Answer(context=briefing(session.repo, max_tokens=_BRIEFING_TOKENS).text)
+
+
+def _prompt(call: Call) -> Iterable[Answer]:
+    from hive_lsp.features.agents import work
+
+    for session in _sessions(call):
+        work.take_turn(session)
+    return ()
+
+
+def _before(call: Call) -> Iterator[Answer]:
+    if not call.tool:
+        raise UserError("the payload names no tool")
+    answers = list(_judge_pending(call)) if writes.is_write(call) else []
+    yield from answers
+    # Cline drops what a hook says at the start of a task.
+    if call.agent == "cline" and not any(answer.refusal for answer in answers):
+        yield from (_briefing(session) for session in _sessions(call) if session.load() and session.is_news("briefing"))
+
+
+def _judge_pending(call: Call) -> Iterator[Answer]:
+    try:
+        texts = writes.pending_texts(call)
+    except Unpredictable as error:
+        yield Answer(notice=f"hive-lsp could not foresee what {call.tool} writes: {error}. It is checked at the stop.")
+        return
+    located = by_repository(texts)
+    judged = {
+        repo: judge_write(Session(repo, call.session), {path: texts[location] for location, path in paths.items()})
+        for repo, paths in located.items()
+    }
+    if refused := {repo: report for repo, (report, *_) in judged.items() if report.blocked}:
+        for repo, report in refused.items():
+            note_refusal(Session(repo, call.session), report)
+            yield Answer(refusal=messages.denial(report))
+        return
+    for repo, (report, rules, originals) in judged.items():
+        session = Session(repo, call.session)
+        session.keep_originals(originals)
+        yield from _problems(session, report)
+        if takes_context(call):
+            yield from _news(call, session, report, anchored_to(rules, located[repo].values(), report))
+
+
+def _after(call: Call) -> Iterator[Answer]:
+    """Gives context to the agents that take none before a write, and catches the writes that were not foreseen."""
+    if writes.is_shell(call):
+        yield from (answer for session in _sessions(call) for answer in _written(call, session, []))
+    elif writes.is_write(call):
+        for repo, located in by_repository(writes.written_locations(call)).items():
+            ignored = ignored_among(repo, located.values())
+            paths = [path for path in located.values() if path not in ignored and not in_ai_folder(path)]
+            if paths and _has_memories(repo):
+                yield from _written(call, Session(repo, call.session), paths)
+
+
+def _written(call: Call, session: Session, paths: Sequence[str]) -> Iterator[Answer]:
+    from hive_lsp.features.agents.work import judge_work
+
+    report = judge_work(session.repo, session.load(), paths)
+    rules = load_rulebook(WorkTree(session.repo), paths).rules
+    return _news(call, session, report, anchored_to(rules, paths, report))
+
+
+def _news(call: Call, session: Session, report: Report, anchored: Sequence[Rule]) -> Iterator[Answer]:
+    """The findings and memories that this model has not been told yet. A subagent has a context of its own."""
+    introduced = [f for f in report.findings if f.state == "introduced"]
+    keys = [f"{call.subagent} {f.memory} {f.path} {f.source[:1000]}" for f in introduced]
+    fresh = {key for key in set(keys) if session.is_news(key)}
+    findings = [finding for finding, key in zip(introduced, keys, strict=True) if key in fresh]
+    rules: list[Rule] = []
+    for rule in anchored:
+        if len(rules) < _MOST_MEMORIES and session.is_news(f"{call.subagent} {rule.path}"):
+            rules.append(rule)
+    return (Answer(context=block) for block in messages.file_context(findings, memories_of(session.repo, rules)))
+
+
+def _problems(session: Session, report: Report) -> Iterator[Answer]:
+    lines = (f"hive-lsp: {problem_line(problem)}" for problem in report.problems)
+    return (Answer(notice=line) for line in lines if session.is_news(line))
+
+
+def _stop(call: Call, channel: str) -> Iterator[Answer]:
+    from hive_lsp.features.agents import work
+    from hive_lsp.features.agents.commands import INSIDE_RUN
+
+    # `hive-lsp run` has its own gate, repairs and ledger entry.
+    if call.interrupted or INSIDE_RUN in os.environ:
+        return
+    most = work.MAX_RETURNS if can_be_sent_back(call) else 0
+    for session in _sessions(call):
+        try:
+            report, attempt, ledger, blind = work.stop(session, call.agent, channel=channel, returns=most)
+        except OSError:
+            # With nowhere to count the returns, sending the agent back might never end.
+            if (report := work.judge_work(session.repo, session.load())).blocked:
+                yield Answer(notice=messages.left_unrepaired(report, None))
+            yield from _problems(session, report)
+            continue
+        note_refusal(session, report)
+        count_refusals(session)
+        if attempt:
+            yield Answer(refusal=messages.sent_back(report, attempt, most, blind))
+            continue
+        if ledger:
+            yield Answer(notice=messages.left_unrepaired(report, ledger))
+        yield from _problems(session, report)
+        failed = (f for f in report.findings if f.output and not f.refuses)
+        yield from (Answer(notice=f"hive-lsp: warning[{f.rule.slug}]: {f.message}") for f in failed)

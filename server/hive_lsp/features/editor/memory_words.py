@@ -1,0 +1,131 @@
+"""What may be typed at a place in a memory's front matter, and what a value there points at."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
+from hive_lsp.core.memory import layout, model
+from hive_lsp.core.memory.span import Span
+from hive_lsp.core.syntax.definitions import definitions, symbol_name
+from hive_lsp.core.syntax.grammars import grammar_for
+from hive_lsp.core.syntax.languages import EXTENSIONS
+from hive_lsp.features.editor.anchor_index import AnchorIndex
+from hive_lsp.features.editor.key_help import keys_under
+from hive_lsp.features.editor.yaml_positions import Scalar, scalars
+
+_MOST_SUGGESTIONS = 300
+_MOST_PARSED = 20
+_MOST_READ = 2000
+_MOST_TARGETS = 50
+_BOOLEANS = ("true", "false")
+_PATHS = ("anchor.paths", "sensor.paths", "sensor.exclude", "activation.globs")
+_CHOICES = {
+    "type": model.TYPES,
+    "scope": model.SCOPES,
+    "status": model.STATUSES,
+    "validated_by": model.VALIDATORS,
+    "requires_human_approval": _BOOLEANS,
+    "activation.always": _BOOLEANS,
+    "sensor.kind": model.SENSOR_KINDS,
+    "sensor.severity": model.SEVERITIES,
+    "sensor.language": tuple(EXTENSIONS),
+    "sensor.flags": ("i", "s", "u"),
+}
+_TOP = Span(1, 1, 1, 1)
+
+
+class Suggestion(NamedTuple):
+    text: str
+    kind: str  # key, value, file, folder, symbol or memory
+    detail: str = ""
+
+
+def suggestions(
+    path: str, text: str, typed: Scalar, shelf: AnchorIndex, buffers: Mapping[str, str]
+) -> list[Suggestion]:
+    """Best first. `typed` is what stands before the cursor in `text`."""
+    lines = text.split("\n")
+    # The half-typed line may hide those below it from the parser.
+    others = scalars("\n".join("" if n == typed.span.line else line for n, line in enumerate(lines, 1)))
+    around = [one for one in [*scalars(text), *others] if not one.span.contains(*typed.span[:2])]
+    taken = {one.text for one in around if (one.parent, one.is_key) == (typed.parent, typed.is_key)}
+    root = layout.root_of(path)
+    found: Iterable[Suggestion]
+    if typed.is_key:
+        taken = set() if typed.parent.endswith((".any", ".all")) else taken
+        found = [Suggestion(key, "key", meaning) for key, meaning in keys_under(typed.parent).items()]
+    elif typed.parent in _PATHS:
+        found = _paths(root, typed.text, shelf.code.files)
+    elif typed.parent == "anchor.symbols":
+        found = _symbols(_scope(root, around), typed.text, shelf, buffers)
+    else:
+        found = _values(path, typed, shelf)
+    return list(islice((one for one in found if one.text not in taken), _MOST_SUGGESTIONS))
+
+
+def _scope(root: str, written: Iterable[Scalar]) -> tuple[str, ...]:
+    paths = [one.text.strip() for one in written if one.parent == "anchor.paths" and one.text.strip()]
+    return tuple(dict.fromkeys(entries(root, paths or [""])))
+
+
+def _paths(root: str, typed: str, files: Sequence[str]) -> Iterator[Suggestion]:
+    """What lies directly in the typed folder, and then any file whose path holds the typed text."""
+    typed = typed.removeprefix("./").lower()
+    own = [path[len(root) :] for path in files if path.startswith(root) and not layout.in_ai_folder(path)]
+    depth = typed.count("/") + 1
+    near = {
+        "/".join(parts[:depth]) + "/" * (len(parts) > depth)
+        for path in own
+        if path.lower().startswith(typed) and (parts := path.split("/"))
+    }
+    for name in sorted(near, key=lambda name: (name.startswith("."), name)):
+        yield Suggestion(name, "folder" if name.endswith("/") else "file")
+    yield from (Suggestion(path, "file") for path in own if typed in path.lower() and path not in near)
+
+
+def _symbols(scope: Sequence[str], typed: str, shelf: AnchorIndex, buffers: Mapping[str, str]) -> Iterator[Suggestion]:
+    paths = dict.fromkeys(path for entry in scope for path in shelf.code.matching(entry))
+    sources = (path for path in paths if grammar_for(path) and is_scanned(path))
+    texts = ((path, buffers.get(path) or shelf.code.text(path)) for path in islice(sources, _MOST_READ))
+    name, seen = symbol_name(typed).lower(), set()
+    for path, text in islice(((path, text) for path, text in texts if name in text.lower()), _MOST_PARSED):
+        for found in definitions(path, text):
+            if name in found.qualified_name.lower() and found.qualified_name not in seen:
+                seen.add(found.qualified_name)
+                yield Suggestion(found.qualified_name, "symbol", f"{found.kind} in {path}")
+
+
+def _values(path: str, typed: Scalar, shelf: AnchorIndex) -> list[Suggestion]:
+    others = [memory for memory in shelf.by_path.values() if memory.path != path]
+    key, part = typed.parent, typed.text.lower()
+    if key == "related_ids":
+        return [Suggestion(m.id, "memory", m.title) for m in others if part in m.id.lower()]
+    words: Iterable[str] = _CHOICES.get(key, ())
+    if key == "id":
+        words = [path.rpartition("/")[2][: -len(".md")]]
+    elif key == "tags":
+        words = sorted({tag for memory in others for tag in memory.tags})
+    elif key in ("topic", "domain", "module"):
+        words = sorted({word for memory in others if (word := getattr(memory, key))})
+    return [Suggestion(word, "value") for word in words]
+
+
+def targets(
+    path: str, text: str, value: Scalar, shelf: AnchorIndex, buffers: Mapping[str, str]
+) -> list[tuple[str, Span]]:
+    """The definitions, files or memory that a value names."""
+    root, name = layout.root_of(path), value.text.strip()
+    if value.parent == "anchor.symbols":
+        scope = _scope(root, scalars(text))
+        homes = shelf.code.homes(name, scope, buffers)
+        found = [(home, one.name_span) for home, defined in homes.items() for one in defined]
+    elif value.parent in _PATHS:
+        [entry] = entries(root, [name])
+        unsaved = [file for file in buffers if matches_any([entry], file)]
+        found = [(file, _TOP) for file in dict.fromkeys([*shelf.code.matching(entry), *unsaved])]
+    elif value.parent == "related_ids":
+        found = [(memory.path, _TOP) for memory in shelf.by_path.values() if name in (memory.id, memory.slug)]
+    else:
+        found = []
+    return found[:_MOST_TARGETS]

@@ -1,0 +1,1 @@
+"""Checks a change: gathers its texts and rules, judges it, and reports the verdict."""

@@ -1,0 +1,112 @@
+"""The gate as git's pre-commit and pre-push hooks run it."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hive_lsp.core.engine.report import Notice, Policy, Report
+from hive_lsp.core.memory.span import decode
+from hive_lsp.errors import UserError
+from hive_lsp.features.gate.check import NoMemoriesFolder, check_comparison
+from hive_lsp.repo import comparisons
+from hive_lsp.repo.comparisons import Comparison
+from hive_lsp.repo.git import Repo, commit_id, find_repo, git_answer
+from hive_lsp.repo.trees import Index, WorkTree
+from hive_lsp.repo.worker import pool
+from hive_lsp.repo.worker.runner import Progress
+
+_PUSHED = re.compile(r".* ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
+
+
+class Verdict(NamedTuple):
+    ref: str | None  # the remote's ref, in a push
+    report: Report | None  # None where there is no `.ai/`, as on a branch from before it
+
+
+def run_hook(
+    hook: str, stdin: str = "", policy: Policy = Policy(), progress: Progress | None = None, *, use_cache: bool = True
+) -> list[Verdict]:
+    """One verdict for a commit, and one for each pushed commit that no remote has yet."""
+    pool.warm_up()
+    repo = _repo(hook)._replace(use_cache=use_cache)
+    verdicts = []
+    for ref, comparison in _pushes(repo, stdin) if hook == "pre-push" else [(None, _commit(repo))]:
+        try:
+            report = check_comparison(comparison, policy, progress=progress)
+            verdicts.append(Verdict(ref, report._replace(notices=(*report.notices, *_unstaged(comparison, report)))))
+        except NoMemoriesFolder:
+            verdicts.append(Verdict(ref, None))
+    findings = [f for _, report in verdicts if report for f in report.findings if f.state == "introduced"]
+    # Git sets this for its hooks, so a run by hand is not counted.
+    if findings and "GIT_EXEC_PATH" in os.environ:
+        from hive_lsp.features.gate.catch_counts import record
+
+        record(repo, hook, findings)
+    return verdicts
+
+
+def _unstaged(comparison: Comparison, report: Report) -> list[Notice]:
+    """Whoever has mended a file, and not staged it, would otherwise be refused for a line that is no longer there."""
+    lines = {f.path: f.line for f in reversed(report.findings) if f.refuses and f.source}
+    if not lines or not isinstance(comparison.after, Index):
+        return []
+    on_disk = WorkTree(comparison.repo).read(lines)
+    return [
+        Notice(path, lines[path], "the staged version was checked, and the file differs; `git add` it if you mended it")
+        for path, staged in sorted(comparison.after.read(lines).items())
+        if decode(staged) != decode(on_disk.get(path, b""))
+    ]
+
+
+def _repo(hook: str) -> Repo:
+    """Git runs the hook in the git directory for a push from a bare repository, or from inside `.git`."""
+    here = os.path.realpath(".")
+    if hook == "pre-push" and os.path.isfile("HEAD") and os.path.isdir("objects") and os.path.isdir("refs"):
+        return Repo(here, here, here)
+    repo = find_repo()
+    if not repo.git_dir:
+        raise UserError(f"the {hook} hook found no git repository at {here}")
+    return repo
+
+
+def _commit(repo: Repo) -> Comparison:
+    """`pre-commit run` outside a commit has nothing staged, and would pass by checking nothing."""
+    if "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ:
+        from hive_lsp.features.gate import ci
+
+        base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+        if base and tip:
+            return comparisons.since_base(repo, base, tip)
+        if git_answer(repo, "diff-index", "--cached", "--quiet", "HEAD", "--") is not None:
+            return ci.change_under_test(repo).comparison if ci.is_running() else comparisons.work_tree(repo)
+    return comparisons.staged(repo)
+
+
+def _pushes(repo: Repo, stdin: str) -> Iterator[tuple[str, Comparison]]:
+    updates = _updates(stdin)
+    published = [old for _, _, old in updates if old.strip("0")]
+    seen = set()
+    for new, ref, _ in updates:
+        # A deletion names no commit, and neither does a tag of a blob.
+        tip = commit_id(repo, new) if new.strip("0") and not ref.startswith("refs/notes/") else None
+        if tip and tip not in seen:
+            seen.add(tip)
+            if comparison := comparisons.beyond(repo, tip, published, remotes=True):
+                yield ref, comparison
+
+
+def _updates(stdin: str) -> list[tuple[str, str, str]]:
+    """What is pushed, to which ref, and what the remote has there now."""
+    lines = [line.strip() for line in stdin.split("\n") if line.strip()]
+    env = os.environ
+    if not lines and "PRE_COMMIT" in env:
+        # The pre-commit framework has read git's lines, and passes on only the first ref with changes.
+        tip = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+        return [(tip, env.get("PRE_COMMIT_REMOTE_BRANCH") or tip, env.get("PRE_COMMIT_FROM_REF", ""))]
+    updates = []
+    for line in lines:
+        if not (found := _PUSHED.fullmatch(line)):
+            raise UserError(f"the pre-push hook needs git's list of refs on stdin, and got `{line[:80]}`")
+        updates.append((found[1], found[2], found[3]))
+    return updates

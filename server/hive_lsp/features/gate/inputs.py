@@ -1,0 +1,90 @@
+"""Gathers what a verdict needs: the texts of a change, and the rules that apply to it."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from hive_lsp.core.engine.change import Change
+from hive_lsp.core.engine.report import Policy, Weakening
+from hive_lsp.core.engine.rule import Rule, Rulebook
+from hive_lsp.core.engine.scanner import Runner, Scanner
+from hive_lsp.core.memory.layout import in_ai_folder, roots_above
+from hive_lsp.features.gate.scans import CachedScanner
+from hive_lsp.repo import clock
+from hive_lsp.repo.cache import Cache
+from hive_lsp.repo.comparisons import Comparison, load_change
+from hive_lsp.repo.store import load_rulebook, with_untracked
+from hive_lsp.repo.trees import Commit
+from hive_lsp.repo.worker.runner import Progress, parse_ahead, run_jobs
+
+
+class ScanPass(NamedTuple):
+    change: Change
+    scanner: Scanner
+
+
+class CheckInputs(NamedTuple):
+    comparison: Comparison
+    policy: Policy
+    rulebook: Rulebook  # of the after side, with the untracked memories
+    rules: tuple[Rule, ...]  # the sensors in force, with the earlier version of each weakened one
+    weakenings: tuple[Weakening, ...]
+    trials: tuple[ScanPass, ...]  # the whole change first; in a range, one more for each commit that armed a sensor
+
+    @property
+    def change(self) -> Change:
+        return self.trials[0].change
+
+    def has_memories_folder(self, start: str = "") -> bool:
+        if self.rulebook.rules or self.rulebook.problems or any(map(in_ai_folder, self.change.paths)):
+            return True
+        return any(os.path.isdir(self.comparison.repo.absolute(f"{root}.ai")) for root in roots_above(f"{start}/"))
+
+
+def load_inputs(
+    comparison: Comparison,
+    policy: Policy = Policy(),
+    *,
+    also: Collection[str] = (),
+    within: Sequence[str] = ("",),
+    progress: Progress | None = None,
+    remember: bool = False,
+) -> CheckInputs:
+    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan.
+
+    With `remember`, scans are kept on disk: one commit's new side is the next one's old side.
+    """
+    change, knowledge_changes = load_change(comparison, also=also, within=within)
+    if not comparison.is_full_scan:
+        parse_ahead(change.files)
+    near = change.paths.union(also)
+    now = clock.now()
+    tracked = load_rulebook(comparison.after, near)
+    rulebook = with_untracked(tracked, comparison.after, near)
+    rules = [rule for rule in rulebook.rules if rule.sensor and rule.is_active(now)]
+    run = partial(run_jobs, progress=progress)
+
+    def whole_change(rules: Sequence[Rule]) -> ScanPass:
+        if not (remember and comparison.repo.use_cache):
+            return ScanPass(change, Scanner(rules, run))
+        cache = Cache(comparison.repo, "scans-all" if comparison.is_full_scan else "scans-recent")
+        return ScanPass(change, CachedScanner(rules, run, cache))
+
+    is_first_push = isinstance(comparison.after, Commit) and not any(isinstance(p, Commit) for p in comparison.parents)
+    if not (knowledge_changes or is_first_push or any(diff.renames for diff in change.diffs)):
+        return CheckInputs(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),))
+
+    from hive_lsp.features.gate.rule_changes import RuleChanges
+
+    changes = RuleChanges(comparison, change, knowledge_changes, tracked, now)
+    weakenings, earlier = changes.weakenings(policy)
+    rules = [*map(changes.with_earlier_scopes, rules), *earlier]
+    usual, armed_later = changes.by_baseline(rules)
+    trials = (whole_change(usual), *_later_trials(armed_later, change, run))
+    return CheckInputs(comparison, policy, rulebook, tuple(rules), tuple(weakenings), trials)
+
+
+def _later_trials(armed_later: Iterable[tuple[Comparison, list[Rule]]], whole: Change, run: Runner) -> list[ScanPass]:
+    also = [*whole.files, *whole.too_large]
+    return [ScanPass(load_change(since, also=also).change, Scanner(rules, run)) for since, rules in armed_later]

@@ -1,0 +1,155 @@
+"""A report as SARIF, as GitHub annotations and as GitLab Code Quality. Existing findings are left out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from hashlib import sha256
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from hive_lsp.core.engine.report import Finding, Report
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.memory.prose import shorten
+from hive_lsp.core.memory.span import Span
+from hive_lsp.core.text.cards import inert
+from hive_lsp.core.text.terminal import one_line, safe
+from hive_lsp.features.gate.reports.text import summary
+
+_LEVELS = {"block": "error", "warn": "warning", "review": "note"}
+_OWN_RULES = {
+    "hive-lsp/weakening": "The change weakens a lesson that refuses commits",
+    "hive-lsp/problem": "A lesson is not being enforced as it was written",
+    "hive-lsp/waiver": "A waiver waives nothing",
+}
+_DESCRIPTION_LIMIT = 1000
+
+
+class Item(NamedTuple):
+    """Anything that a report says about a place."""
+
+    check: str
+    level: str  # error, warning or note
+    path: str
+    span: Span
+    message: str
+    fingerprint: str  # survives lines moving and reindenting
+    finding: Finding | None = None
+
+
+def _items(report: Report) -> Iterator[Item]:
+    seen: Counter[tuple[str, ...]] = Counter()
+
+    @cache
+    def digest(text: str) -> str:
+        """A minified line may hold thousands of findings."""
+        return sha256("".join(text.split()).encode(errors="replace")).hexdigest()
+
+    def fingerprint(check: str, path: str, text: str) -> str:
+        key = (check, path, digest(text))
+        seen[key] += 1
+        return sha256("\0".join([*key, str(seen[key])]).encode(errors="replace")).hexdigest()[:32]
+
+    def own(check: str, level: str, path: str, line: int, message: str) -> Item:
+        return Item(check, level, path, Span(line, 1, line, 1), one_line(message), fingerprint(check, path, message))
+
+    for finding in report.findings:
+        mark = fingerprint(finding.memory, finding.path, finding.source)
+        if finding.state != "existing":
+            level = "note" if finding.waiver else _LEVELS[finding.severity]
+            message = one_line(f"Waived: {finding.waiver.reason}" if finding.waiver else finding.message)
+            yield Item(finding.memory, level, finding.path, finding.span, message, mark, finding)
+    for weakening in report.weakenings:
+        message = f"Weakening{' (approved)' * weakening.approved}: {weakening.change}"
+        yield own("hive-lsp/weakening", "error" if weakening.refuses else "warning", weakening.path, 1, message)
+    for problem in report.problems:
+        yield own("hive-lsp/problem", "error" if problem.refuses else "warning", *problem[:3])
+    for notice in report.notices:
+        yield own("hive-lsp/waiver", "note", *notice)
+
+
+def _advice(rule: Rule) -> list[str]:
+    parts = {"Why": rule.reason, "Incident": rule.sensor and rule.sensor.incident, "Instead": rule.instead}
+    return [*(f"{label}: {text}" for label, text in parts.items() if text), f"Lesson: {rule.path}"]
+
+
+def sarif(report: Report, version: str) -> dict[str, Any]:
+    items = list(_items(report))
+    rules = {item.check: _sarif_rule(item) for item in items}
+    numbers = {check: number for number, check in enumerate(rules)}
+    run = {
+        "tool": {"driver": {"name": "hive-lsp", "version": version, "rules": list(rules.values())}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(item, numbers[item.check]) for item in items],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_rule(item: Item) -> dict[str, Any]:
+    rule = item.finding.rule if item.finding else None
+    title = (rule.title or rule.id) if rule else _OWN_RULES[item.check]
+    advice = "\n\n".join(_advice(rule)) if rule else title
+    return {
+        "id": item.check,
+        "shortDescription": {"text": shorten(one_line(title), _DESCRIPTION_LIMIT)},
+        "fullDescription": {"text": shorten(one_line((rule and rule.reason) or title), _DESCRIPTION_LIMIT)},
+        "help": {"text": safe(advice), "markdown": inert(advice)},
+    }
+
+
+def _sarif_result(item: Item, rule_index: int) -> dict[str, Any]:
+    span, finding = item.span, item.finding
+    region = {
+        "startLine": span.line,
+        "startColumn": span.column,
+        "endLine": span.end_line,
+        "endColumn": span.end_column,
+    }
+    place = {"artifactLocation": {"uri": quote(item.path, errors="surrogateescape")}, "region": region}
+    output = f"\n{safe(finding.output)}" if finding and finding.output else ""
+    # In SARIF's plain text, `[text](target)` is a link.
+    text = (item.message + output).replace("](", "\\](")
+    result = {
+        "ruleId": item.check,
+        "ruleIndex": rule_index,
+        "level": item.level,
+        "message": {"text": text or item.check},
+        "locations": [{"physicalLocation": place}],
+        "partialFingerprints": {"primaryLocationLineHash": item.fingerprint},
+    }
+    if finding and finding.waiver:
+        result["suppressions"] = [{"kind": "inSource", "justification": one_line(finding.waiver.reason)}]
+    return result
+
+
+def gitlab(report: Report) -> list[dict[str, Any]]:
+    return [
+        {
+            "description": item.message,
+            "check_name": item.check,
+            "fingerprint": item.fingerprint,
+            "severity": {"error": "blocker", "warning": "minor", "note": "info"}[item.level],
+            "location": {"path": item.path, "lines": {"begin": item.span.line}},
+        }
+        for item in _items(report)
+    ]
+
+
+def github(report: Report) -> str:
+    return "\n".join([*map(_annotation, _items(report)), summary(report)])
+
+
+def _annotation(item: Item) -> str:
+    span, finding = item.span, item.finding
+    columns = {"col": span.column, "endColumn": span.end_column} if span.line == span.end_line else {}
+    title = finding.rule.slug if finding else item.check
+    properties = {"file": item.path, "line": span.line, "endLine": span.end_line, **columns, "title": title}
+    listed = ",".join(
+        f"{key}={_escaped(str(v)).replace(':', '%3A').replace(',', '%2C')}" for key, v in properties.items()
+    )
+    details = [finding.output or "", *_advice(finding.rule)] if finding and not finding.waiver else []
+    message = _escaped("\n".join(filter(None, [item.message, *details])))
+    return f"::{'notice' if item.level == 'note' else item.level} {listed}::{message}"
+
+
+def _escaped(text: str) -> str:
+    return safe(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

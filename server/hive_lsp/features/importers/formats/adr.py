@@ -1,0 +1,131 @@
+"""Architecture decision records, in the MADR and Nygard styles."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from hive_lsp.core.memory.dates import parse_date
+from hive_lsp.features.importers.formats import markdown
+from hive_lsp.features.importers.formats.mentions import Codebase
+from hive_lsp.features.importers.formats.model import Document, Draft, Harvest, Malformed, Note, lesson, refuse
+
+USUAL_FOLDER = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|(?:architecture-)?decision-records|architecture-decisions)/")
+_NOT_A_RECORD = re.compile(r"(?i)(?:readme|index|_index|toc|(?:\d+[-_])?(?:m?adr[-_])?template(?:-\w+)*)\.\w+")
+_NUMBERING = re.compile(r"(?i)(?:adr[- ]?\d+\s*[.:–—-]?|\d+\s*[.:–—-]|\d{3,4})\s+")
+_NUMBERED = re.compile(r"(?i)^(?:adr[-_]?)?\d+[-_ ]")
+# In other languages too, so that a status we cannot read is `proposed` and not taken for none.
+_STATUS = "(?:status|statut|estado|stato|state)"
+_DECISION = re.compile(r"(?i)(?:the )?(?:d[eé]cisi[oó]ns?(?! drivers?| makers?)|outcome|proposal|solution)\b")
+_CONTEXT = re.compile(r"(?i)context|problem|background")
+_CONSEQUENCES = re.compile(r"(?i)(?:positive |negative )?consequences")
+# The first that fits decides. adr-tools spells it "superceded"; "supersedes" marks the live record.
+_STATUSES = (
+    (r"part(?:ly|ially) (?:super[sc]eded|deprecated|replaced)|super[sc]eded in part", "validated"),
+    (r"super[sc]eded|replaced by", "superseded"),
+    (r"deprecated|obsolete|retired", "deprecated"),
+    (r"^\W*(?:rejected|declined|withdrawn|abandoned|not accepted)", "rejected"),
+    (r"^\W*(?:proposed|pending|draft)", "proposed"),
+    (r"accepted|approved|adopted|decided|implemented|\bactive|\bdone|super[sc]edes|amend|^$", "validated"),
+)
+
+
+def read_records(documents: Sequence[Document], codebase: Codebase) -> Harvest:
+    drafts, skipped, faults = [], [], []
+    for document in documents:
+        if _NOT_A_RECORD.fullmatch(posixpath.basename(_name_of(document))):
+            skipped.append(Note(document.name, "an index or a template"))
+            continue
+        try:
+            draft = _record(document, codebase)
+        except Malformed as error:
+            faults.append(str(error))
+            continue
+        if draft:
+            drafts.append(draft)
+        else:
+            skipped.append(Note(document.name, "no title, or no section named Decision"))
+    refuse(faults)
+    if not drafts:
+        raise Malformed(f"no decision record in {documents[0].name}: one has a `# Title` and a `## Decision` section")
+    return Harvest(drafts, skipped)
+
+
+def _name_of(document: Document) -> str:
+    """A record with pictures is often `0007-queues/README.md`."""
+    folder, name = posixpath.split(document.name)
+    is_own_folder = _NUMBERED.match(posixpath.basename(folder)) and not USUAL_FOLDER.search(f"{_unnumbered(folder)}/")
+    return f"{folder}.md" if is_own_folder and re.match(r"(?i)readme\.|_?index\.", name) else document.name
+
+
+def _unnumbered(folder: str) -> str:
+    return _NUMBERED.sub("", posixpath.basename(folder))
+
+
+def _record(document: Document, codebase: Codebase) -> Draft | None:
+    front = markdown.front_of(document)
+    text = markdown.split_front(document)[1]
+    if document.name.lower().endswith(".rst"):
+        text = markdown.from_rst(text)
+    # Markdown reads an underlined `7. Use SQS` as a list.
+    text = re.sub(r"(?m)^(\d+\. .+)\n={3,}[ \t]*$", r"# \1\n", text)
+    sections = markdown.sections_of(text)
+    first = next((section.heading for section in sections if section.heading), "")
+    has_title = not any(pattern.fullmatch(first) for pattern in (_DECISION, _CONTEXT, re.compile("(?i)status")))
+    title = str(front.get("title") or (first if has_title else ""))
+    # The title is no section's name, whatever words it holds.
+    parts = [s._replace(headings=s.headings[has_title and s.headings[:1] == (first,) :]) for s in sections]
+    consequences = _text_under(parts, _CONSEQUENCES)
+    decision = _text_under([part for part in parts if not any(map(_CONSEQUENCES.match, part.headings))], _DECISION)
+    context = _text_under(parts, _CONTEXT)
+    is_numbered = _NUMBERED.match(posixpath.basename(_name_of(document)))
+    stated = _field(_STATUS, front, parts)
+    if not title or not (decision or (is_numbered and (stated or context))):
+        return None
+    status = next((status for words, status in _STATUSES if re.search(words, stated.lower())), "proposed")
+    # Without a section that we know as the decision, it stands in one of the others.
+    known = (_CONTEXT, _CONSEQUENCES, re.compile(f"(?i){_STATUS}"))
+    rest = [part for part in parts if part.text and not any(name.match(h) for name in known for h in part.headings)]
+    others = "\n\n".join(f"### {part.heading}\n\n{part.text}" if part.heading else part.text for part in rest)
+    numbering = _NUMBERING.match(title)
+    memory = lesson(
+        title[numbering.end() if numbering else 0 :],
+        decision or others,
+        context and f"## Context\n\n{context}",
+        consequences and f"## Consequences\n\n{consequences}",
+        f"## Record\n\n`{document.name}`" + (f" ({stated})" if stated else ""),
+        type="decision",
+        status="deprecated" if status == "superseded" else status,
+        tags=("superseded",) if status == "superseded" else (),
+        anchor=codebase.anchor_of(f"{title}\n{decision}\n\n{text}", posixpath.dirname(document.name)),
+        created_at=parse_date(_field("date", front, parts)),
+    )
+    return Draft(_key(_name_of(document)), document.name, memory)
+
+
+def _key(name: str) -> str:
+    """Moving the folder of records changes nothing, but two services may both have `0001-use-postgres.md`."""
+    owner = re.split(r"(?i)(?:^|/)(?:docs?|documentation|architecture|adrs?|decisions)/", name)
+    return posixpath.join(owner[0] if len(owner) > 1 and not name.startswith("/") else "", posixpath.basename(name))
+
+
+def _text_under(sections: Sequence[markdown.Section], name: re.Pattern[str]) -> str:
+    parts = [
+        section.text if name.match(section.heading) else f"### {section.heading}\n\n{section.text}"
+        for section in sections
+        if section.text and any(map(name.match, section.headings))
+    ]
+    return "\n\n".join(parts)
+
+
+def _field(name: str, front: dict[str, object], sections: Sequence[markdown.Section]) -> str:
+    """From the front matter, a section of that name, or a line or table row near the top."""
+    for key, value in front.items():
+        if re.fullmatch(name, key) and isinstance(value, str):
+            return markdown.plain(value)
+    labelled = re.compile(rf"(?im)^[ \t*_|>+-]*{name}[*_ ]*[:|][*_ ]*([^|\n]+)")
+    for section in sections:
+        if re.fullmatch(name, section.heading.lower().rstrip(": ")):
+            return markdown.plain(re.sub(r"~~.*?~~", "", section.text).strip().replace("\n\n", "; "))
+        if line := labelled.match(section.heading) or (not section.headings and labelled.search(section.text)):
+            return markdown.plain(re.sub(r"~~.*?~~", "", line[1]))
+    return ""

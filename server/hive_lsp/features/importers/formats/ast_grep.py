@@ -1,0 +1,204 @@
+"""ast-grep's rules, with their shared utils and test cases."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hive_lsp.core.memory.fields import typed_rule
+from hive_lsp.core.memory.model import Anchor, Sensor
+from hive_lsp.core.memory.spelling import did_you_mean
+from hive_lsp.core.syntax.languages import EXTENSIONS, language_named
+from hive_lsp.features.importers.formats.ast_grep_scope import HIDDEN, Unsupported, globs_of, scope_for
+from hive_lsp.features.importers.formats.data import Value, yaml_values
+from hive_lsp.features.importers.formats.model import Document, Draft, Harvest, Malformed, Note, lesson, refuse
+
+CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
+_CONFIG_KEYS = ("ruleDirs", "testConfigs", "utilDirs", "customLanguages", "languageGlobs", "languageInjections")
+_SEVERITIES = {"error": "block", "warning": "warn", "info": "warn", "hint": "warn", "off": ""}
+
+
+class Project(NamedTuple):
+    rules: Sequence[Document]
+    utils: Sequence[Document] = ()
+    tests: Sequence[Document] = ()
+    config: Value = Value(None, "")
+    folder: str = ""  # where its globs start: empty, or with a trailing slash
+
+
+def read_config(document: Document) -> Value:
+    return next(iter(yaml_values(document)), Value(None, document.name))
+
+
+def folders_of(config: Value) -> tuple[list[str], list[str], list[str]]:
+    """Those of the rules, the utils and the tests."""
+    return (
+        [item.text() for item in config.at("ruleDirs").one_or_more()],
+        [item.text() for item in config.at("utilDirs").one_or_more()],
+        [item.at("testDir").text() for item in config.at("testConfigs").items()],
+    )
+
+
+def read_rules(project: Project) -> Harvest:
+    faults: list[str] = []
+    utils = {util.at("id").text(): util for document in project.utils for util in _values(document, faults)}
+    cases = defaultdict(list)
+    for test in (test for document in project.tests for test in _values(document, faults)):
+        cases[test.at("id").text()].append(test)
+    drafts: dict[str, Draft] = {}
+    skipped = []
+    remarks = [
+        Note(project.config.file, f"`{key}` is left out" + ("" if key in _CONFIG_KEYS else ": ast-grep ignores it too"))
+        for key in project.config.mapping()
+        if key not in _CONFIG_KEYS or key == "languageInjections"
+    ]
+    for document in project.rules:
+        rules = _values(document, faults)
+        stem = posixpath.splitext(posixpath.basename(document.name))[0]
+        for index, rule in enumerate(rules):
+            try:
+                name = rule.at("id").text() or (f"{stem}-{index}" if len(rules) > 1 else stem)
+                if name in drafts:
+                    raise Malformed(f"{rule.file}: the id `{name}` is also used in {drafts[name].source}")
+                sensor = _sensor(rule, project, utils, cases[name])
+                drafts[name] = _draft(name, document.name, rule, _with_fix(sensor, rule, name, remarks), project)
+            except Unsupported as reason:
+                skipped.append(Note(name, str(reason)))
+            except Malformed as error:
+                faults.append(str(error))
+    refuse(faults)
+    return Harvest(list(drafts.values()), skipped, tuple(remarks))
+
+
+def _values(document: Document, faults: list[str]) -> list[Value]:
+    try:
+        return yaml_values(document)
+    except Malformed as error:
+        faults.append(str(error))
+        return []
+
+
+def _draft(name: str, source: str, rule: Value, sensor: Sensor, project: Project) -> Draft:
+    title, _, details = (sensor.message or name).partition("\n")
+    has_files = bool(rule.at("files").raw)
+    memory = lesson(
+        re.sub(r"(?<=\.) [^.]*:$", "", title).rstrip(".:"),
+        rule.at("note").text() or (sensor.message if details else ""),
+        rule.at("url").text(),
+        slug=name,
+        type="convention",
+        status="validated",
+        anchor=Anchor(sensor.paths if has_files else ()),
+        sensor=sensor._replace(paths=() if has_files else sensor.paths),
+        extra={"ast_grep_id": name},
+    )
+    return Draft(project.folder + name, source, memory)
+
+
+def _sensor(rule: Value, project: Project, shared: Mapping[str, Value], cases: Sequence[Value]) -> Sensor:
+    for key in ("rule", "language"):
+        if not rule.at(key).raw:
+            raise Malformed(f"{rule.file}: an ast-grep rule needs `{key}`")
+    severity = rule.at("severity").text().lower() or "hint"
+    if severity not in _SEVERITIES:
+        raise Malformed(f"{rule.file}: `severity` must be one of {', '.join(_SEVERITIES)}, not `{severity}`")
+    if severity == "off":
+        raise Unsupported("its severity is off")
+    language = _language(rule, project.config)
+    language_globs = {
+        language_named(name) or name: [glob.text() for glob in project.config.at("languageGlobs", name).items()]
+        for name in project.config.at("languageGlobs").mapping()
+    }
+    files = globs_of(rule.at("files"))
+    include, exclude = scope_for(language, files, language_globs)
+    hidden = () if any(re.search(r"(?:^|/)\.", glob) for glob in files) else HIDDEN
+    utils, constraints = _with_shared_utils(rule, shared)
+    return Sensor(
+        kind="ast",
+        severity=_SEVERITIES[severity],
+        message=rule.at("message").text(),
+        paths=tuple(project.folder + glob for glob in include),
+        exclude=tuple(project.folder + glob for glob in (*globs_of(rule.at("ignores")), *exclude, *hidden)),
+        rule=_as_written(typed_rule(rule.at("rule").mapping()), language),
+        language=language,
+        constraints=typed_rule(constraints) or None,
+        utils=typed_rule(utils) or None,
+        transform=typed_rule(rule.at("transform").mapping()) or None,
+        examples_bad=_examples(cases, "invalid"),
+        examples_good=_examples(cases, "valid"),
+    )
+
+
+def _examples(cases: Sequence[Value], key: str) -> tuple[str, ...]:
+    return tuple(code for case in cases for item in case.at(key).items() if (code := item.code()).strip())
+
+
+def _language(rule: Value, config: Value) -> str:
+    name = rule.at("language").text()
+    if name in config.at("customLanguages").mapping():
+        raise Unsupported("it needs a custom grammar")
+    if not (language := language_named(name)):
+        raise Malformed(f"{rule.file}: ast-grep has no language `{name}`{did_you_mean(name.lower(), EXTENSIONS)}")
+    return language
+
+
+def _as_written(rule: Any, language: str) -> Any:
+    """In Go and C a sensor also reads `f(x)` as a call where ast-grep does not. The long form turns that off."""
+    if isinstance(rule, list):
+        return [_as_written(part, language) for part in rule]
+    if not isinstance(rule, dict) or language not in ("go", "c", "cpp"):
+        return rule
+    return {
+        key: {"context": value} if key == "pattern" and isinstance(value, str) else _as_written(value, language)
+        for key, value in rule.items()
+    }
+
+
+def _with_shared_utils(rule: Value, shared: Mapping[str, Value]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A memory stands alone, so it gets its own copy of each shared util that it reaches."""
+    utils, constraints = rule.at("utils").mapping(), rule.at("constraints").mapping()
+    pending, seen = list(_references([rule.at("rule").raw, *constraints.values()], negated=False)), set()
+    while pending:
+        name, negated = reference = pending.pop()
+        if reference in seen:
+            continue
+        seen.add(reference)
+        if name in shared and name not in rule.at("utils").mapping():
+            own = shared[name].at("constraints").mapping()
+            inner = shared[name].at("utils").mapping()
+            clashes = any(constraints.get(key, own[key]) != own[key] for key in own)
+            if (own and negated) or clashes or any(utils.get(key, inner[key]) != inner[key] for key in inner):
+                raise Unsupported(f"the constraints or utils of the shared util `{name}` cannot be merged into it")
+            utils |= {**inner, name: shared[name].at("rule").mapping()}
+            constraints |= own
+            pending += _references(list(own.values()), negated)
+        pending += _references(utils.get(name), negated)
+    return utils, constraints
+
+
+def _references(rule: Any, negated: bool) -> Iterator[tuple[str, bool]]:
+    """Each util that the rule names, and whether under a `not`."""
+    if isinstance(rule, list):
+        for part in rule:
+            yield from _references(part, negated)
+    elif isinstance(rule, dict):
+        for key, value in rule.items():
+            if key == "matches" and isinstance(value, dict):
+                raise Unsupported("it passes arguments to a shared util")
+            if key == "matches" and isinstance(value, str):
+                yield str(value), negated
+            yield from _references(value, negated or key == "not")
+
+
+def _with_fix(sensor: Sensor, rule: Value, name: str, remarks: list[Note]) -> Sensor:
+    fix = next(iter(rule.at("fix").one_or_more()), None)
+    if rule.at("rewriters").raw:
+        remarks.append(Note(name, "its fix is left out, because it needs `rewriters`"))
+        return sensor._replace(transform=None)
+    if fix is None or not isinstance(fix.raw, dict):
+        return sensor._replace(fix=None if fix is None else fix.code())
+    if fix.at("expandStart").raw or fix.at("expandEnd").raw:
+        remarks.append(Note(name, "its fix is left out, because it reaches beyond the match"))
+        return sensor
+    return sensor._replace(fix=fix.at("template").code())

@@ -1,0 +1,98 @@
+"""What a commit's message and files say about it."""
+
+import re
+from typing import NamedTuple
+
+from hive_lsp.core.memory import prose
+from hive_lsp.features.importers.formats import markdown
+from hive_lsp.features.importers.formats.model import printable
+
+_PREFIX = re.compile(r"(?i)^(?:\[[^\]]*\]:?\s*|[A-Z]+-\d+:?\s+|[a-z]+(?:\([^()]*\))?!?:\s*)*")
+_REVERT = re.compile(r"(?i)^(?:\[[^\]]*\]\s*|[\w()/, -]+!?:\s*)?(?:revert(?:s|ed|ing)?|roll(?:ed)? ?back|back out)\b")
+_HOTFIX = re.compile(r"(?i)\bhot[- ]?fix|^\W*(?:urgent|emergency)\b")
+_FIX = re.compile(r"(?i)^(?:\[[^\]]*\]\s*|[\w()/.-]+:?\s+)?(?:bug ?)?fix(?:e[sd]|ing)?\b")
+_REAPPLIED = re.compile(r"(?i)\b(?:re-?appl(?:y|ies)|re-?land|re-?adds?|un-?revert)\b|revert\W+(?:of |the )?revert")
+_NOISE = {
+    "a version bump": re.compile(
+        r"(?i)\bbump|\(deps(?:-dev)?\)|^\W*(?:release|version|prepare)\b.*\d+\.\d|^\W*v?\d+\.\d+\S*$"
+        r"|\b(?:update|upgrade|downgrade|pin)\b.*(?:\bdependenc|\bto v?\d+\.\d)"
+    ),
+    "formatting": re.compile(
+        r"(?i)\b(?:typos?|spelling|lint(?:ing|er)?|checkstyle|prettier|gofmt|rustfmt|mypy|flake8|pylint|javadoc|reformat)\b"
+        r"|(?:^|\")style[:(]|(?:^\W*|\bfix\w*\W+|\bapply\W+|\brun\W+|\bchore\W+)(?:code )?"
+        r"(?:format(?:ting)?|white ?space|indentation|style|black|imports?|typing|types|comments?)\W*(?:#\d+\W*)*$"
+    ),
+    "about tests, documents or the build": re.compile(
+        r"(?i)(?:^|\"|revert )(?:ci|docs?|tests?|build)(?:\([^()]*\))?:|\w\((?:ci|docs?|tests?)\):"
+        r"|\bfix\w*\W+(?:\w+ )?(?:tests?|build|compil\w+|merge|ci|changelog)\W*(?:#\d+\W*)*$|\bflak[iy]"
+    ),
+}
+_BOILERPLATE = re.compile(
+    r"(?im)<!--(?s:.*?)-->|<img(?s:[^>]*)>|^#{1,6} ?checklist(?s:.*)|^#{1,6} .*|^\s*[-*] \[[ x]\].*|^-{3,}$"
+    r"|^[\w-]+-(?:by|id|on|to): .*|^\(cherry picked from .*|^(?:fix(?:es)?|closes?|resolves?|refs?|see):? \S+\.?$"
+    r"|^this reverts commit \w+, reversing\s+changes made to \w+\.?"
+    r"|^(?:this )?reverts (?:commit |PR )?\S+(?:\s+\(#\d+\))?[ \t]*$|^(?:none|n/a)\.?$|^\* .*|^https?://\S+$"
+)
+_COMMON = """
+    fix fixes fixed fixing bug bugs the for and with when not from that this are was into use using used add added
+    remove handle handling error errors issue issues again more some make ensure avoid prevent correct correctly
+    properly support update don doesn only also after before instead missing wrong should case cases does set get
+    allow during without
+"""
+
+
+class Edit(NamedTuple):
+    path: str  # as it is named today
+    path_then: str
+    before: str  # blob ids
+    after: str
+
+
+class Commit(NamedTuple):
+    id: str
+    date: str
+    subject: str
+    body: str
+    size: int  # how many files it touched
+    edits: tuple[Edit, ...]  # of the files that it changed in place
+
+    @property
+    def kind(self) -> str | None:
+        if not self.size:
+            return None
+        kinds = (("revert", _REVERT), ("hotfix", _HOTFIX), ("fix", _FIX))
+        named = next((kind for kind, words in kinds if words.search(self.subject)), None)
+        return "revert" if re.match(r"This reverts commit", self.body) else named
+
+    @property
+    def noise(self) -> str | None:
+        if _REAPPLIED.search(self.subject):
+            return "it brings a reverted change back"
+        return next((reason for reason, words in _NOISE.items() if words.search(self.subject)), None)
+
+    @property
+    def gist(self) -> str:
+        """The subject without its type, ticket and pull request. For a revert, what was reverted."""
+        subject = re.sub(r"\s*\(#\d+\)", "", printable(self.subject))
+        if reverting := _REVERT.match(subject):
+            subject = re.sub(r"""^(?:\([^()]*\))?[:,\s]*(?:revert )?""", "", subject[reverting.end() :])
+            subject = inner[2] if (inner := re.fullmatch(r"""(["'“])(.*)["'”]""", subject)) else subject
+        if merged := re.fullmatch(r"Merge (?:pull request #\d+ from|branch) '?(?:\S*/)?([^\s']+).*", subject):
+            subject = re.sub("[-_]", " ", merged[1])
+        return re.sub(r"(?i)^hot[- ]?fix(?: for)?\W+", "", _PREFIX.sub("", subject)).strip(" .")
+
+    @property
+    def reason(self) -> str:
+        """The opening of the body, without trailers and what a pull request's template adds."""
+        paragraphs = re.split(r"\n\s*\n", markdown.without_code_blocks(_BOILERPLATE.sub("", printable(self.body))))
+        said = [" ".join(paragraph.split()) for paragraph in paragraphs if len(paragraph.split()) >= 3]
+        return prose.shorten("\n\n".join(said[:2]), 600)
+
+    @property
+    def topics(self) -> frozenset[str]:
+        words = set(re.findall(r"[^\W\d]\w{2,}", self.gist.lower())) - set(_COMMON.split())
+        return frozenset(word.removesuffix("s") for word in words)
+
+    @property
+    def line(self) -> str:
+        return f"`{self.id[:10]}` ({self.date[:10]}) {printable(self.subject)}"

@@ -1,0 +1,108 @@
+"""Cuts a Markdown document into its front matter, sections and blocks."""
+
+import re
+from textwrap import dedent
+from typing import Any, NamedTuple
+
+from markdown_it import MarkdownIt
+
+from hive_lsp.core.memory import front_matter, prose
+from hive_lsp.features.importers.formats.data import located_yaml
+from hive_lsp.features.importers.formats.model import Document, printable
+
+_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_KINDS = {"paragraph_open": "text", "blockquote_open": "text", "list_item_open": "item", "table_open": "table"}
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_]*(?= )(?=(?:[^`]*`[^`]*`)*[^`]*$)")
+
+
+class Block(NamedTuple):
+    kind: str  # text, item (of a list, with what is nested in it), code or table
+    text: str
+    line: int
+
+
+class Section(NamedTuple):
+    headings: tuple[str, ...]  # from the outermost to its own; empty above the first heading
+    text: str  # without the sections below it
+    blocks: list[Block]
+
+    @property
+    def heading(self) -> str:
+        return self.headings[-1] if self.headings else ""
+
+
+def split_front(document: Document) -> tuple[str, str]:
+    """The front matter, and the public rest, padded so that its lines keep their numbers."""
+    text = prose.PRIVATE.sub(lambda private: "\n" * private[0].count("\n"), document.text)
+    try:
+        parts = front_matter.split(text)
+    except front_matter.FormatError:
+        return "", printable(text)
+    return parts.front, "\n" * text[: len(text) - len(parts.body)].count("\n") + printable(parts.body)
+
+
+def front_of(document: Document) -> dict[str, Any]:
+    values, _ = located_yaml(document.name, split_front(document)[0], 2)
+    return {key.lower(): value for key, value in values.items()} if isinstance(values, dict) else {}
+
+
+def sections_of(text: str) -> list[Section]:
+    lines = text.split("\n")
+    tokens = _PARSER.parse(text)
+    above: list[tuple[str, str]] = []
+    found: list[tuple[tuple[str, ...], list[str], list[Block]]] = [((), [], [])]
+    for index, token in enumerate(tokens):
+        if token.map is None or token.level > (token.type == "list_item_open"):
+            continue
+        source = "\n".join(lines[token.map[0] : token.map[1]]).rstrip()
+        if token.type == "heading_open":
+            above = [*(pair for pair in above if pair[0] < token.tag), (token.tag, plain(tokens[index + 1].content))]
+            found.append((tuple(heading for _, heading in above), [], []))
+            continue
+        if token.level == 0 and not source.lstrip().startswith("<!--"):
+            found[-1][1].append(source)
+        if kind := _KINDS.get(token.type, "code" if token.type in ("fence", "code_block") else ""):
+            found[-1][2].append(Block(kind, _without_marker(kind, source), token.map[0] + 1))
+    return [Section(headings, "\n\n".join(parts), blocks) for headings, parts, blocks in found]
+
+
+def _without_marker(kind: str, source: str) -> str:
+    if kind == "item":
+        first, _, rest = _BULLET.sub("", source, count=1).partition("\n")
+        return f"{first}\n{dedent(rest)}".strip()
+    return re.sub(r"(?m)^ *> ?(?:\[!\w+\]\n?)?", "", source).strip() if kind == "text" else source
+
+
+def plain(text: str) -> str:
+    """One line, without links and emphasis. Code spans stay."""
+    pieces = re.split(r"(`+[^`]*`+)", re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", text))
+    pieces[::2] = [re.sub(r"\*\*|(?<![\w*/])\*(?=\w)|(?<=\w)\*(?![\w*/])", "", piece) for piece in pieces[::2]]
+    return " ".join("".join(pieces).split())
+
+
+def from_rst(text: str) -> str:
+    """Headings and literals of reStructuredText, in Markdown. A style's first use sets its level."""
+    styles: list[tuple[bool, str]] = []
+
+    def heading(found: re.Match[str]) -> str:
+        style = (bool(found["over"]), found["mark"])
+        styles.extend({style} - set(styles))
+        return f"{'#' * (styles.index(style) + 1)} {found['title'].strip()}\n"
+
+    title = r"(?m)^(?P<over>[=#*~^+-]{3,}\n)?(?P<title>.*\w.*)\n(?P<mark>[=#*~^+-])(?P=mark){2,}[ \t]*$"
+    return re.sub(title, heading, text).replace("``", "`")
+
+
+def without_code_blocks(text: str) -> str:
+    return re.sub(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", "", text)
+
+
+def sentences(text: str) -> list[str]:
+    """Of the prose alone. A paragraph or a list item ends one too."""
+    found = []
+    for paragraph in re.split(r"\n\s*\n|\n\s*(?:[-*+]|\d+\.) ", without_code_blocks(text)):
+        line = plain(paragraph[:2000])
+        ends = [0, *(end.end() for end in _SENTENCE_END.finditer(line))]
+        found += [line[start:end].strip() for start, end in zip(ends, [*ends[1:], None], strict=True)]
+    return [sentence for sentence in found if sentence]

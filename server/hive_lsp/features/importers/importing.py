@@ -1,0 +1,149 @@
+"""`import`: finds an importer's input, has it read, and saves what comes of it."""
+
+import os
+import re
+import shutil
+import subprocess
+from importlib.resources import files
+from typing import NamedTuple
+
+from hive_lsp.core.memory import layout
+from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.errors import UserError
+from hive_lsp.features.agents import commands
+from hive_lsp.features.importers import inputs
+from hive_lsp.features.importers.commits import harvest_history
+from hive_lsp.features.importers.formats import adr, ast_grep, drafted, github_pr, memrepo, notes, pack, reports
+from hive_lsp.features.importers.formats.mentions import Codebase, is_foreign, is_test
+from hive_lsp.features.importers.formats.model import Document, Harvest
+from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITY_NAMES
+from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
+from hive_lsp.features.importers.saving import Imported, save_harvest
+from hive_lsp.repo.git import Repo
+
+_GH_SECONDS = 600
+_NAME = r"[\w][\w.-]*/[\w.-]*\w[\w.-]*"
+_PULL_REQUEST = re.compile(rf"(?:(?:https://github\.com/)?({_NAME})(?:/pull/|#|/?$)|#?)(\d+)?(?:[/#?].*)?")
+# Drafting needs no right to edit, and a note may try to give orders.
+_WITHOUT_EDITS = {"claude": ("claude", "-p"), "codex": ("codex", "exec", "--sandbox", "read-only", "-")}
+
+
+class Options(NamedTuple):
+    dry_run: bool = False
+    min_severity: str = "info"
+    include_stylistic: bool = False
+    agent: str | None = None
+    limit: int = 30
+
+
+def import_knowledge(repo: Repo, kind: str, source: str | None, options: Options) -> Imported:
+    """A `source` that is a path starts at the current folder."""
+    if options.min_severity not in SEVERITY_NAMES:
+        raise UserError(f"--min-severity must be one of {', '.join(SEVERITY_NAMES)}, not `{options.min_severity}`")
+    if options.limit < 1:
+        raise UserError("--limit must be 1 or more")
+    harvest = _harvest(repo, kind, source, options, inputs.codebase_of(repo))
+    # The others are known by their own words or commit, which do not change.
+    follows_source = kind not in ("git", "github-pr", "notes") or bool(options.agent)
+    return save_harvest(repo, kind, harvest, follows_source=follows_source, dry_run=options.dry_run)
+
+
+def _harvest(repo: Repo, kind: str, source: str | None, options: Options, codebase: Codebase) -> Harvest:
+    if kind in READERS:
+        return _report(repo, kind, source, options, codebase)
+    match kind:
+        case "adr":
+            documents = _markdown(repo, source, decision_records(codebase), "decision records", RECORDS)
+            return adr.read_records(documents, codebase)
+        case "ast-grep":
+            return ast_grep.read_rules(inputs.ast_grep_project(repo, source))
+        case "git":
+            return harvest_history(repo, codebase, None if source == "." else source, limit=options.limit)
+        case "github-pr":
+            return github_pr.read_comments(_review_comments(repo, source), codebase)
+        case "memrepo":
+            return memrepo.read_memrepo(*inputs.memrepo_files(repo, source or "."), codebase)
+        case "notes":
+            documents = _markdown(repo, source, instruction_files(codebase), "AGENTS.md, CLAUDE.md or the like")
+            if options.agent:
+                return _drafted(repo, options.agent, documents, codebase)
+            return notes.read_notes(documents, codebase)
+        case "pack":
+            return pack.read_pack(pack_lessons(), [name for name in (source or "").split(",") if name], codebase)
+    raise UserError(f"there is no importer named `{kind}`")
+
+
+def decision_records(codebase: Codebase) -> list[str]:
+    found = [path for path in codebase.files if path.lower().endswith(RECORDS) and adr.USUAL_FOLDER.search(path)]
+    return [path for path in found if not is_test(path) and not is_foreign(path)]
+
+
+def instruction_files(codebase: Codebase) -> list[str]:
+    return [p for p in codebase.files if notes.USUAL_FILE.search(p) and not is_test(p) and not is_foreign(p)]
+
+
+def pack_lessons() -> dict[str, list[Memory]]:
+    """The lessons that ship with the program, by stack."""
+    lessons: dict[str, list[Memory]] = {}
+    for stack in pack.STACKS:
+        entries = sorted((files("hive_lsp") / "pack" / stack).iterdir(), key=lambda entry: entry.name)
+        read = (read_memory(f"{layout.MEMORIES}team/{entry.name}", entry.read_text("utf-8")) for entry in entries)
+        lessons[stack] = [memory for memory, _ in read if memory]
+    return lessons
+
+
+def _markdown(
+    repo: Repo, source: str | None, usual: list[str], what: str, endings: tuple[str, ...] = MARKDOWN
+) -> list[Document]:
+    documents = inputs.read_documents(repo, source, endings) if source else inputs.read_own(repo, usual)
+    if not documents:
+        raise UserError(f"found no {what} in this repository; name the file or folder to import")
+    return documents
+
+
+def _report(repo: Repo, kind: str, source: str | None, options: Options, codebase: Codebase) -> Harvest:
+    if not source:
+        raise UserError("name the report's file, or `-` to read it from the standard input")
+    document = inputs.read_document(repo, source, MAX_REPORT_MIB)
+    beside = os.path.dirname(os.path.abspath(source))
+    is_beside_a_project = kind == "npm-audit" and os.path.isfile(os.path.join(beside, "package.json"))
+    folder = (repo.relative(beside) if is_beside_a_project else None) or repo.relative(".") or ""
+    severity, stylistic = SEVERITY_NAMES[options.min_severity], options.include_stylistic
+    return reports.read_report(kind, document, codebase, folder=folder, min_severity=severity, stylistic=stylistic)
+
+
+def _review_comments(repo: Repo, source: str | None) -> Document:
+    named = _PULL_REQUEST.fullmatch(source or "")
+    if source and (not named or os.path.exists(source) or source.lower().endswith(".json")):
+        return inputs.read_document(repo, source, MAX_REPORT_MIB)
+    name, number = named.groups() if named else (None, None)
+    endpoint = f"repos/{name or '{owner}/{repo}'}/pulls/{f'{number}/' if number else ''}comments?per_page=100"
+    if not (program := shutil.which("gh")):
+        raise UserError(f"`gh` is not on PATH; install GitHub's CLI, or name a file with the answer to GET /{endpoint}")
+    try:
+        command = [program, "api", "--paginate", endpoint]
+        done = subprocess.run(
+            command, cwd=repo.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_GH_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise UserError(f"`gh api` took over {_GH_SECONDS} s; name one pull request, or a saved answer") from None
+    if done.returncode:
+        raise UserError(f"`gh api {endpoint}` failed: {done.stderr.decode(errors='replace').strip()[-500:]}")
+    return Document("the answer of `gh api`", done.stdout.decode(errors="replace"))
+
+
+def _drafted(repo: Repo, name: str, documents: list[Document], codebase: Codebase) -> Harvest:
+    agent = commands.agent_named(repo, name)
+    if agent.command == commands.BUILT_IN.get(name):
+        agent = agent._replace(command=_WITHOUT_EDITS[name])
+    harvest = Harvest([], [])
+    for document in documents:
+        outcome = commands.ask_agent(repo, agent, drafted.prompt_for(document))
+        if outcome.code != 0:
+            cause = outcome.unrunnable or f"exit {outcome.code}"
+            raise UserError(f"the agent `{name}` failed ({cause}), so nothing was imported:\n{outcome.tail(5)}")
+        answer = Document(f"the answer of `{name}` for {document.name}", outcome.output)
+        found = drafted.read_answer(answer, document, codebase)
+        harvest = Harvest(harvest.drafts + found.drafts, harvest.skipped + found.skipped)
+    return harvest

@@ -1,0 +1,141 @@
+"""Proves an importer's drafts and saves them, once. What a person has edited is never written over."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from hive_lsp.core.memory import layout
+from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.span import decode
+from hive_lsp.core.memory.writer import REMOVE, memory_text, sensor_fields
+from hive_lsp.errors import UserError
+from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, digest, refuse
+from hive_lsp.features.learn.derive.lessons import identity
+from hive_lsp.features.lessons import save
+from hive_lsp.features.sensors.examples import ExampleResult, run_examples, sensor_in_scope
+from hive_lsp.repo import disk, store
+from hive_lsp.repo.git import Repo
+from hive_lsp.repo.trees import WorkTree
+from hive_lsp.repo.worker.runner import find_faults
+
+PROVENANCE = "imported"
+_VERSION = 1
+# A team wrote these checks and runs them, so they need no evidence from us.
+_WRITTEN_BY_THE_TEAM = ("ast-grep", "memrepo")
+ALREADY_THERE = "already imported"
+
+
+class Imported(NamedTuple):
+    memories: list[tuple[Memory, str]]  # each with "created" or "updated"
+    skipped: list[Note]
+    remarks: list[Note]
+
+
+def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: bool, dry_run: bool) -> Imported:
+    """With `follows_source`, a memory that nobody has edited is brought up to date."""
+    skipped, remarks = list(harvest.skipped), list(harvest.remarks)
+    drafts = _stamped(kind, _proven(kind, harvest.drafts, remarks), skipped)
+    with disk.write_lock(repo):
+        memories = store.load_memories(repo)
+        known = {key: memory for memory in memories if (key := _stamp(memory).get("key"))}
+        unreadable = _unreadable_texts(repo, memories)
+        sensors = {identity(m.sensor) for m in memories if m.sensor and m.sensor.autogen and kind == "git"}
+        new, stale = [], []
+        for key, memory in drafts.items():
+            old = known.get(key)
+            if old and follows_source and _stamp(old).get("digest") != _stamp(memory)["digest"]:
+                if _stamp(old).get("digest") == _digest(old):
+                    stale.append((old, memory))
+                    continue
+                remarks.append(Note(old.id, "its source has changed, but it was edited here, so it is left as it is"))
+            if old or key in unreadable or (memory.sensor and identity(memory.sensor) in sensors):
+                skipped.append(Note(old.id if old else memory.title, ALREADY_THERE))
+            else:
+                new.append(memory)
+        updated = [save.memory_after(repo, old.path, _changes(old, memory), memory.body) for old, memory in stale]
+        if dry_run:
+            created = [memory for memory, _ in save.plan_memories(repo, new)]
+        else:
+            created = save.create_memories(repo, new)
+            updated = [save.edit_memory(repo, old.path, _changes(old, memory), memory.body) for old, memory in stale]
+    return Imported([*((m, "created") for m in created), *((m, "updated") for m in updated)], skipped, remarks)
+
+
+def _stamp(memory: Memory) -> dict[str, Any]:
+    stamp = memory.extra.get(PROVENANCE)
+    return {key: str(value) for key, value in stamp.items()} if isinstance(stamp, dict) else {}
+
+
+def _stamped(kind: str, drafts: Iterable[Draft], skipped: list[Note]) -> dict[str, Memory]:
+    stamped: dict[str, Memory] = {}
+    for key, source, memory in drafts:
+        if (key := f"{kind}:{key}") in stamped:
+            skipped.append(Note(source, "a repeat of an earlier one"))
+            continue
+        as_read, problems = read_memory(f"{layout.MEMORIES}team/draft.md", memory_text(memory))
+        if as_read is None or problems:
+            raise UserError(f"{source}: {problems[0].message}; nothing was imported")
+        stamp = {"version": _VERSION, "key": key, "source": source, "digest": _digest(as_read)}
+        stamped[key] = memory._replace(extra={**memory.extra, PROVENANCE: stamp})
+    return stamped
+
+
+def _digest(memory: Memory) -> str:
+    """Of what an import writes and a person may edit. It is stored, so what goes into it must not change."""
+    sensor = sensor_fields(memory.sensor._replace(last_fired=None)) if memory.sensor else None
+    parts = [memory.body, memory.type, memory.status, memory.tags, memory.anchor.paths, memory.anchor.symbols, sensor]
+    return digest(json.dumps(parts, sort_keys=True))
+
+
+def _changes(old: Memory, new: Memory) -> dict[str, Any]:
+    changes: dict[str, Any] = {key: getattr(new, key) for key in ("type", "status", "tags")}
+    changes = {key: value for key, value in changes.items() if value != getattr(old, key)}
+    sensor = new.sensor and new.sensor._replace(message=new.sensor.message or new.title)
+    return changes | {
+        "anchor.paths": new.anchor.paths,
+        "anchor.symbols": new.anchor.symbols,
+        "sensor": sensor_fields(sensor) if sensor else REMOVE,
+        **new.extra,
+    }
+
+
+def _unreadable_texts(repo: Repo, readable: Iterable[Memory]) -> str:
+    """An edit that broke a memory's YAML must not bring a second copy of it."""
+    tree = WorkTree(repo)
+    return "\n".join(
+        map(decode, tree.read(tree.memory_stamps().keys() - {memory.path for memory in readable}).values())
+    )
+
+
+def _proven(kind: str, drafts: list[Draft], remarks: list[Note]) -> list[Draft]:
+    sensors = {n: sensor for n, draft in enumerate(drafts) if (sensor := sensor_in_scope(draft.memory))}
+    faults = dict(zip(sensors, find_faults(list(sensors.values())), strict=True))
+    is_guess = kind not in _WRITTEN_BY_THE_TEAM
+    broken = {number: fault for number, fault in faults.items() if fault and fault.key != "fix" and not is_guess}
+    refuse([f"{drafts[n].source}: {drafts[n].memory.id}: {fault.message}" for n, fault in broken.items()])
+    proven = []
+    for number, draft in enumerate(drafts):
+        memory = draft.memory
+        if memory.sensor:
+            kept = memory.sensor._replace(severity="warn") if is_guess else memory.sensor
+            if (fault := faults[number]) and fault.key == "fix":
+                kept = kept._replace(fix=None)
+                remarks.append(Note(memory.id or memory.title, fault.message))
+            is_kept, remark = _evidence(run_examples(sensors[number]), is_guess)
+            remarks += [Note(memory.id or memory.title, remark)] * bool(remark)
+            memory = memory._replace(sensor=kept if is_kept else None)
+        proven.append(draft._replace(memory=memory))
+    return proven
+
+
+def _evidence(results: list[ExampleResult], is_guess: bool) -> tuple[bool, str]:
+    """Whether to keep the sensor, and what to say. A guess must pass every example; a team's rule must not be blind."""
+    fired = [result.passed for result in results if result.side == "bad"]
+    failed = [result for result in results if not result.passed]
+    if is_guess and not fired:
+        return False, "its sensor is left out, because it has no bad example"
+    if failed and (is_guess or (fired and not any(fired))):
+        cause = failed[0].cause or f"it is {failed[0].outcome} on its own {failed[0].side} example"
+        return False, f"its sensor is left out, because {cause}"
+    return True, f"{len(failed)} of its {len(results)} examples fail; see `hive-lsp sensors test`" if failed else ""

@@ -1,0 +1,1 @@
+"""Turns a fix into a lesson."""

@@ -1,0 +1,75 @@
+"""Decides which old statement became which new one."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from hive_lsp.features.learn.derive.tree import Node
+
+Pair = tuple[Node, Node]
+
+DEFINITION = re.compile(r"definition|declaration|declarator|signature|_item$|^class$|^method$|_spec$")
+# Pairing is quadratic, and a run this long is a rewrite rather than a fix.
+_MAX_PAIRINGS = 2500
+_SOMEWHAT_ALIKE, _ALIKE = 0.15, 0.35
+
+
+def flat(node: Node) -> str:
+    return " ".join(node.text.split())
+
+
+def is_definition(node: Node) -> bool:
+    """A new name or signature is a decision about this code alone, not a mistake that others can repeat."""
+    return DEFINITION.search(node.kind) is not None and any(part.is_block for part in node.parts)
+
+
+def align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+    """Code that only moved is paired with nothing."""
+    old_texts, new_texts = (list(map(flat, side)) for side in (olds, news))
+    moved = set(old_texts) & set(new_texts)
+    pairs: list[Pair] = []
+    for step, i, j, k, m in SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_opcodes():
+        if step == "equal" or (j - i == m - k == 1 and _may_pair(olds[i], news[k])):
+            pairs += zip(olds[i:j], news[k:m], strict=True)
+        elif (j - i) * (m - k) <= _MAX_PAIRINGS:
+            pairs += _most_alike([olds[n] for n in range(i, j) if old_texts[n] not in moved], news[k:m])
+        else:
+            pairs += _with_same_heading(olds[i:j], news[k:m])
+    return pairs
+
+
+def _with_same_heading(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+    """For a long run of functions that each changed inside."""
+    by_heading = {node.key: node for node in news}
+    return [(node, by_heading.pop(node.key)) for node in olds if node.key in by_heading]
+
+
+def _may_pair(old: Node, new: Node) -> bool:
+    both_calls = old.core.arguments is not None and new.core.arguments is not None
+    return old.is_block or both_calls or _likeness(old, new) > _SOMEWHAT_ALIKE
+
+
+def _likeness(old: Node, new: Node) -> float:
+    if is_definition(old) and is_definition(new) and _name_of(old) == _name_of(new):
+        return 1
+    a, b = (set(re.findall(r"[^\W_]+", node.text.lower())) for node in (old, new))
+    shared = 2 * len(a & b) / (len(a) + len(b) or 1)
+    target = re.match(r"[\w ,.]+:?= ", old.text)
+    return max(shared, _ALIKE) if target and new.text.startswith(target[0]) else shared
+
+
+def _name_of(definition: Node) -> object:
+    name = definition.raw.field("name")
+    return name.text() if name else definition.key[:3]
+
+
+def _most_alike(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+    scored = [(-_likeness(a, b), abs(i - k), i, k) for i, a in enumerate(olds) for k, b in enumerate(news)]
+    chosen: dict[int, int] = {}
+    for score, _, i, k in sorted(scored):
+        if -score >= _ALIKE and i not in chosen and k not in chosen.values():
+            chosen[i] = k
+    if len(olds) == len(news) and all(i == k for i, k in chosen.items()):
+        # Nothing moved, came or went, so each statement became the one in its place.
+        chosen |= {n: n for n in range(len(olds)) if _likeness(olds[n], news[n]) > _SOMEWHAT_ALIKE}
+    return [(olds[i], news[k]) for i, k in sorted(chosen.items())]

@@ -1,0 +1,1 @@
+"""Reads, saves and reviews memories, and keeps their anchors true."""

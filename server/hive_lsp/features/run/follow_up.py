@@ -1,0 +1,52 @@
+"""What a finished task leaves for a person: a ledger entry, or the lessons that its repairs teach."""
+
+from itertools import pairwise
+
+from hive_lsp.errors import UserError
+from hive_lsp.features.agents.ledger import Breach, append_entry
+from hive_lsp.features.learn.learn import Evidence, lessons_between, save_lessons
+from hive_lsp.features.run.plan import Plan
+from hive_lsp.features.run.record import CHECK, TaskRecord
+from hive_lsp.repo import comparisons
+from hive_lsp.repo.trees import Commit
+
+_EVIDENCE = 1500
+_LEARNING_SECONDS = 20
+_MOST_LESSONS = 3
+
+
+def escalate(plan: Plan, record: TaskRecord) -> TaskRecord:
+    failed = record.failed
+    output = f"\n$ {failed.command}\n{failed.output[-_EVIDENCE:]}" if failed else ""
+    is_gate = failed and all(failed is not each.agent for each in record.rounds)
+    rule = failed.name if failed and is_gate else "run"
+    breaches = (failed and failed.breaches) or [Breach(rule, f"{record.reason}{output}")]
+    attempts = [
+        f"{each.agent.name}, at {each.commit[:12]}: {each.failed.failure if each.failed else 'passed'}"
+        for each in record.rounds
+    ]
+    task = f"{record.task} (branch {record.branch})" if record.branch else record.task
+    try:
+        append_entry(plan.repo, agent=record.agent, breaches=breaches, attempts=attempts, task=task)
+    except (UserError, OSError) as error:
+        return record._replace(reason=f"{record.reason}; the drift ledger could not be written: {error}")
+    return record
+
+
+def propose_lessons(plan: Plan, record: TaskRecord) -> TaskRecord:
+    """From each repair that turned a failing gate green, unless a lesson had already caught the mistake."""
+    evidence = Evidence(Commit(plan.repo, record.rounds[-1].commit))
+    ids: list[str] = []
+    for before, after in pairwise(record.rounds):
+        failed = before.failed
+        if not failed or failed is before.agent or failed.name == CHECK:
+            continue
+        if any(gate.name == failed.name and not gate.failure for gate in after.gates):
+            repair = comparisons.commits(plan.repo, [before.commit], after.commit)
+            why = f"An agent wrote this, and the {failed.name} gate failed until it was repaired."
+            try:
+                lessons = lessons_between(repair, evidence=evidence, seconds=_LEARNING_SECONDS)[:_MOST_LESSONS]
+                ids += [new.memory.id for new in save_lessons(plan.repo, lessons, why=why) if new.state == "saved"]
+            except (UserError, OSError) as error:
+                record = record._replace(reason=f"no lesson could be saved from its repair: {error}")
+    return record._replace(lessons=tuple(ids))

@@ -1,0 +1,117 @@
+"""Everything that a run fixes before an agent starts. It all comes from the starting commit."""
+
+import os
+import shutil
+from typing import NamedTuple
+
+from hive_lsp.core.memory.config import Config
+from hive_lsp.errors import UserError
+from hive_lsp.features.agents.commands import (
+    BUILT_IN,
+    DEFAULT_TIMEOUT_SECONDS,
+    INSIDE_RUN,
+    Agent,
+    agent_named,
+    config_in,
+    configured_agents,
+)
+from hive_lsp.features.lessons.lookup import nearest_root, require_memories_folder
+from hive_lsp.features.run.detect import detect_gates
+from hive_lsp.features.run.worktrees import current_branch
+from hive_lsp.repo.comparisons import load_change, work_tree
+from hive_lsp.repo.dependencies import environment_in
+from hive_lsp.repo.git import Repo, commit_id, find_repo, git_answer
+from hive_lsp.repo.trees import Commit
+
+_STAGES = ("lint", "build", "test")
+_DEFAULT_REPAIRS = 3
+
+
+class Plan(NamedTuple):
+    repo: Repo
+    folder: str  # the one whose `.ai/` is nearest; agents and gates run there
+    start: str
+    writer: Agent
+    repairer: Agent
+    reviewer: Agent | None
+    gates: tuple[tuple[str, str], ...]  # each one's name and command, in order
+    max_repairs: int
+    timeout: int  # seconds, for each agent and each gate
+    merge_into: str | None
+    remarks: tuple[str, ...]
+
+
+def make_plan(agent: str | None = None, *, merge: bool = False, timeout: int | None = None) -> Plan:
+    repo = find_repo()
+    start = _starting_commit(repo)
+    branch = current_branch(repo)
+    if merge and not branch:
+        raise UserError("--merge needs a branch to merge into, and HEAD is detached; switch to one")
+    folder = nearest_root(repo, f"{repo.relative('.')}/".lstrip("/"))
+    config = config_in(Commit(repo, start), folder)
+    settings = config.settings.get("run", {})
+    change, knowledge = load_change(work_tree(repo))
+    try:
+        writer = agent_named(repo, agent or settings.get("agent") or _only_agent(config), config)
+        repairer = agent_named(repo, settings.get("repair_agent") or writer.name, config)
+        reviewer = agent_named(repo, settings["review_agent"], config) if settings.get("review_agent") else None
+    except UserError as error:
+        if config.path in knowledge:
+            raise UserError(f"{error}. {_uncommitted(config)}") from None
+        raise
+    gates = _gates(Commit(repo, start), config)
+    remarks = {
+        _uncommitted(config): config.path in knowledge,
+        "The agent starts from the last commit, without your uncommitted changes.": change.paths,
+        f"No lint, build or test gate applies; name yours under [run] gates in {config.path}.": not gates,
+    }
+    return Plan(
+        repo,
+        folder,
+        start,
+        writer,
+        repairer,
+        reviewer,
+        gates,
+        settings.get("max_repairs", _DEFAULT_REPAIRS),
+        timeout or settings.get("timeout") or DEFAULT_TIMEOUT_SECONDS,
+        branch if merge else None,
+        tuple(text for text, applies in remarks.items() if applies),
+    )
+
+
+def _starting_commit(repo: Repo) -> str:
+    if INSIDE_RUN in os.environ:
+        raise UserError("an agent that hive-lsp started cannot start another run; do the task itself")
+    if not repo.git_dir:
+        raise UserError(f"run needs a git repository, and {repo.root} is not in one")
+    require_memories_folder(repo)
+    if not (start := commit_id(repo, "HEAD")):
+        raise UserError("run starts from a commit, and there is none yet; commit first")
+    if not git_answer(repo, "var", "GIT_AUTHOR_IDENT") or not git_answer(repo, "var", "GIT_COMMITTER_IDENT"):
+        raise UserError("git does not know who commits the agent's work; set user.name and user.email")
+    return start
+
+
+def _uncommitted(config: Config) -> str:
+    return f"Your changes to {config.path} do not apply until they are committed."
+
+
+def _only_agent(config: Config) -> str:
+    names = list(configured_agents(config)) or [
+        name for name, (program, *_) in BUILT_IN.items() if shutil.which(program)
+    ]
+    if len(names) != 1:
+        choices = ", ".join(dict.fromkeys([*names, *BUILT_IN]))
+        raise UserError(f"say which agent does the task, with --agent or `agent` under [run]: {choices}")
+    return names[0]
+
+
+def _gates(start: Commit, config: Config) -> tuple[tuple[str, str], ...]:
+    named = config.settings.get("run", {}).get("gates")
+    if named is None:
+        search_path = environment_in(start.repo, start.repo.root, os.environ, config.root)["PATH"]
+        gates = detect_gates(start, config.root, search_path)
+    else:
+        gates = [(name, command) for name, command in named.items() if command.strip()]
+    return tuple(sorted(gates, key=lambda gate: _STAGES.index(gate[0]) if gate[0] in _STAGES else len(_STAGES)))

@@ -1,0 +1,115 @@
+"""Runs a sensor on its examples, in the worker, and tells a noisy sensor from a blind one."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from hive_lsp.core.engine.ast_rules import languages_in_scope
+from hive_lsp.core.engine.hit import Failure, Hit, Job, Probe, Result
+from hive_lsp.core.engine.rule import Fault
+from hive_lsp.core.memory.model import Memory, Sensor
+from hive_lsp.core.memory.span import normalise
+from hive_lsp.core.syntax.languages import EXTENSIONS, language_named, language_of
+from hive_lsp.repo.worker.runner import find_faults, run_jobs
+
+# An example is often a bare expression, which these grammars read as something else outside a function.
+_IN_A_FUNCTION = {
+    "c": "void f() {\n%s;\n}",
+    "cpp": "void f() {\n%s;\n}",
+    "go": "func f() {\n%s\n}",
+    "rust": "fn f() {\n%s;\n}",
+    "java": "class C { void f() {\n%s;\n} }",
+    "csharp": "class C { void F() {\n%s;\n} }",
+    "php": "%s;",
+}
+# These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
+NOT_PROGRAMS = ("bash", "html", "yaml", "markdown", "json", "css")
+_COMMON = ("python", "go", "typescript", "tsx", "rust", "java", "csharp", "cpp", "ruby", "php", "kotlin", "swift")
+
+
+class ExampleResult(NamedTuple):
+    side: str  # bad or good
+    number: int  # its place among that side's examples, from 0
+    text: str
+    hits: tuple[Hit, ...] = ()
+    cause: str | None = None  # why the sensor gave no answer
+
+    @property
+    def outcome(self) -> str:
+        """passed; blind (silent on a bad example); noisy (fires on a good one); or broken."""
+        if self.cause:
+            return "broken"
+        if bool(self.hits) == (self.side == "bad"):
+            return "passed"
+        return "blind" if self.side == "bad" else "noisy"
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "passed"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"side": self.side, "example": self.text, "outcome": self.outcome, "cause": self.cause}
+
+
+def sensor_in_scope(memory: Memory) -> Sensor | None:
+    """Its sensor, with the anchor's paths where it has none of its own."""
+    return memory.sensor and memory.sensor._replace(paths=memory.sensor.paths or memory.anchor.paths)
+
+
+def run_memory_examples(memory: Memory, files: Sequence[str] = ()) -> list[ExampleResult]:
+    sensor = sensor_in_scope(memory)
+    return run_examples(sensor, files) if sensor else []
+
+
+def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | None = None) -> list[ExampleResult]:
+    """The bad examples, then the good. `files` are paths in its scope, which tell the language if it states none.
+
+    `broken` is a problem in its file that keeps it from running.
+    """
+    sides = (("bad", sensor.examples_bad), ("good", sensor.examples_good))
+    examples = [ExampleResult(side, number, text) for side, texts in sides for number, text in enumerate(texts)]
+    if sensor.is_command or not examples:
+        return []
+    sensor = sensor._replace(examples_bad=(), examples_good=())
+    fault = Fault("sensor", broken) if broken else find_faults([sensor])[0]
+    if fault and fault.key != "fix":
+        return [example._replace(cause=fault.message) for example in examples]
+    sensor = sensor._replace(fix=None) if fault else sensor
+    known, guesses = _languages(sensor, files)
+    if sensor.kind != "ast":
+        return _run(sensor, examples, _file_in(known[0]) if known else "example", None)
+    readings = [_run(sensor, examples, _file_in(language), language) for language in known]
+    for language in guesses:
+        if any(result.hits for results in readings for result in results):
+            break
+        readings.append(_run(sensor, examples, _file_in(language), language))
+    # The examples are written in the languages in which a bad one fires.
+    meant = [results for results in readings if any(r.hits and r.side == "bad" for r in results)] or readings
+    return [max(results, key=lambda r: (bool(r.hits), bool(r.cause))) for results in zip(*meant, strict=True)]
+
+
+def _languages(sensor: Sensor, files: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those that the sensor or its scope name, and those to try where it sees nothing in them."""
+    if stated := language_named(sensor.language or ""):
+        return [stated], ["tsx"] * (stated == "typescript")
+    known = list(dict.fromkeys(languages_in_scope(sensor) or filter(None, map(language_of, files))))
+    if programs := [language for language in known if language not in NOT_PROGRAMS]:
+        return programs, [language for language in known if language not in programs]
+    return known, list(_COMMON)
+
+
+def _file_in(language: str) -> str:
+    return f"example.{EXTENSIONS[language].split()[0]}"
+
+
+def _run(sensor: Sensor, examples: list[ExampleResult], path: str, language: str | None) -> list[ExampleResult]:
+    frames = ["%s", *([_IN_A_FUNCTION[language]] if language in _IN_A_FUNCTION and not sensor.rule else [])]
+    texts = [normalise(example.text).encode(errors="replace").decode() for example in examples]
+    jobs = [Job(path, frame % text, [Probe(sensor, language)]) for text in texts for frame in frames]
+    answers = (result for [result] in run_jobs(jobs))
+    return [_answered(example, list(islice(answers, len(frames)))) for example in examples]
+
+
+def _answered(example: ExampleResult, results: list[Result]) -> ExampleResult:
+    first = next((result for result in results if result), [])
+    return example._replace(cause=first.cause) if isinstance(first, Failure) else example._replace(hits=tuple(first))

@@ -1,0 +1,41 @@
+"""Learns the sensor for a lesson that exists already, from the fix that taught it."""
+
+from collections.abc import Iterator
+
+from hive_lsp.core.engine.scope import entries
+from hive_lsp.core.memory.model import Memory, Sensor
+from hive_lsp.core.memory.similarity import words_of
+from hive_lsp.errors import Refusal
+from hive_lsp.features.learn import learn
+from hive_lsp.features.learn.derive.model import Lesson
+from hive_lsp.repo import comparisons
+from hive_lsp.repo.git import Repo, commit_named
+
+
+def sensor_from_fix(repo: Repo, memory: Memory, ref: str) -> Sensor:
+    """Of the fix's lessons under the memory's anchor, the one whose code the memory speaks of most."""
+    paths = entries(memory.root, memory.anchor.paths) or (memory.root.rstrip("/"),)
+    said = words_of(f"{memory.title} {memory.body}")
+    lessons = [lesson for reading in _readings(repo, ref, paths) for lesson in reading]
+    if not lessons:
+        where = f" in {', '.join(memory.anchor.paths)}" if memory.anchor.paths else ""
+        raise Refusal(
+            f"nothing to learn: {ref or 'the uncommitted change'} fixes no mistake{where} that a pattern could find; "
+            "name another commit, or write the sensor with --pattern"
+        )
+    sensor = max(lessons, key=lambda lesson: len(said & words_of(lesson.title))).sensor
+    return sensor._replace(message=memory.sensor.message if memory.sensor else sensor.message)
+
+
+def _readings(repo: Repo, ref: str, paths: tuple[str, ...]) -> Iterator[list[Lesson]]:
+    """As in Hivelore, `ref` is a commit from before the fix. People name the fix itself just as often."""
+    if not ref:
+        yield learn.lessons_between(comparisons.work_tree(repo), paths) if repo.git_dir else []
+        return
+    before, dots, after = ref.partition("..")
+    start = commit_named(repo, before)
+    if dots:
+        yield learn.lessons_between(comparisons.commits(repo, [start], commit_named(repo, after or "HEAD")), paths)
+    else:
+        yield learn.lessons_between(comparisons.since_tree(repo, start), paths)
+        yield learn.lessons_of_commit(repo, start, paths)

@@ -1,0 +1,86 @@
+"""Finds the package that owns a file, and how its tests are run."""
+
+import os
+import posixpath
+import re
+import shutil
+from typing import NamedTuple
+
+from hive_lsp.core.memory.layout import roots_above
+from hive_lsp.core.memory.span import decode
+from hive_lsp.core.syntax.languages import language_of
+from hive_lsp.repo import disk
+from hive_lsp.repo.git import Repo
+
+_MANIFESTS = {
+    "python": ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt"),
+    "node": ("package.json",),
+    "go": ("go.mod",),
+}
+_BY_LANGUAGE = {"python": "python", "go": "go", "javascript": "node", "typescript": "node", "tsx": "node"}
+_BY_FRAMEWORK = {"pytest": "python", "go": "go", "vitest": "node", "jest": "node"}
+
+
+class Package(NamedTuple):
+    folder: str  # empty, or with a trailing slash
+    framework: str
+
+
+def owner_of(repo: Repo, path: str, framework: str | None = None) -> Package | None:
+    """`path` is a source file, or a folder with a trailing slash, in which case the nearest manifest decides."""
+    ecosystem = _BY_FRAMEWORK[framework] if framework else _BY_LANGUAGE.get(language_of(path) or "")
+    if not ecosystem and path and not path.endswith("/"):
+        return None
+    manifests = (
+        (folder, kind)
+        for folder in reversed(roots_above(path))
+        for kind, names in _MANIFESTS.items()
+        if ecosystem in (None, kind) and any(os.path.isfile(repo.absolute(folder + name)) for name in names)
+    )
+    folder, ecosystem = next(manifests, ("", ecosystem))
+    if ecosystem == "node":
+        return Package(folder, framework or _node_runner(repo, folder))
+    return Package(folder, "pytest" if ecosystem == "python" else "go") if ecosystem else None
+
+
+def is_written_for(package: Package, path: str) -> bool:
+    return _BY_LANGUAGE.get(language_of(path) or "") == _BY_FRAMEWORK[package.framework]
+
+
+def python_of(repo: Repo, package: Package, root: str) -> str:
+    """The gate finds a virtual environment beside or above the lesson's `root`, but not one further down."""
+    scripts = "Scripts" if os.name == "nt" else "bin"
+    environments = (
+        (folder, f"{name}/{scripts}")
+        for folder in reversed(roots_above(package.folder))
+        for name in (".venv", "venv")
+        if os.path.isfile(repo.absolute(f"{folder}{name}/pyvenv.cfg"))
+    )
+    folder, tools = next(environments, ("", ""))
+    if not root.startswith(folder):
+        return posixpath.relpath(f"/{folder}{tools}/python", f"/{package.folder}").replace("/", os.sep)
+    return "python" if tools or shutil.which("python") else "python3"
+
+
+def node_runner_of(repo: Repo, package: Package) -> list[str]:
+    """The installed program itself. Where it is missing the shell says so, while npx would fail as a test does."""
+    places = (f"{folder}node_modules/.bin/{package.framework}" for folder in reversed(roots_above(package.folder)))
+    installed = next((place for place in places if os.path.exists(repo.absolute(place))), None)
+    if installed:
+        return [posixpath.relpath(f"/{installed}", f"/{package.folder}").replace("/", os.sep)]
+    return ["npx", "--no", "--", package.framework]
+
+
+def text_of(repo: Repo, path: str) -> str:
+    return decode(disk.read_file(repo, path) or b"")
+
+
+def _node_runner(repo: Repo, folder: str) -> str:
+    """A workspace often declares its runner once, at the top."""
+    for above in reversed(roots_above(folder)):
+        manifest = text_of(repo, f"{above}package.json")
+        names = " ".join(os.listdir(repo.absolute(above)))
+        for runner in ("vitest", "jest"):
+            if re.search(rf'"(?:ts-|babel-)?{runner}[" ]', manifest) or f"{runner}.config." in names:
+                return runner
+    return "vitest"

@@ -1,0 +1,1 @@
+"""Sets a repository up (`init`), and finds what is wrong with a set-up (`doctor`)."""

@@ -1,0 +1,182 @@
+"""`doctor`: finds what keeps the lessons from guarding the repository, and mends what is safe to mend."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from hive_lsp.core.engine.rule import Rule, Rulebook
+from hive_lsp.core.engine.scanner import probe_for
+from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
+from hive_lsp.core.memory import layout
+from hive_lsp.core.text.terminal import plural
+from hive_lsp.errors import UserError
+from hive_lsp.features.agents import set_up
+from hive_lsp.features.agents.settings import AGENTS
+from hive_lsp.features.lessons.anchors import verify
+from hive_lsp.features.lessons.anchors_repair import repair, repair_of
+from hive_lsp.features.lessons.lookup import require_memories_folder
+from hive_lsp.features.setup import folder, hooks
+from hive_lsp.features.setup.coverage import uncovered_areas
+from hive_lsp.repo import clock, store
+from hive_lsp.repo.git import Repo, git_names
+from hive_lsp.repo.setup_plan import Plan
+from hive_lsp.repo.trees import WorkTree
+from hive_lsp.repo.worker.runner import Progress
+
+CHECKS = ("hooks", "agents", "configuration", "memories", "anchors", "sensors", "coverage")
+
+
+class Item(NamedTuple):
+    check: str
+    message: str
+    command: str  # what mends it
+    advice: bool = False  # nothing is broken
+    mend: Callable[[], object] | None = None  # set where doing so is safe
+    fixed: bool = False
+
+    @property
+    def is_fault(self) -> bool:
+        return not self.advice and not self.fixed
+
+    def to_json(self) -> dict[str, Any]:
+        shown = {key: getattr(self, key) for key in ("check", "message", "command", "advice", "fixed")}
+        return {**shown, "fixable": self.mend is not None}
+
+
+def doctor(repo: Repo, *, fix: bool = False, progress: Progress | None = None) -> list[Item]:
+    require_memories_folder(repo)
+    items = _examine(repo, progress)
+    mendable = [item for item in items if fix and item.mend]
+    if not mendable:
+        return items
+    for mend in dict.fromkeys(item.mend for item in mendable if item.mend):
+        mend()
+    left = _examine(repo, progress)
+    still = {item.message for item in left}
+    return [*(item._replace(fixed=True) for item in mendable if item.message not in still), *left]
+
+
+def _examine(repo: Repo, progress: Progress | None) -> list[Item]:
+    tree, now = WorkTree(repo), clock.now()
+    rulebook = store.load_rulebook(tree)
+    rules = [rule for rule in rulebook.rules if rule.is_active(now)]
+    files = [path for path in tree.files() if is_scanned(path)]
+    return [
+        *_hooks(repo),
+        *_agents(repo),
+        *_personal(repo),
+        *_problems(rulebook),
+        *_anchors(repo, progress),
+        *_sensors(rules, files),
+        *_coverage(rulebook, rules, files),
+    ]
+
+
+def _hooks(repo: Repo) -> Iterator[Item]:
+    """The hooks are in order when `init` would change nothing."""
+    if not repo.git_dir:
+        yield Item("hooks", "this is not a git repository, so no commit is checked", "git init && hive-lsp init", True)
+        return
+    plan = Plan(repo)
+    try:
+        hooks.install(plan)
+    except UserError as error:
+        plan.problems.append(str(error))
+    noted = hooks.program_file(plan)
+    program = (Plan(repo).read(noted) or "").strip()
+    stale = [action.path for action in plan.actions if action.path != plan.shown(noted)]
+    if stale:
+        message = f"the gate is missing or out of date in {', '.join(dict.fromkeys(stale))}"
+        yield Item("hooks", message, "hive-lsp init", mend=plan.carry_out)
+    elif plan.actions and not os.access(program, os.X_OK):
+        message = f"the hooks look for the program at {program}, and it is gone"
+        unknown = "the hooks find the program through PATH alone, which a graphical git client may shorten"
+        yield Item("hooks", message if program else unknown, "hive-lsp init", not program, plan.carry_out)
+    yield from (Item("hooks", problem, "hive-lsp init") for problem in plan.problems)
+
+
+def _agents(repo: Repo) -> Iterator[Item]:
+    """Only the agents that call our hook at all: leaving one out is the team's choice."""
+    need_path = []
+    for name in AGENTS:
+        plan, command = Plan(repo), f"hive-lsp init --agents {name}"
+        if not (files := set_up.hook_files(plan, name)):
+            continue
+        set_up.wire(plan, name, servers=False)
+        if plan.actions:
+            message = f"a hook for {name} is missing or out of date in {', '.join(a.path for a in plan.actions)}"
+            yield Item("agents", message, command, mend=plan.carry_out)
+        yield from (Item("agents", problem, command) for problem in plan.problems)
+        for path, text in files.items():
+            if re.search(r'(?m)^(?!\s*//).*"disableAllHooks"\s*:\s*true', text):
+                yield Item("agents", f"`disableAllHooks` in {path} switches the hooks for {name} off", _edit(path))
+        if any(re.search(r'(?m)(^|")hive-lsp hook', text) for text in files.values()):
+            need_path.append(name)
+    if need_path and not shutil.which("hive-lsp"):
+        message = f"hive-lsp is not on PATH, so hooks check nothing in {', '.join(need_path)} if started from here"
+        yield Item("agents", message, "pipx ensurepath", advice=True)
+
+
+def _personal(repo: Repo) -> Iterator[Item]:
+    if not repo.git_dir or not os.path.isdir(repo.absolute(".ai")) or os.path.islink(repo.absolute(".ai")):
+        return
+    plan = Plan(repo)
+    folder.ignore_personal(plan)
+    if plan.actions:
+        yield Item("configuration", "git does not ignore personal memories", "hive-lsp init", mend=plan.carry_out)
+    personal = f"{layout.MEMORIES}personal"
+    if tracked := list(filter(layout.is_memory_file, git_names(repo, "ls-files", "-z", "--", personal))):
+        message = f"git tracks {plural(len(tracked), 'personal memory', 'personal memories')}"
+        yield Item("configuration", message, f"git rm -r --cached {personal}")
+    if folder.is_team_ignored(repo):
+        message = "git ignores the team's memories, so they reach neither the team nor CI; take out the line that does"
+        yield Item("configuration", message, f"git check-ignore -v --no-index {layout.MEMORIES}team/any.md")
+
+
+def _problems(rulebook: Rulebook) -> Iterator[Item]:
+    for problem in rulebook.problems:
+        check = "configuration" if layout.is_config_file(problem.path) else "memories"
+        yield Item(check, f"{problem.path}:{problem.line}: {problem.message}", _edit(problem.path))
+
+
+def _anchors(repo: Repo, progress: Progress | None) -> Iterator[Item]:
+    for one in verify(repo, progress=progress):
+        if one.is_dead:
+            name = shlex.quote(one.memory.id)
+            dead = "; ".join(f"{part.name}: {part.note}" for part in one.parts if part.is_dead)
+            message = f"`{one.memory.id}` is anchored to code that is not there ({dead})"
+            if repair_of(one):
+                yield Item(
+                    "anchors", message, f"hive-lsp memory verify {name} --update", mend=partial(repair, repo, one)
+                )
+            else:
+                flag = "--paths PATH" if any(p.is_dead and not p.is_symbol for p in one.parts) else "--symbols NAME"
+                yield Item("anchors", message, f"hive-lsp memory update {name} {flag}")
+
+
+def _sensors(rules: Sequence[Rule], files: Sequence[str]) -> Iterator[Item]:
+    for rule in (rule for rule in rules if rule.blocks and files):
+        assert rule.sensor
+        if not any(rule.reach.covers(path) and (rule.sensor.is_command or probe_for(rule, path)) for path in files):
+            scope = ", ".join(rule.scope.include) or "the whole repository"
+            message = f"the block sensor of `{rule.id}` applies to no file, so it refuses nothing (its scope: {scope})"
+            yield Item("sensors", message, _edit(rule.path))
+    if off := [rule for rule in rules if rule.sensor and rule.sensor.is_command and not rule.gate.run_commands]:
+        message = f"{plural(len(off), 'command sensor')} will be skipped until `run_commands = true` is under [gate]"
+        yield Item("sensors", message, _edit(off[0].root + layout.CONFIG), advice=True)
+
+
+def _coverage(rulebook: Rulebook, rules: Sequence[Rule], files: Sequence[str]) -> Iterator[Item]:
+    excluded = [entry for config in rulebook.configs for entry in entries(config.root, config.exclude)]
+    for area, count in uncovered_areas([path for path in files if not matches_any(excluded, path)], rules):
+        message = f"no memory or test sensor covers {area}/ ({plural(count, 'source file')})"
+        command = f"hive-lsp memory save --type architecture --paths {shlex.quote(area)} --title TITLE --body TEXT"
+        yield Item("coverage", message, command, advice=True)
+
+
+def _edit(path: str) -> str:
+    return f"$EDITOR {shlex.quote(path)}"

@@ -1,1 +1,0 @@
-"""The steps of `init`, and the plan that they add to."""

@@ -1,1 +1,0 @@
-"""Reports and cards, as text."""

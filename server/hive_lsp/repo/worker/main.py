@@ -1,0 +1,83 @@
+"""The worker process. It answers requests on stdin until that closes."""
+
+import faulthandler
+import gc
+import marshal
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from hive_lsp.core.engine.hit import Job, Probe, result_record
+from hive_lsp.core.engine.matching import forget, match_job, prepare
+from hive_lsp.core.memory.model import Sensor
+
+_MEMORY_LIMIT = 4 << 30
+_requests, _answers, _log = os.fdopen(0, "rb", closefd=False), os.fdopen(1, "wb", closefd=False), 2
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ["RUST_BACKTRACE"] = "0"
+    gc.enable()
+    _limit_resources()
+    verbs: dict[str, Callable[..., None]] = {"parse": _parse, "match": _match, "validate": _validate}
+    while True:
+        try:
+            verb, *arguments = marshal.load(_requests)
+        except EOFError:
+            return
+        verbs[verb](*arguments)
+        faulthandler.cancel_dump_traceback_later()
+        if verb != "parse":
+            _send("done", None, None)
+            # Freeing a tree takes time too, and nobody waits for it here.
+            forget()
+
+
+def _limit_resources() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with suppress(ValueError):  # a lower limit is already in force
+            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_LIMIT, _MEMORY_LIMIT))
+
+
+def _send(*message: Any, flush: bool = True) -> None:
+    _answers.write(marshal.dumps(message))
+    if flush:
+        _answers.flush()
+
+
+def _start(index: int, seconds: float) -> None:
+    _send("start", index, seconds)
+    _end_after(seconds)
+
+
+def _end_after(seconds: float) -> None:
+    """A hung matcher holds the GIL and ignores signals. This watchdog needs neither, and outlives a dead parent."""
+    faulthandler.dump_traceback_later(seconds, exit=True, file=_log)
+
+
+def _parse(path: str, text: str, language: str, seconds: float) -> None:
+    _end_after(seconds)
+    prepare(path, text, language)
+
+
+def _match(path: str, text: str, probes: list[Any], deadlines: list[float], combine: bool) -> None:
+    """The last deadline is for the work that the probes share."""
+    job = Job(path, text, [Probe(Sensor(*sensor), language, need) for sensor, language, need in probes])
+    for index, result in match_job(job, lambda index: _start(index, deadlines[index]), combine=combine):
+        _send("result", index, result_record(result), flush=False)
+
+
+def _validate(sensors: list[Any], seconds: float) -> None:
+    from hive_lsp.core.engine.validation import find_fault
+
+    for index, sensor in enumerate(sensors):
+        _start(index, seconds)
+        fault = find_fault(Sensor(*sensor))
+        _send("result", index, fault and tuple(fault), flush=False)

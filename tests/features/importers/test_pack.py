@@ -1,0 +1,76 @@
+import subprocess
+import sys
+
+import pytest
+
+from hive_lsp import load_memories
+from hive_lsp.core.engine.scope import witnesses
+from hive_lsp.features.importers.formats import pack
+from hive_lsp.features.importers.formats.mentions import Codebase
+from hive_lsp.features.importers.importing import pack_lessons
+from support.project import SOURCE_ROOT, places
+
+
+def test_every_shipped_file_loads():
+    loaded = [memory for lessons in pack_lessons().values() for memory in lessons]
+    assert len(loaded) == len(list((SOURCE_ROOT / "server/hive_lsp/pack").glob("*/*"))) >= 30
+    assert all(memory.sensor.examples_bad and memory.sensor.examples_good for memory in loaded)
+
+
+def test_each_lesson_judges_its_examples_in_every_kind_of_file_it_covers(project, imported):
+    project.commit()
+    result = imported("pack", ",".join(pack.STACKS))
+    assert result["remarks"] == []
+    examples, expected = {}, set()
+    for memory in load_memories(project.root)[0]:
+        sensor = memory.sensor
+        names = {path.replace("\0\0/", "").replace("\0\0", "a") for glob in sensor.paths for path in witnesses(glob)}
+        for side, texts in (("bad", sensor.examples_bad), ("good", sensor.examples_good)):
+            for number, text in enumerate(texts):
+                written = {f"{memory.id}/{side}{number}/{name}": f"{text}\n" for name in names}
+                examples |= written
+                expected |= set(written) if side == "bad" else set()
+    project.write(examples)
+    report = project.check()
+    assert {path for name, path, _ in places(report) if path.startswith(f"{name}/")} == expected
+    assert (report["problems"], report["blocked"]) == ([], False)
+
+
+def test_the_python_traps_are_not_among_ruffs_defaults(project):
+    sensors = [memory.sensor for lessons in pack_lessons().values() for memory in lessons]
+    bad = [text for sensor in sensors if sensor.paths[0].endswith(".py") for text in sensor.examples_bad]
+    project.write({f"example{number}.py": f"{text}\n" for number, text in enumerate(bad)})
+    # An example is a fragment, so its names are undefined and its `return` stands alone. The rest are other matters.
+    ignored = "F821,F706,F401,I001,UP031,DTZ003"
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--ignore", ignored]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
+    assert bad and done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "stacks"),
+    [
+        ("requirements/base.txt", "Django==5.0\n", {"django": [""]}),
+        (
+            "api/pyproject.toml",
+            'dependencies = ["fastapi[all]>=1", "SQLModel"]',
+            {"fastapi": ["api/"], "sqlalchemy": ["api/"]},
+        ),
+        ("pyproject.toml", '[tool.poetry.dependencies]\nflask = "^3"\n', {"flask": [""]}),
+        ("requirements.txt", "# django is gone\ndjango-stubs\n", {}),
+        ("tests/requirements.txt", "django\n", {}),
+        ("web/package.json", '{"dependencies": {"next": "15"}}', {"react": ["web/"], "nextjs": ["web/"]}),
+        ("deploy/Dockerfile", "from alpine\n", {"docker": [""]}),
+    ],
+)
+def test_detection(path, text, stacks):
+    assert pack.stacks_in(Codebase([path], lambda paths: dict.fromkeys(paths, text))) == stacks
+
+
+def test_only_the_stacks_in_use_and_only_where_they_are(project, imported, refused):
+    project.commit({"api/go.mod": "\ufeffmodule shop\r\n"})
+    result = imported("pack")
+    assert {memory["tags"][0] for memory in result["memories"]} == {"go"}
+    assert {path for memory in load_memories(project.root)[0] for path in memory.sensor.paths} == {"api/**/*.go"}
+    assert imported("pack", "Go")["memories"] == []
+    assert "did you mean `django`" in refused("pack", "djang")

@@ -1,0 +1,42 @@
+"""Which statements are compared, and what pointing at some lines changes."""
+
+from hive_lsp.core.engine.matching import find_hits
+from hive_lsp.features.learn.derive.lessons import derive
+from hive_lsp.features.learn.derive.model import ChangedFile, Repository
+
+
+def learn(path, before, after, lines=None, others=()):
+    files = {path: after} | {f"{n}/{path}": text for n, text in enumerate(others)}
+
+    def search(sensor):
+        return [(where, hits) for where, text in files.items() if (hits := find_hits(sensor, where, text))]
+
+    return derive([ChangedFile(path, before, after, lines)], Repository(search, files.__getitem__))
+
+
+def test_a_long_run_of_changed_functions_is_still_compared():
+    before = "".join(f"def f{n}(text):\n    return yaml.load(text)\n" for n in range(60))
+    (lesson,) = learn("a.py", before, before.replace("load", "safe_load"))
+    assert len(lesson.sites) == 60
+
+
+def test_go_methods_are_paired_by_name():
+    method = "func (s *Shop) {}() {{\n\t{}\n}}\n".format
+    before = "package a\n" + method("Drop", "s.closeAll()") + method("Open", "ioutil.ReadAll(r)")
+    (lesson,) = learn("a.go", before, "package a\n" + method("Open", "io.ReadAll(r)"))
+    assert "ioutil.ReadAll" in lesson.title
+
+
+def test_pointing_at_one_option_leaves_the_others_out():
+    call = "draw(shape, {{\n  {}: 1,\n  {}: 2,\n}});\n".format
+    others = ["paint({ lineWidth: 3 });\n"]
+    (lesson,) = learn("a.js", call("fillColour", "lineWidth"), call("fill", "stroke"), (3, 3), others)
+    assert [place.fix for place in lesson.others] == ["stroke"]
+
+
+def test_a_doubtful_edit_is_a_lesson_when_it_is_pointed_at_and_recurs():
+    before = "def f(source):\n    read_chunks(source, 2**12)\n"
+    after, others = before.replace("2**12", "PAGE"), [before, before]
+    assert learn("a.py", before, after, others=others) == []
+    assert learn("a.py", before, after, (2, 2)) == []
+    assert len(learn("a.py", before, after, (2, 2), others)[0].others) == 2
