@@ -1,6 +1,8 @@
-"""Files that a release wrote keep opening. The samples are never edited: a new format gets a new sample."""
+"""What users stored keeps opening. The samples are never edited: a new format gets a new sample.
 
-import json
+Caches, and an agent's state between two hook calls, are disposable and have no sample.
+"""
+
 import re
 import sqlite3
 import subprocess
@@ -9,10 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from hive_lsp.core.memory.config import read_config
 from hive_lsp.features.agents import ledger
 from hive_lsp.repo.git import find_repo
-from support.agents import Agent
 from support.project import PROGRAM
 
 ID = "2026-12-25-attempt-evaluating-a-note"
@@ -40,10 +40,13 @@ def test_a_memory(guarded):
     assert guarded.read(LESSON) == sample("memory.md").replace("- security", "- web")
 
 
-def test_the_configuration():
-    config, problems = read_config(".ai/hive-lsp.toml", sample("hive-lsp.toml"))
-    assert not problems and config.exclude == ("vendor/**",)
-    assert config.settings["gate"] == {"run_commands": False, "unrunnable": "block", "weakening": "block"}
+def test_the_configuration(guarded):
+    guarded.lesson("no-exec", r"exec\(")
+    guarded.commit({".ai/hive-lsp.toml": sample("hive-lsp.toml")})
+    guarded.write({"vendor/a.py": "exec(x)\n", LESSON: None})
+    report = guarded.check()
+    assert not report["problems"] and not report["findings"]
+    assert [weakening["refuses"] for weakening in report["weakenings"]] == [True]
 
 
 def test_the_drift_ledger_is_appended_to_in_the_same_form(guarded):
@@ -67,17 +70,6 @@ def test_counts_and_run_records(guarded):
     assert (lesson["refusals"], lesson["last_fired"]) == (1, "2026-12-25T19:45:29.576Z")
     assert (agent["agent"], agent["escalated"], agent["repair_rounds"]) == ("writer", 1, 1)
     assert guarded.json("memory", "get", ID)["reinforcements"] == 6
-
-
-def test_an_agent_s_session_goes_on_counting_its_tries(guarded):
-    agent = Agent(guarded)
-    agent.send("start")
-    [record] = (guarded.root / STATE).glob("sessions/*/record.json")
-    (snapshot, *_), head = json.loads(sample("session.json"))[1:3]
-    text = sample("session.json").replace(snapshot, guarded.git("rev-parse", "HEAD^{tree}"))
-    record.write_text(text.replace(head, guarded.git("rev-parse", "HEAD")))
-    guarded.write({"src/c.py": "eval(y)\n"})
-    assert "try 2 of 3" in agent.send("stop")["reason"]
 
 
 def test_git_hooks_refuse_and_can_be_removed(guarded, tmp_path):

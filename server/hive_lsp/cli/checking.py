@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hive_lsp.core.engine.report import Report
 
 
-class Options(NamedTuple):
+class CheckOptions(NamedTuple):
     paths: Sequence[str] = ()
     staged: bool = False
     base: str | None = None
@@ -29,7 +29,7 @@ class Options(NamedTuple):
     format: str = "text"
 
 
-def run_check(args: Options) -> int:
+def run_check(args: CheckOptions) -> int:
     prewarm("commit" if args.staged or args.hook == "pre-commit" else None)
     if args.hook:
         return _run_hook(args.hook, args)
@@ -83,7 +83,7 @@ def _print(report: "Report", form: str) -> None:
             remark(report_text(report))
 
 
-def _run_hook(hook: str, args: Options) -> int:
+def _run_hook(hook: str, args: CheckOptions) -> int:
     """A hook that has nothing to say prints nothing."""
     from hive_lsp.core.engine.report import Policy
     from hive_lsp.features.gate.git_hooks import run_hook

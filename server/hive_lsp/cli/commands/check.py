@@ -13,7 +13,7 @@ examples:
 
 import argparse
 
-from hive_lsp.cli.checking import Options, run_check
+from hive_lsp.cli.checking import CheckOptions, run_check
 from hive_lsp.cli.options import add_format
 
 
@@ -34,4 +34,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_check(Options(*(getattr(args, name) for name in Options._fields)))
+    return run_check(CheckOptions(*(getattr(args, name) for name in CheckOptions._fields)))

@@ -41,23 +41,23 @@ def by_repository(locations: Iterable[str]) -> dict[Repo, dict[str, str]]:
 
 def judge_write(session: Session, edits: Mapping[str, str | None]) -> Judged:
     repo = session.repo
-    case = load_inputs(comparisons.pending_write(repo, edits), Policy(agent=True), remember=True)
-    report = judge(case)
+    inputs = load_inputs(comparisons.pending_write(repo, edits), Policy(agent=True), remember=True)
+    report = judge(inputs)
     # No commit will hold an ignored file. Asking git costs a process, so it waits until there is something to say.
     suspects = {f.path for f in report.findings if f.state != "existing"} | {p.path for p in report.problems}
     if ignored := ignored_among(repo, [path for path in edits if path in suspects and not in_ai_folder(path)]):
         return judge_write(session, {path: text for path, text in edits.items() if path not in ignored})
-    originals = {} if report.blocked else _losing_block_findings(case)
+    originals = {} if report.blocked else _losing_block_findings(inputs)
     if report.blocked and (earlier := session.originals()):
         # What an earlier write took out may be put back, or elsewhere, as the commit gate allows.
         together = judge(load_inputs(comparisons.pending_write(repo, edits, earlier), Policy(agent=True)))
         if not together.blocked or any(finding.refuses and finding.path in edits for finding in together.findings):
             report = together
-        originals = {path: case.change.diffs[0].before.get(path) for path in edits if not in_ai_folder(path)}
+        originals = {path: inputs.change.diffs[0].before.get(path) for path in edits if not in_ai_folder(path)}
     # Finding an edited definition takes a parser, and a memory that is anchored to the file is given anyway.
-    pathless = [rule for rule in case.rulebook.rules if not rule.anchor.paths]
-    report = report._replace(touched=tuple(touched(case.change, pathless, clock.now())))
-    return Judged(report, case.rulebook.rules, originals)
+    pathless = [rule for rule in inputs.rulebook.rules if not rule.anchor.paths]
+    report = report._replace(touched=tuple(touched(inputs.change, pathless, clock.now())))
+    return Judged(report, inputs.rulebook.rules, originals)
 
 
 def note_refusal(session: Session, report: Report) -> None:
@@ -75,13 +75,13 @@ def count_refusals(session: Session) -> None:
         record_lessons(session.repo, "agent", [(*lesson, True) for lesson in lessons])
 
 
-def _losing_block_findings(case: CheckInputs) -> dict[str, str | None]:
+def _losing_block_findings(inputs: CheckInputs) -> dict[str, str | None]:
     """The texts from which the write may take one out. The lines that go are sifted first, to spare most a scan."""
-    before, after, _ = case.change.diffs[0]
+    before, after, _ = inputs.change.diffs[0]
     losing: dict[str, str | None] = {}
     for path, text in before.items():
         gone = "\n".join(Counter(text.split("\n")) - Counter(after.get(path, "").split("\n")))
-        for scanner in (trial.scanner for trial in case.trials if gone):
+        for scanner in (scan_pass.scanner for scan_pass in inputs.passes if gone):
             suspects = {index for index in scanner.candidates(gone) if scanner.rules[index].blocks}
             if suspects and scanner.scan({path: text}, 0, {path: suspects}).get(path):
                 losing[path] = text

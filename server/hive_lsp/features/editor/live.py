@@ -48,7 +48,7 @@ class LiveCheck:
         if self.case is None or path not in self._open:
             self.refresh(buffers)
         assert self.case
-        change, scanner = self.case.trials[0]
+        change, scanner = self.case.passes[0]
         laid_over = {p: text for p, text in buffers.items() if p in self._open and self._is_checked(p, text)}
         too_large = [p for p, text in laid_over.items() if _size(text) > MAX_SOURCE_SIZE]
         texts = {p: text for p, text in laid_over.items() if p not in too_large}
@@ -56,8 +56,8 @@ class LiveCheck:
             diff._replace(after={p: text for p, text in diff.after.items() if p not in buffers} | texts)
             for diff in change.diffs
         )
-        trial = ScanPass(change._replace(diffs=diffs, too_large=tuple(too_large), unreadable=()), scanner)
-        return findings_in(self.case._replace(trials=(trial,)), {path})
+        scan_pass = ScanPass(change._replace(diffs=diffs, too_large=tuple(too_large), unreadable=()), scanner)
+        return findings_in(self.case._replace(passes=(scan_pass,)), {path})
 
     def committed(self, path: str) -> str | None:
         """An open file's text at HEAD, under its old name if it was renamed. Any thread may ask."""

@@ -15,7 +15,7 @@ _TABLE = "CREATE TABLE IF NOT EXISTS catches (at TEXT, hook TEXT, root TEXT, mem
 _TOTALS = "SELECT root, memory, sum(refused), sum(NOT refused), max(at) FROM catches GROUP BY root, memory"
 
 
-class Tally(NamedTuple):
+class CatchCounts(NamedTuple):
     refusals: int = 0
     warnings: int = 0
     last_fired: str | None = None
@@ -44,12 +44,12 @@ def record_lessons(repo: Repo, hook: str, catches: Iterable[tuple[str, str, bool
         with_database(repo, _NAME, insert)
 
 
-def totals(repo: Repo) -> dict[tuple[str, str], Tally]:
+def totals(repo: Repo) -> dict[tuple[str, str], CatchCounts]:
     """By each memory's root and id."""
 
-    def load(database: sqlite3.Connection) -> dict[tuple[str, str], Tally]:
+    def load(database: sqlite3.Connection) -> dict[tuple[str, str], CatchCounts]:
         with closing(database):
             database.execute(_TABLE)
-            return {(root, memory): Tally(*counts) for root, memory, *counts in database.execute(_TOTALS)}
+            return {(root, memory): CatchCounts(*counts) for root, memory, *counts in database.execute(_TOTALS)}
 
     return with_database(repo, _NAME, load)

@@ -83,15 +83,15 @@ def check_comparison(
     if ignored and len(ignored) == len(paths):
         raise UserError(f"{ignored[0]} is ignored by git, so it is not checked")
     also = [path for path in files if path not in ignored]
-    case = load_inputs(comparison, policy, also=also, within=paths or ("",), progress=progress, remember=True)
-    if not case.has_memories_folder():
+    inputs = load_inputs(comparison, policy, also=also, within=paths or ("",), progress=progress, remember=True)
+    if not inputs.has_memories_folder():
         raise NoMemoriesFolder(f"no .ai/ folder in {repo.root}; run `hive-lsp init` to create one")
-    focus = _focus(case, paths)
-    report = judge(case, focus, list_touched=list_touched)
+    focus = _focus(inputs, paths)
+    report = judge(inputs, focus, list_touched=list_touched)
     if run_commands and (agent_start or any(rule.gate.run_commands for rule in report.skipped_commands)):
         from hive_lsp.features.gate.command_sensors import with_commands
 
-        return with_commands(report, case, focus, agent_start)
+        return with_commands(report, inputs, focus, agent_start)
     return report
 
 
@@ -103,11 +103,11 @@ def check_with_commands(repo: Repo, paths: Sequence[str] = ()) -> Report:
     return check_comparison(comparisons.work_tree(repo), paths=paths)
 
 
-def _focus(case: CheckInputs, paths: Sequence[str]) -> set[str] | None:
+def _focus(inputs: CheckInputs, paths: Sequence[str]) -> set[str] | None:
     if not paths or "" in paths:
         return None
     folders = tuple(f"{path}/" for path in paths)
-    return {path for path in case.change.paths if path.startswith(folders)}.union(paths)
+    return {path for path in inputs.change.paths if path.startswith(folders)}.union(paths)
 
 
 def _chosen_in_ci(repo: Repo, announce: Callable[[str], None] | None) -> Comparison | None:

@@ -39,29 +39,33 @@ def run_command(
     return outcome._replace(output=outcome.output.replace(checkout, repo.root))
 
 
-def with_commands(report: Report, case: CheckInputs, focus: Collection[str] | None, agent_start: str | None) -> Report:
+def with_commands(
+    report: Report, inputs: CheckInputs, focus: Collection[str] | None, agent_start: str | None
+) -> Report:
     """The report, after running its skipped commands where the repository has opted in."""
-    after = case.comparison.after
+    after = inputs.comparison.after
     if isinstance(after, Overlay) or _NESTED in os.environ:
         return report
     candidates: Sequence[Rule] = report.skipped_commands
-    if case.policy.agent:
+    if inputs.policy.agent:
         at_start = load_rulebook(Commit(after.repo, agent_start)).rules if agent_start else ()
         active = tuple(rule for rule in at_start if rule.is_active(clock.now()))
-        candidates = command_rules(case._replace(rules=active), focus)
+        candidates = command_rules(inputs._replace(rules=active), focus)
     rules = [rule for rule in candidates if rule.gate.run_commands]
     if not rules:
         return report
-    touched = sorted(filter(is_scanned, case.change.paths if focus is None else focus))
+    touched = sorted(filter(is_scanned, inputs.change.paths if focus is None else focus))
     findings: dict[str, Finding] = {}
     problems: dict[Problem, None] = {}
     notices: dict[Notice, None] = {}
     for rule, outcome in _outcomes(rules, after):
         if outcome.unrunnable:
-            problems[_problem(rule, outcome, case.policy.strict)] = None
+            problems[_problem(rule, outcome, inputs.policy.strict)] = None
         elif outcome.code and (rule.path not in findings or not findings[rule.path].refuses):
             in_scope = [path for path in touched if rule.reach.covers(path)]
-            findings[rule.path] = _finding(rule, min(in_scope, key=lambda path: path not in case.change.files), outcome)
+            findings[rule.path] = _finding(
+                rule, min(in_scope, key=lambda path: path not in inputs.change.files), outcome
+            )
         elif not outcome.code and (idle := why_nothing_ran(outcome.output)):
             message = f"`{rule.slug}` guards nothing, because {idle}; bring its test back, or change its command"
             notices[Notice(rule.path, rule.sensor_line, message)] = None

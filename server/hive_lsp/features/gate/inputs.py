@@ -30,11 +30,11 @@ class CheckInputs(NamedTuple):
     rulebook: Rulebook  # of the after side, with the untracked memories
     rules: tuple[Rule, ...]  # the sensors in force, with the earlier version of each weakened one
     weakenings: tuple[Weakening, ...]
-    trials: tuple[ScanPass, ...]  # the whole change first; in a range, one more for each commit that armed a sensor
+    passes: tuple[ScanPass, ...]  # the whole change first; in a range, one more for each commit that armed a sensor
 
     @property
     def change(self) -> Change:
-        return self.trials[0].change
+        return self.passes[0].change
 
     def has_memories_folder(self, start: str = "") -> bool:
         if self.rulebook.rules or self.rulebook.problems or any(map(in_ai_folder, self.change.paths)):
@@ -81,10 +81,10 @@ def load_inputs(
     weakenings, earlier = changes.weakenings(policy)
     rules = [*map(changes.with_earlier_scopes, rules), *earlier]
     usual, armed_later = changes.by_baseline(rules)
-    trials = (whole_change(usual), *_later_trials(armed_later, change, run))
-    return CheckInputs(comparison, policy, rulebook, tuple(rules), tuple(weakenings), trials)
+    passes = (whole_change(usual), *_later_passes(armed_later, change, run))
+    return CheckInputs(comparison, policy, rulebook, tuple(rules), tuple(weakenings), passes)
 
 
-def _later_trials(armed_later: Iterable[tuple[Comparison, list[Rule]]], whole: Change, run: Runner) -> list[ScanPass]:
+def _later_passes(armed_later: Iterable[tuple[Comparison, list[Rule]]], whole: Change, run: Runner) -> list[ScanPass]:
     also = [*whole.files, *whole.too_large]
     return [ScanPass(load_change(since, also=also).change, Scanner(rules, run)) for since, rules in armed_later]

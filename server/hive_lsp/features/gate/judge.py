@@ -1,4 +1,4 @@
-"""The verdict on a gathered case."""
+"""Turns the inputs of a check into its report."""
 
 from collections.abc import Collection, Iterator
 
@@ -12,50 +12,50 @@ from hive_lsp.features.gate.touched import touched
 from hive_lsp.repo import clock
 
 
-def findings_in(case: CheckInputs, focus: Collection[str] | None = None) -> Report:
+def findings_in(inputs: CheckInputs, focus: Collection[str] | None = None) -> Report:
     """The findings in the files of `focus`, or in all. This is the whole of a keystroke's work."""
-    focus = {*case.change.files, *case.change.too_large, *case.change.unreadable} if focus is None else focus
-    return merge([compare(trial.change, trial.scanner, focus) for trial in case.trials])
+    focus = {*inputs.change.files, *inputs.change.too_large, *inputs.change.unreadable} if focus is None else focus
+    return merge([compare(scan_pass.change, scan_pass.scanner, focus) for scan_pass in inputs.passes])
 
 
-def judge(case: CheckInputs, focus: Collection[str] | None = None, *, list_touched: bool = False) -> Report:
+def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_touched: bool = False) -> Report:
     """The findings, with all else that decides whether the change is refused. Listing the touched may need parsers."""
-    report = findings_in(case, focus)
-    waivers = _new_block_waivers(report.findings) if case.policy.agent else ()
-    problems = sorted({*_loading_problems(case), *report.problems}, key=lambda problem: problem[:3])
-    lists = list_touched and not case.comparison.is_full_scan
-    edited = touched(case.change, case.rulebook.rules, clock.now(), focus) if lists else []
+    report = findings_in(inputs, focus)
+    waivers = _new_block_waivers(report.findings) if inputs.policy.agent else ()
+    problems = sorted({*_loading_problems(inputs), *report.problems}, key=lambda problem: problem[:3])
+    lists = list_touched and not inputs.comparison.is_full_scan
+    edited = touched(inputs.change, inputs.rulebook.rules, clock.now(), focus) if lists else []
     return report._replace(
-        weakenings=(*case.weakenings, *waivers),
+        weakenings=(*inputs.weakenings, *waivers),
         touched=tuple(edited),
-        problems=tuple(problem._replace(refuses=True) if case.policy.strict else problem for problem in problems),
-        notices=(*report.notices, *_commands_without_their_file(case)),
-        skipped_commands=tuple(command_rules(case, focus)),
+        problems=tuple(problem._replace(refuses=True) if inputs.policy.strict else problem for problem in problems),
+        notices=(*report.notices, *_commands_without_their_file(inputs)),
+        skipped_commands=tuple(command_rules(inputs, focus)),
     )
 
 
-def command_rules(case: CheckInputs, focus: Collection[str] | None = None) -> list[Rule]:
+def command_rules(inputs: CheckInputs, focus: Collection[str] | None = None) -> list[Rule]:
     """The command sensors whose scope the change touches."""
-    paths = case.change.paths if focus is None else focus
-    commands = (rule for rule in case.rules if rule.sensor and rule.sensor.is_command)
+    paths = inputs.change.paths if focus is None else focus
+    commands = (rule for rule in inputs.rules if rule.sensor and rule.sensor.is_command)
     return [rule for rule in commands if any(rule.reach.covers(path) and is_scanned(path) for path in paths)]
 
 
-def _commands_without_their_file(case: CheckInputs) -> Iterator[Notice]:
+def _commands_without_their_file(inputs: CheckInputs) -> Iterator[Notice]:
     """A test lies outside its sensor's scope, so moving it would otherwise fail only the next person's change."""
-    diff = case.change.diffs[0]
-    gone = diff.before.keys() & case.change.paths - diff.after.keys() - {*case.change.too_large}
-    for rule in case.rulebook.rules if gone else ():
-        if rule.sensor and rule.sensor.is_command and rule in case.rules:
+    diff = inputs.change.diffs[0]
+    gone = diff.before.keys() & inputs.change.paths - diff.after.keys() - {*inputs.change.too_large}
+    for rule in inputs.rulebook.rules if gone else ():
+        if rule.sensor and rule.sensor.is_command and rule in inputs.rules:
             words = (word.strip("'\";").partition("::")[0] for word in (rule.sensor.command or "").split())
             for path in sorted(gone & {rule.root + word.removeprefix("./") for word in words}):
                 message = f"the command of `{rule.slug}` names {path}, which this change removes; update the command"
                 yield Notice(rule.path, rule.sensor_line, message)
 
 
-def _loading_problems(case: CheckInputs) -> Iterator[Problem]:
-    for problem in case.rulebook.problems:
-        yield problem._replace(refuses=problem.unreadable and problem.path in case.change.paths)
+def _loading_problems(inputs: CheckInputs) -> Iterator[Problem]:
+    for problem in inputs.rulebook.problems:
+        yield problem._replace(refuses=problem.unreadable and problem.path in inputs.change.paths)
 
 
 def _new_block_waivers(findings: Collection[Finding]) -> Iterator[Weakening]:

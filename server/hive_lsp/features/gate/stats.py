@@ -33,7 +33,7 @@ def lesson_stats(repo: Repo, progress: Progress | None = None) -> list[LessonSta
     totals, now = catch_counts.totals(repo), clock.now()
     lessons = []
     for rule in store.load_rulebook(WorkTree(repo)).rules:
-        counts = totals.get((rule.root, rule.id), catch_counts.Tally())
+        counts = totals.get((rule.root, rule.id), catch_counts.CatchCounts())
         if rule.sensor and rule.is_active(now) and (rule.sensor.severity != "review" or counts.last_fired):
             waivers, existing = found[rule.path, True], found[rule.path, False]
             named = (rule.id, rule.path, rule.sensor.severity)

@@ -24,7 +24,7 @@ _OWN_RULES = {
 _DESCRIPTION_LIMIT = 1000
 
 
-class Item(NamedTuple):
+class Remark(NamedTuple):
     """Anything that a report says about a place."""
 
     check: str
@@ -36,7 +36,7 @@ class Item(NamedTuple):
     finding: Finding | None = None
 
 
-def _items(report: Report) -> Iterator[Item]:
+def _remarks(report: Report) -> Iterator[Remark]:
     seen: Counter[tuple[str, ...]] = Counter()
 
     @cache
@@ -49,17 +49,17 @@ def _items(report: Report) -> Iterator[Item]:
         seen[key] += 1
         return sha256("\0".join([*key, str(seen[key])]).encode(errors="replace")).hexdigest()[:32]
 
-    def own(check: str, level: str, path: str, line: int, message: str) -> Item:
-        return Item(check, level, path, Span(line, 1, line, 1), one_line(message), fingerprint(check, path, message))
+    def own(check: str, level: str, path: str, line: int, message: str) -> Remark:
+        return Remark(check, level, path, Span(line, 1, line, 1), one_line(message), fingerprint(check, path, message))
 
     for finding in report.findings:
         mark = fingerprint(finding.memory, finding.path, finding.source)
         if finding.state != "existing":
             level = "note" if finding.waiver else _LEVELS[finding.severity]
             message = one_line(f"Waived: {finding.waiver.reason}" if finding.waiver else finding.message)
-            yield Item(finding.memory, level, finding.path, finding.span, message, mark, finding)
+            yield Remark(finding.memory, level, finding.path, finding.span, message, mark, finding)
     for weakening in report.weakenings:
-        message = f"Weakening{' (approved)' * weakening.approved}: {weakening.change}"
+        message = f"Weakening{' (approved)' if weakening.approved else ''}: {weakening.change}"
         yield own("hive-lsp/weakening", "error" if weakening.refuses else "warning", weakening.path, 1, message)
     for problem in report.problems:
         yield own("hive-lsp/problem", "error" if problem.refuses else "warning", *problem[:3])
@@ -73,48 +73,48 @@ def _advice(rule: Rule) -> list[str]:
 
 
 def sarif(report: Report, version: str) -> dict[str, Any]:
-    items = list(_items(report))
-    rules = {item.check: _sarif_rule(item) for item in items}
+    remarks = list(_remarks(report))
+    rules = {remark.check: _sarif_rule(remark) for remark in remarks}
     numbers = {check: number for number, check in enumerate(rules)}
     run = {
         "tool": {"driver": {"name": "hive-lsp", "version": version, "rules": list(rules.values())}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(item, numbers[item.check]) for item in items],
+        "results": [_sarif_result(remark, numbers[remark.check]) for remark in remarks],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _sarif_rule(item: Item) -> dict[str, Any]:
-    rule = item.finding.rule if item.finding else None
-    title = (rule.title or rule.id) if rule else _OWN_RULES[item.check]
+def _sarif_rule(remark: Remark) -> dict[str, Any]:
+    rule = remark.finding.rule if remark.finding else None
+    title = (rule.title or rule.id) if rule else _OWN_RULES[remark.check]
     advice = "\n\n".join(_advice(rule)) if rule else title
     return {
-        "id": item.check,
+        "id": remark.check,
         "shortDescription": {"text": shorten(one_line(title), _DESCRIPTION_LIMIT)},
         "fullDescription": {"text": shorten(one_line((rule and rule.reason) or title), _DESCRIPTION_LIMIT)},
         "help": {"text": safe(advice), "markdown": inert(advice)},
     }
 
 
-def _sarif_result(item: Item, rule_index: int) -> dict[str, Any]:
-    span, finding = item.span, item.finding
+def _sarif_result(remark: Remark, rule_index: int) -> dict[str, Any]:
+    span, finding = remark.span, remark.finding
     region = {
         "startLine": span.line,
         "startColumn": span.column,
         "endLine": span.end_line,
         "endColumn": span.end_column,
     }
-    place = {"artifactLocation": {"uri": quote(item.path, errors="surrogateescape")}, "region": region}
+    place = {"artifactLocation": {"uri": quote(remark.path, errors="surrogateescape")}, "region": region}
     output = f"\n{safe(finding.output)}" if finding and finding.output else ""
     # In SARIF's plain text, `[text](target)` is a link.
-    text = (item.message + output).replace("](", "\\](")
+    text = (remark.message + output).replace("](", "\\](")
     result = {
-        "ruleId": item.check,
+        "ruleId": remark.check,
         "ruleIndex": rule_index,
-        "level": item.level,
-        "message": {"text": text or item.check},
+        "level": remark.level,
+        "message": {"text": text or remark.check},
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"primaryLocationLineHash": item.fingerprint},
+        "partialFingerprints": {"primaryLocationLineHash": remark.fingerprint},
     }
     if finding and finding.waiver:
         result["suppressions"] = [{"kind": "inSource", "justification": one_line(finding.waiver.reason)}]
@@ -124,31 +124,31 @@ def _sarif_result(item: Item, rule_index: int) -> dict[str, Any]:
 def gitlab(report: Report) -> list[dict[str, Any]]:
     return [
         {
-            "description": item.message,
-            "check_name": item.check,
-            "fingerprint": item.fingerprint,
-            "severity": {"error": "blocker", "warning": "minor", "note": "info"}[item.level],
-            "location": {"path": item.path, "lines": {"begin": item.span.line}},
+            "description": remark.message,
+            "check_name": remark.check,
+            "fingerprint": remark.fingerprint,
+            "severity": {"error": "blocker", "warning": "minor", "note": "info"}[remark.level],
+            "location": {"path": remark.path, "lines": {"begin": remark.span.line}},
         }
-        for item in _items(report)
+        for remark in _remarks(report)
     ]
 
 
 def github(report: Report) -> str:
-    return "\n".join([*map(_annotation, _items(report)), summary(report)])
+    return "\n".join([*map(_annotation, _remarks(report)), summary(report)])
 
 
-def _annotation(item: Item) -> str:
-    span, finding = item.span, item.finding
+def _annotation(remark: Remark) -> str:
+    span, finding = remark.span, remark.finding
     columns = {"col": span.column, "endColumn": span.end_column} if span.line == span.end_line else {}
-    title = finding.rule.slug if finding else item.check
-    properties = {"file": item.path, "line": span.line, "endLine": span.end_line, **columns, "title": title}
+    title = finding.rule.slug if finding else remark.check
+    properties = {"file": remark.path, "line": span.line, "endLine": span.end_line, **columns, "title": title}
     listed = ",".join(
         f"{key}={_escaped(str(v)).replace(':', '%3A').replace(',', '%2C')}" for key, v in properties.items()
     )
     details = [finding.output or "", *_advice(finding.rule)] if finding and not finding.waiver else []
-    message = _escaped("\n".join(filter(None, [item.message, *details])))
-    return f"::{'notice' if item.level == 'note' else item.level} {listed}::{message}"
+    message = _escaped("\n".join(filter(None, [remark.message, *details])))
+    return f"::{'notice' if remark.level == 'note' else remark.level} {listed}::{message}"
 
 
 def _escaped(text: str) -> str:
