@@ -186,7 +186,7 @@ def test_positions_far_along_a_minified_line():
 
 def test_a_hover_parses_no_bundle_that_names_nothing_anchored(guarded, monkeypatch):
     monkeypatch.delattr(anchor_index, "identifier_at")
-    lessons = anchor_index.load_shelf(find_repo(guarded.root), None)
+    lessons = anchor_index.load_index(find_repo(guarded.root), None)
     assert lessons.marks_at("src/bundle.js", 1, 5, {"src/bundle.js": "var a=1;"}) == (None, [])
 
 

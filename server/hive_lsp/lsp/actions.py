@@ -46,9 +46,7 @@ def register(server: HiveServer) -> None:
         ):
             actions += _lessons(file, params)
         asked_for = [action for action in actions if _is_asked_for(action.kind or "", params)]
-        if server.client_can("text_document.code_action") and not server.client_can(
-            "text_document.code_action.code_action_literal_support"
-        ):
+        if not server.client.actions_with_edits:
             return [action.command for action in asked_for if action.command]
         return list(asked_for)
 
@@ -106,7 +104,7 @@ def _fixing(server: HiveServer, document: Document, findings: Sequence[Finding])
 def _waiving(server: HiveServer, document: Document, place: Insertion) -> lsp.WorkspaceEdit:
     where = document.range(Span(place.line, place.column, place.line, place.column))
     before, after = place.before, place.after.replace("\n", document.newline)
-    if not server.client_can("workspace.workspace_edit.snippet_edit_support"):
+    if not server.client.snippet_edits:
         return server.edit_of({document: [lsp.TextEdit(where, before + after)]})
     snippet = "$0".join(re.sub(r"[$}\\]", r"\\\g<0>", part) for part in (before, after))
     edit = lsp.SnippetTextEdit(where, lsp.StringValue(snippet))

@@ -14,27 +14,27 @@ _MOST_OTHERS = 30
 
 
 def register(server: HiveServer) -> None:
-    command_helpers.add_verb(server, "briefing", _briefing)
+    command_helpers.add_command(server, "briefing", _briefing)
 
 
 async def _briefing(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
     project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
     symbol = command_helpers.text_in(arguments, "symbol")
     text = (await command_helpers.document_at(server, project, path)).text
-    shelf, buffers = await project.lessons(latest=True), server.buffers_in(project)
+    index, buffers = await project.lessons(latest=True), server.buffers_in(project)
 
     def page() -> str:
-        marks = [mark for mark in shelf.marks_in(path, text) if symbol in ("", mark.definition.qualified_name)]
+        marks = [mark for mark in index.marks_in(path, text) if symbol in ("", mark.definition.qualified_name)]
         by_path = {mark.pin.memory.path: mark for mark in marks}
 
         def card(memory: Memory) -> Card:
-            changed = shelf.has_changed(by_path[memory.path], buffers) if memory.path in by_path else None
+            changed = index.has_changed(by_path[memory.path], buffers) if memory.path in by_path else None
             found = memory_card(memory, project.uri(memory.path), changed)
             return found._replace(labels=(*found.labels, *(f"`{name}`" for name in memory.anchor.symbols[:3])))
 
         if symbol:
             return briefing_page(f"{symbol} in {path}", [], [card(m.pin.memory) for m in by_path.values()], [])
-        anchored = shelf.about(path, marks)
+        anchored = index.about(path, marks)
         most = len(anchored) + _MOST_OTHERS
         hits = briefing(project.repo, files=[path], max_memories=most, pointers_only=True, track=False).hits
         shown = {memory.path for memory in anchored}

@@ -17,9 +17,9 @@ from hive_lsp.lsp.server import HiveServer
 
 
 def register(server: HiveServer) -> None:
-    command_helpers.add_verb(server, "capture", _capture)
-    command_helpers.add_verb(server, "learn", _learn)
-    command_helpers.add_verb(server, "open", _open)
+    command_helpers.add_command(server, "capture", _capture)
+    command_helpers.add_command(server, "learn", _learn)
+    command_helpers.add_command(server, "open", _open)
 
 
 async def _capture(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:

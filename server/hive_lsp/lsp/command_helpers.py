@@ -18,7 +18,7 @@ from hive_lsp.repo import disk
 Arguments = dict[str, Any]
 
 
-def add_verb(server: HiveServer, verb: str, work: Callable[[HiveServer, Arguments], Awaitable[Any]]) -> None:
+def add_command(server: HiveServer, verb: str, work: Callable[[HiveServer, Arguments], Awaitable[Any]]) -> None:
     @server.command(f"hive-lsp.{verb}")
     async def run(*arguments: Any) -> Any:
         try:
@@ -97,7 +97,7 @@ def tell(server: HiveServer, message: str) -> None:
 
 def show(server: HiveServer, uri: str, selection: lsp.Range | None = None) -> None:
     """It does not wait, since some clients answer only after the command has."""
-    if server.client_can("window.show_document.support"):
+    if server.client.shows_documents:
         server.window_show_document(lsp.ShowDocumentParams(uri, take_focus=True, selection=selection))
     else:
         tell(server, f"see {to_fs_path(uri)}")

@@ -12,23 +12,22 @@ from hive_lsp.features.editor.anchor_index import AnchorIndex
 from hive_lsp.features.lessons import memories
 from hive_lsp.features.lessons.permissions import Saved
 from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp.abilities import CHANGED
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 
-CHANGED = "hive-lsp/changed"
 _MOST_RESULTS = 50
 _MOST_SYMBOLS = 500
 
 
 def register(server: HiveServer) -> None:
-    command_helpers.add_verb(server, "list", _list)
-    command_helpers.add_verb(server, "search", _search)
-    command_helpers.add_verb(server, "approve", _approve)
-    command_helpers.add_verb(server, "reject", _reject)
+    command_helpers.add_command(server, "list", _list)
+    command_helpers.add_command(server, "search", _search)
+    command_helpers.add_command(server, "approve", _approve)
+    command_helpers.add_command(server, "reject", _reject)
 
     async def announce(_: Project) -> None:
-        wishes = server.client_can("experimental")
-        if isinstance(wishes, dict) and wishes.get(CHANGED):
+        if server.client.wants_changes:
             server.protocol.notify(CHANGED, {})
 
     server.on_refresh.append(announce)
@@ -39,7 +38,7 @@ def register(server: HiveServer) -> None:
         found = [
             _symbol(project, memory)
             for project in await _projects(server)
-            for memory in (await _shelf(server, project)).by_path.values()
+            for memory in (await _current_index(server, project)).by_path.values()
             if memory.status != "rejected" and all(word in f"{memory.title} {memory.slug}".casefold() for word in words)
         ]
         return found[:_MOST_SYMBOLS]
@@ -48,12 +47,12 @@ def register(server: HiveServer) -> None:
 async def _list(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
     """With `about`, only those anchored to the file at `uri`, best first."""
     project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
-    shelf = await _shelf(server, project)
+    index = await _current_index(server, project)
     if arguments.get("about"):
         document = await command_helpers.document_at(server, project, path)
-        found = shelf.about(path, await asyncio.to_thread(shelf.marks_in, path, document.text))
+        found = index.about(path, await asyncio.to_thread(index.marks_in, path, document.text))
     else:
-        found = sorted(shelf.by_path.values(), key=lambda memory: memory.created_at or "", reverse=True)
+        found = sorted(index.by_path.values(), key=lambda memory: memory.created_at or "", reverse=True)
     return {"memories": [_entry(project, memory) for memory in found]}
 
 
@@ -96,7 +95,7 @@ async def _reviewed(server: HiveServer, project: Project, saved: Saved) -> dict[
     return _entry(project, saved.memory)
 
 
-async def _shelf(server: HiveServer, project: Project) -> AnchorIndex:
+async def _current_index(server: HiveServer, project: Project) -> AnchorIndex:
     # A project is watched from its first refresh, which otherwise waits for a file to be opened.
     if project.live.case is None or await asyncio.to_thread(project.live.is_stale):
         await server.refresh(project)

@@ -66,7 +66,7 @@ def _request(server: HiveServer) -> "Future[Any]":
 
 
 async def _begin(server: HiveServer, token: str, title: str, cancellable: bool, counted: bool) -> bool:
-    if not server.client_can("window.work_done_progress"):
+    if not server.client.shows_progress:
         return False
     try:
         await server.work_done_progress.create_async(token)

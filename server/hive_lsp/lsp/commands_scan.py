@@ -36,13 +36,13 @@ def register(server: HiveServer) -> None:
             return None
         shown = [finding for finding in report.findings if finding.state != "waived"]
         found = await asyncio.to_thread(_diagnostics, server, project, shown, report.problems)
-        if not diagnostics.pulls(server):
+        if not server.client.pulls_diagnostics:
             _push(server, project, {uri: [] for uri in pushed.get(project, ())} | found)
             pushed[project] = set(found)
         return _answer(server, found, _scan_summary(report))
 
-    command_helpers.add_verb(server, "scan", scan_and_push)
-    command_helpers.add_verb(server, "runSensors", _run_sensors)
+    command_helpers.add_command(server, "scan", scan_and_push)
+    command_helpers.add_command(server, "runSensors", _run_sensors)
 
 
 async def _run_sensors(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any] | None:
@@ -105,16 +105,20 @@ def _scan_summary(report: Report) -> str:
     states = Counter(finding.state for finding in report.findings)
     count = states["introduced"] + states["existing"]
     parts = [f"{plural(report.files_checked, 'file')} scanned", plural(count, "finding") if count else "no findings"]
-    parts += [f"{states['introduced']:,} new" if states["introduced"] else "none new"] * bool(count)
-    parts += [f"the first {MOST_SHOWN:,} are shown"] * (count > MOST_SHOWN)
-    parts += [f"{plural(len(report.problems), 'problem')} with the memories"] * bool(report.problems)
-    parts += [f"{plural(len(report.skipped_commands), 'command sensor')} not run"] * bool(report.skipped_commands)
+    if count:
+        parts.append(f"{states['introduced']:,} new" if states["introduced"] else "none new")
+    if count > MOST_SHOWN:
+        parts.append(f"the first {MOST_SHOWN:,} are shown")
+    if report.problems:
+        parts.append(f"{plural(len(report.problems), 'problem')} with the memories")
+    if report.skipped_commands:
+        parts.append(f"{plural(len(report.skipped_commands), 'command sensor')} not run")
     return ", ".join(parts)
 
 
 def _commands_summary(report: Report, failed: Sequence[Finding], problems: Sequence[Problem]) -> str:
     passed = {rule.id for rule in report.ran_commands} - {f.memory for f in failed} - {p.memory for p in problems}
-    parts = [f"{plural(len(passed), 'command sensor')} passed"] * bool(passed)
+    parts = [f"{plural(len(passed), 'command sensor')} passed"] if passed else []
     parts += [f"{finding.rule.slug} failed" for finding in failed]
     parts += [safe(problem.message) for problem in problems]
     if report.skipped_commands:

@@ -12,16 +12,11 @@ from hive_lsp.lsp.memory_diagnostics import memory_diagnostics, problem_diagnost
 from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.lsp.settings import ExistingFindings
 
 _Severity = lsp.DiagnosticSeverity
 _BY_SEVERITY = {"block": _Severity.Error, "warn": _Severity.Warning, "review": _Severity.Information}
-
-
-def pulls(server: HiveServer) -> bool:
-    """A client that cannot be told to pull again would miss a commit or a new memory, so it is pushed to."""
-    return server.client_can("text_document.diagnostic") is not None and bool(
-        server.client_can("workspace.diagnostics.refresh_support")
-    )
+_FOR_EXISTING = {ExistingFindings.INFORMATION: _Severity.Information, ExistingFindings.HINT: _Severity.Hint}
 
 
 def offer_pull(server: HiveServer) -> None:
@@ -44,7 +39,7 @@ async def publish(server: HiveServer, file: OpenFile) -> None:
 
 async def update(server: HiveServer, files: list[OpenFile]) -> None:
     """For when the verdict may have changed without an edit."""
-    if not pulls(server):
+    if not server.client.pulls_diagnostics:
         for file in files:
             await publish(server, file)
     elif files:
@@ -64,8 +59,8 @@ async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[l
     if memory := open_memory(server, file):
         if verifying := await memory.opened():
             server.spawn(update_if(server, file, verifying))
-        study = await memory.study()
-        return study.document, memory_diagnostics(study)
+        analysis = await memory.analyse()
+        return analysis.document, memory_diagnostics(analysis)
     if is_config_file(file.path):
         return document, [problem_diagnostic(document, problem) for problem in read_config(file.path, document.text)[1]]
     shown = [diagnostic_of(server, file.project, document, finding) for finding in report.findings]
@@ -74,12 +69,11 @@ async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[l
 
 def severity_of(server: HiveServer, finding: Finding) -> lsp.DiagnosticSeverity | None:
     """None for a finding that is not shown."""
-    setting = str(server.settings.get("existing", "")).lower()
     if finding.state == "waived":
         return None
-    if finding.state == "introduced" or setting == "full":
+    if finding.state == "introduced" or server.settings.existing is ExistingFindings.FULL:
         return _BY_SEVERITY[finding.severity]
-    return {"hint": _Severity.Hint, "off": None}.get(setting, _Severity.Information)
+    return _FOR_EXISTING.get(server.settings.existing)
 
 
 def diagnostic_of(server: HiveServer, project: Project, document: Document, finding: Finding) -> lsp.Diagnostic | None:

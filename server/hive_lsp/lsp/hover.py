@@ -35,14 +35,14 @@ def register(server: HiveServer) -> None:
         if in_ai_folder(file.path):
             return _key_help(file.document, params.position) if is_memory_file(file.path) else None
         document, report = await server.shown_verdict(file)
-        shelf, buffers = await project.lessons(), server.buffers_in(project)
+        index, buffers = await project.lessons(), server.buffers_in(project)
         buffers[file.path] = document.text
         place = document.place(params.position)
         findings = [f for f in report.findings if f.span.contains(*place) and severity_of(server, f)]
 
         def look() -> lsp.Hover | None:
-            name, marks = shelf.marks_at(file.path, *place, buffers)
-            cards = _cards(shelf, findings, marks, buffers, project.uri)
+            name, marks = index.marks_at(file.path, *place, buffers)
+            cards = _cards(index, findings, marks, buffers, project.uri)
             span = name if marks and name else findings[0].span if findings else None
             return span and lsp.Hover(_content(server, cards), document.range(span))
 
@@ -53,9 +53,9 @@ async def prepare(server: HiveServer, file: OpenFile) -> None:
     """Once the file has its diagnostics, does the slow part of its first hover."""
     await server.shown_verdict(file)
     if project := file.project:
-        shelf, buffers = await project.lessons(latest=True), server.buffers_in(project)
+        index, buffers = await project.lessons(latest=True), server.buffers_in(project)
         if file.path in buffers:
-            await asyncio.to_thread(shelf.prepare, file.path, buffers)
+            await asyncio.to_thread(index.prepare, file.path, buffers)
 
 
 def _key_help(document: Document, position: lsp.Position) -> lsp.Hover | None:
@@ -66,7 +66,7 @@ def _key_help(document: Document, position: lsp.Position) -> lsp.Hover | None:
 
 
 def _cards(
-    shelf: AnchorIndex,
+    index: AnchorIndex,
     findings: Sequence[Finding],
     marks: Sequence[ResolvedAnchor],
     buffers: Mapping[str, str],
@@ -78,11 +78,11 @@ def _cards(
     cards: dict[str, Card] = {}
 
     def changed(path: str) -> bool | None:
-        return shelf.has_changed(by_path[path], buffers) if path in by_path and len(cards) < MOST_CARDS else None
+        return index.has_changed(by_path[path], buffers) if path in by_path and len(cards) < MOST_CARDS else None
 
     for finding in gravest:
         if (path := finding.rule.path) not in cards:
-            cards[path] = finding_card(finding, link(path), shelf.by_path.get(path), changed(path))
+            cards[path] = finding_card(finding, link(path), index.by_path.get(path), changed(path))
     for path, mark in by_path.items():
         if path not in cards:
             memory = mark.pin.memory if len(cards) < MOST_CARDS else mark.pin.memory._replace(body="")
@@ -91,6 +91,6 @@ def _cards(
 
 
 def _content(server: HiveServer, cards: Sequence[Card]) -> lsp.MarkupContent:
-    if lsp.MarkupKind.Markdown in (server.client_can("text_document.hover.content_format") or ()):
+    if server.client.markdown_hovers:
         return lsp.MarkupContent(lsp.MarkupKind.Markdown, cards_markdown(cards))
     return lsp.MarkupContent(lsp.MarkupKind.PlainText, cards_plain(cards))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from posixpath import basename, dirname
 
 from lsprotocol import types as lsp
 
@@ -39,14 +40,14 @@ def register(server: HiveServer) -> None:
             return await _on_sensor(memory)
         if not file or not file.project or in_ai_folder(file.path):
             return []
-        project, shelf, document = file.project, await file.project.lessons(), file.document
-        if (marks := shelf.marks_carried_over(file.path, document.text)) is not None:
-            server.spawn(_correct(server, file, shelf, marks))
-        elif shelf.covering(file.path):
+        project, index, document = file.project, await file.project.lessons(), file.document
+        if (marks := index.marks_carried_over(file.path, document.text)) is not None:
+            server.spawn(_correct(server, file, index, marks))
+        elif index.covering(file.path):
             # Parsing holds the interpreter, so the diagnostics go first.
             document = (await server.shown_verdict(file))[0]
-            marks = await asyncio.to_thread(shelf.marks_in, file.path, document.text)
-        return _on_code(project, shelf, file.path, document, marks or [])
+            marks = await asyncio.to_thread(index.marks_in, file.path, document.text)
+        return _on_code(project, index, file.path, document, marks or [])
 
     @server.feature(lsp.CODE_LENS_RESOLVE)
     async def resolve(lens: lsp.CodeLens) -> lsp.CodeLens:
@@ -57,30 +58,29 @@ def register(server: HiveServer) -> None:
 
 
 def _refresh(server: HiveServer) -> None:
-    if server.client_can("workspace.code_lens.refresh_support"):
+    if server.client.refreshes_lenses:
         server.workspace_code_lens_refresh(None)
 
 
-async def _correct(server: HiveServer, file: OpenFile, shelf: AnchorIndex, shown: Sequence[ResolvedAnchor]) -> None:
+async def _correct(server: HiveServer, file: OpenFile, index: AnchorIndex, shown: Sequence[ResolvedAnchor]) -> None:
     """Parses the file once the typing pauses, which also readies it for a hover."""
     document = file.document
     await asyncio.sleep(_TYPING_PAUSE)
     if file.document is document:
-        marks = await asyncio.to_thread(shelf.marks_in, file.path, document.text)
+        marks = await asyncio.to_thread(index.marks_in, file.path, document.text)
         if [mark.definition.name_span for mark in marks] != [mark.definition.name_span for mark in shown]:
             _refresh(server)
 
 
 def _on_code(
-    project: Project, shelf: AnchorIndex, path: str, document: Document, marks: Sequence[ResolvedAnchor]
+    project: Project, index: AnchorIndex, path: str, document: Document, marks: Sequence[ResolvedAnchor]
 ) -> list[lsp.CodeLens]:
     lenses = []
-    lessons, modules = shelf.about(path, marks), module_contexts(project.repo, path)
+    lessons, modules = index.about(path, marks), module_contexts(project.repo, path)
     if lessons or modules:
-        contents = [
-            *[plural(len(lessons), "lesson")] * bool(lessons),
-            *(part.heading.replace("M", "m", 1) for part in modules),
-        ]
+        contents = [plural(len(lessons), "lesson")] if lessons else []
+        # A module's context lies in a folder of the module's name.
+        contents += [f"module {basename(dirname(context.path))}" for context in modules]
         command = command_helpers.command(one_line(f"Briefing: {', '.join(contents)}"), "briefing", uri=document.uri)
         lenses.append(lsp.CodeLens(document.range(Span(1, 1, 1, 1)), command))
     by_place: dict[Span, list[ResolvedAnchor]] = {}
@@ -105,17 +105,17 @@ def _title(memories: Sequence[Memory]) -> str:
 
 
 async def _on_sensor(memory: OpenMemory) -> list[lsp.CodeLens]:
-    study = await memory.study()
-    if not (rule := study.examined.rule):
+    analysis = await memory.analyse()
+    if not (rule := analysis.examined.rule):
         return []
     counting = asyncio.ensure_future(_counted(memory))
     await asyncio.wait([counting], timeout=_QUICK_COUNT)
     command = None if counting.cancel() else counting.result()
-    return [lsp.CodeLens(study.document.line_range(rule.sensor_line), command, data=memory.uri)]
+    return [lsp.CodeLens(analysis.document.line_range(rule.sensor_line), command, data=memory.uri)]
 
 
 async def _counted(memory: OpenMemory) -> lsp.Command:
-    found, rule = await memory.matches(), (await memory.study()).examined.rule
+    found, rule = await memory.matches(), (await memory.analyse()).examined.rule
     if not found or not rule:
         return lsp.Command("The sensor cannot run", "")
     off = f" (the sensor is off: {rule.retired_by})" if rule.retired_by else ""

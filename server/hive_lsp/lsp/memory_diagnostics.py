@@ -1,7 +1,6 @@
 """What is wrong with an open memory or configuration file, and the quick fixes for it."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -18,7 +17,6 @@ from hive_lsp.lsp.open_memory import MemoryAnalysis, OpenMemory
 from hive_lsp.lsp.renames import rewriting
 
 _Severity = lsp.DiagnosticSeverity
-_MISSPELT = re.compile(r"unknown [a-z ]*key `([^`]+)`; did you mean `([^`]+)`")
 
 
 def problem_diagnostic(document: Document, problem: Problem) -> lsp.Diagnostic:
@@ -26,15 +24,15 @@ def problem_diagnostic(document: Document, problem: Problem) -> lsp.Diagnostic:
     return lsp.Diagnostic(document.line_range(problem.line), problem.message, severity, code="problem", source=SOURCE)
 
 
-def memory_diagnostics(study: MemoryAnalysis) -> list[lsp.Diagnostic]:
-    problems = [problem_diagnostic(study.document, problem) for problem in study.examined.problems]
-    return [*problems, *(diagnostic for _, diagnostic in _anchors(study))]
+def memory_diagnostics(analysis: MemoryAnalysis) -> list[lsp.Diagnostic]:
+    problems = [problem_diagnostic(analysis.document, problem) for problem in analysis.examined.problems]
+    return [*problems, *(diagnostic for _, diagnostic in _anchors(analysis))]
 
 
-def _anchors(study: MemoryAnalysis) -> list[tuple[Part, lsp.Diagnostic]]:
-    if not study.anchors or not (parts := [part for part in study.anchors.parts if part.state != "fresh"]):
+def _anchors(analysis: MemoryAnalysis) -> list[tuple[Part, lsp.Diagnostic]]:
+    if not analysis.anchors or not (parts := [part for part in analysis.anchors.parts if part.state != "fresh"]):
         return []
-    document, memory = study.document, study.anchors.memory
+    document, memory = analysis.document, analysis.anchors.memory
     spans = {(one.parent, one.text.strip()): one.span for one in scalars(document.text)}
     found = []
     for part in parts:
@@ -48,18 +46,18 @@ def _anchors(study: MemoryAnalysis) -> list[tuple[Part, lsp.Diagnostic]]:
 
 
 async def memory_actions(memory: OpenMemory, selection: lsp.Range) -> list[lsp.CodeAction]:
-    study, shelf = await memory.study(), await memory.project.lessons()
-    document = study.document
+    analysis, index = await memory.analyse(), await memory.project.lessons()
+    document = analysis.document
 
     def is_selected(diagnostic: lsp.Diagnostic) -> bool:
         return diagnostic.range.start.line <= selection.end.line and selection.start.line <= diagnostic.range.end.line
 
     def fixes() -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
-        yield from (fix for fix in _respellings(study) if is_selected(fix[1]))
-        for part, diagnostic in _anchors(study):
-            assert study.anchors
+        yield from (fix for fix in _respellings(analysis) if is_selected(fix[1]))
+        for part, diagnostic in _anchors(analysis):
+            assert analysis.anchors
             offered = (
-                repairs_for(study.anchors, part, shelf.code, memory.confirmation) if is_selected(diagnostic) else ()
+                repairs_for(analysis.anchors, part, index.code, memory.confirmation) if is_selected(diagnostic) else ()
             )
             for title, changes in offered:
                 with suppress(UserError):  # front matter that cannot be rewritten has its own diagnostic
@@ -74,11 +72,12 @@ async def memory_actions(memory: OpenMemory, selection: lsp.Range) -> list[lsp.C
     return list(actions.values())
 
 
-def _respellings(study: MemoryAnalysis) -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
-    document = study.document
-    for problem in study.examined.problems:
-        if misspelt := _MISSPELT.match(problem.message):
-            keys = (one for one in scalars(document.text) if one.is_key and one.text == misspelt[1])
+def _respellings(analysis: MemoryAnalysis) -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
+    document = analysis.document
+    for problem in analysis.examined.problems:
+        if problem.respelling:
+            typed, meant = problem.respelling
+            keys = (one for one in scalars(document.text) if one.is_key and one.text == typed)
             if key := next((one for one in keys if one.span.line >= problem.line), None):
-                edit = lsp.TextEdit(document.range(key.span), misspelt[2])
-                yield f"Change {misspelt[1]} to {misspelt[2]}", problem_diagnostic(document, problem), edit, True
+                edit = lsp.TextEdit(document.range(key.span), meant)
+                yield f"Change {typed} to {meant}", problem_diagnostic(document, problem), edit, True

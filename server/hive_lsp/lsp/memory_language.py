@@ -31,7 +31,7 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w.][\w./$@+ -]*")
 
 
 def register(server: HiveServer) -> None:
-    command_helpers.add_verb(server, "matches", _show_matches)
+    command_helpers.add_command(server, "matches", _show_matches)
 
     async def verify_again(project: Project) -> None:
         for file in server.files_in(project):
@@ -47,8 +47,8 @@ def register(server: HiveServer) -> None:
         document, buffers = memory.document, server.buffers_in(memory.project)
         if not (typed := typed_at(document.text, *document.place(params.position))):
             return None
-        shelf = await memory.project.lessons()
-        found = await asyncio.to_thread(suggestions, memory.path, document.text, typed, shelf, buffers)
+        index = await memory.project.lessons()
+        found = await asyncio.to_thread(suggestions, memory.path, document.text, typed, index, buffers)
         items = [_item(document, typed, one, rank) for rank, one in enumerate(found)]
         # Paths, symbols and ids are chosen by what has been typed so far.
         return lsp.CompletionList(is_incomplete=not typed.is_key, items=items)
@@ -60,11 +60,11 @@ def register(server: HiveServer) -> None:
         document, project = memory.document, memory.project
         if not (value := scalar_at(document.text, *document.place(params.position))):
             return None
-        shelf, buffers = await project.lessons(), server.buffers_in(project)
+        index, buffers = await project.lessons(), server.buffers_in(project)
 
         def find() -> list[lsp.Location]:
-            places = targets(memory.path, document.text, value, shelf, buffers)
-            texts = {path: buffers.get(path) or shelf.code.text(path) for path, _ in places}
+            places = targets(memory.path, document.text, value, index, buffers)
+            texts = {path: buffers.get(path) or index.code.text(path) for path, _ in places}
             return [location for path, span in places for location in _locations(memory, path, texts[path], [span])]
 
         return await asyncio.to_thread(find) or None

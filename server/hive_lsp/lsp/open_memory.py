@@ -43,7 +43,7 @@ class OpenMemory:
         file = self.server.files.get(self.uri)
         return file.document if file else Document(self.uri, "", self.server.encoding)
 
-    async def study(self) -> MemoryAnalysis:
+    async def analyse(self) -> MemoryAnalysis:
         document, examined, glanced = await self._examine()
         saved = self._verified
         if not glanced or not saved:
@@ -64,20 +64,20 @@ class OpenMemory:
             # Read when its turn comes, so that the versions typed in the meantime are never examined.
             document, generation = self.document, self.project.live.generation
             if not self._examined or self._examined[:2] != (document, generation):
-                shelf, buffers = await self.project.lessons(latest=True), self.server.buffers_in(self.project)
-                found = await asyncio.to_thread(examine, self.path, document.text, shelf, self.project.rulebook.configs)
+                index, buffers = await self.project.lessons(latest=True), self.server.buffers_in(self.project)
+                found = await asyncio.to_thread(examine, self.path, document.text, index, self.project.rulebook.configs)
                 glanced = None
                 if found.memory and found.memory.is_active(clock.now()):
-                    glanced = await asyncio.to_thread(Verifier(shelf.code, shelf.history, buffers).glance, found.memory)
+                    glanced = await asyncio.to_thread(Verifier(index.code, index.history, buffers).glance, found.memory)
                 self._examined = document, generation, found, glanced
             return document, self._examined[2], self._examined[3]
 
     async def verify(self) -> bool:
         """Asks git. True if the answer is new."""
         glanced, before = (await self._examine())[2], self._verified
-        shelf, buffers = await self.project.lessons(latest=True), self.server.buffers_in(self.project)
+        index, buffers = await self.project.lessons(latest=True), self.server.buffers_in(self.project)
         verified = glanced and await asyncio.to_thread(
-            Verifier(shelf.code, shelf.history, buffers).verify, glanced.memory
+            Verifier(index.code, index.history, buffers).verify, glanced.memory
         )
         if verified and verified.state == "changed":
             self.confirmation = await asyncio.to_thread(confirmation, self.project.repo)
@@ -105,8 +105,8 @@ class OpenMemory:
             return self.uri in self.server.files and self._counting is not None and self._counting[1] is task
 
         await asyncio.sleep(pause)
-        shelf = await self.project.lessons(latest=True)
-        return await asyncio.to_thread(matches_of, rule, shelf.code, self.server.buffers_in(self.project), is_wanted)
+        index = await self.project.lessons(latest=True)
+        return await asyncio.to_thread(matches_of, rule, index.code, self.server.buffers_in(self.project), is_wanted)
 
 
 _known: "WeakKeyDictionary[OpenFile, OpenMemory]" = WeakKeyDictionary()

@@ -12,7 +12,7 @@ from hive_lsp.core.engine.report import Report
 from hive_lsp.core.engine.rule import Rulebook
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.errors import UserError
-from hive_lsp.features.editor.anchor_index import AnchorIndex, load_shelf
+from hive_lsp.features.editor.anchor_index import AnchorIndex, load_index
 from hive_lsp.features.editor.live import LiveCheck
 from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.lsp.documents import Document
@@ -27,8 +27,8 @@ class Project:
     def __init__(self, repo: Repo, shown_root: str) -> None:
         self.repo = repo
         self.live = LiveCheck(repo)
-        self.shelf: AnchorIndex | None = None
-        self._shelving: tuple[int, asyncio.Future[AnchorIndex]] | None = None  # with the generation that it is for
+        self.index: AnchorIndex | None = None
+        self._indexing: tuple[int, asyncio.Future[AnchorIndex]] | None = None  # with the generation that it is for
         self.announced: set[Problem | str] = set()
         self._shown_root = shown_root  # differs from the real one in a workspace opened through a link
         self._thread = ThreadPoolExecutor(1)
@@ -46,24 +46,26 @@ class Project:
 
     async def lessons(self, *, latest: bool = False) -> AnchorIndex:
         """The memories, indexed. If reading them again is slow the last ones serve, unless `latest` is set."""
-        if self._shelving is None or self._shelving[0] != self.live.generation:
-            self._shelving = self.live.generation, asyncio.ensure_future(self._shelve(self._shelving))
-        loading = self._shelving[1]
+        if self._indexing is None or self._indexing[0] != self.live.generation:
+            self._indexing = self.live.generation, asyncio.ensure_future(self._reindex(self._indexing))
+        loading = self._indexing[1]
         if not loading.done():
-            await asyncio.wait([loading], timeout=_QUICK_RELOAD if self.shelf and not latest else None)
-        return self.shelf if self.shelf and not loading.done() else loading.result()
+            await asyncio.wait([loading], timeout=_QUICK_RELOAD if self.index and not latest else None)
+        return self.index if self.index and not loading.done() else loading.result()
 
-    async def _shelve(self, earlier: "tuple[int, asyncio.Future[AnchorIndex]] | None") -> AnchorIndex:
+    async def _reindex(self, earlier: "tuple[int, asyncio.Future[AnchorIndex]] | None") -> AnchorIndex:
         if earlier:
             await asyncio.wait([earlier[1]])
         try:
-            self.shelf = await asyncio.to_thread(load_shelf, self.repo, self.shelf)
+            self.index = await asyncio.to_thread(load_index, self.repo, self.index)
         except (UserError, OSError):  # the user hears of it once, from the diagnostics
-            self.shelf = self.shelf or AnchorIndex((), Code(Tree(self.repo)), History(self.repo))
-        return self.shelf
+            self.index = self.index or AnchorIndex((), Code(Tree(self.repo)), History(self.repo))
+        return self.index
 
 
 class OpenFile:
+    """A file that is open in the editor, with its latest verdict."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.project: Project | None = None

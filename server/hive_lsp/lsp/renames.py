@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.core.memory.span import Span, normalise, shared_ends
 from hive_lsp.errors import UserError
-from hive_lsp.features.editor.anchor_index import AnchorIndex, load_shelf
+from hive_lsp.features.editor.anchor_index import AnchorIndex, load_index
 from hive_lsp.features.lessons.anchors_repair import Changes, after_moves
 from hive_lsp.features.lessons.save import edit_memory, edited_text
 from hive_lsp.lsp import command_helpers
@@ -28,12 +28,12 @@ def register(server: HiveServer) -> None:
         answered.update((file.old_uri, file.new_uri) for file in params.files)
         edits: dict[Document, Sequence[lsp.TextEdit]] = {}
         for project, moves in (await _moves(server, params.files)).items():
-            shelf = await asyncio.to_thread(load_shelf, project.repo, project.shelf)
-            unsaved = [file.path for file in server.files_in(project) if file.path in shelf.by_path]
-            for path in {*dict(await asyncio.to_thread(list, _changes(shelf, moves))), *unsaved}:
+            index = await asyncio.to_thread(load_index, project.repo, project.index)
+            unsaved = [file.path for file in server.files_in(project) if file.path in index.by_path]
+            for path in {*dict(await asyncio.to_thread(list, _changes(index, moves))), *unsaved}:
                 document = await command_helpers.document_at(server, project, path)
                 memory = read_memory(path, document.text)[0]
-                changes = await asyncio.to_thread(after_moves, memory, moves, shelf.code) if memory else {}
+                changes = await asyncio.to_thread(after_moves, memory, moves, index.code) if memory else {}
                 try:
                     edits |= {document: [rewriting(document, path, changes)]} if changes else {}
                 except UserError as error:
@@ -64,8 +64,8 @@ async def _moves(server: HiveServer, files: Sequence[lsp.FileRename]) -> dict[Pr
     return moves
 
 
-def _changes(shelf: AnchorIndex, moves: Mapping[str, str]) -> Iterator[tuple[str, Changes]]:
-    return ((path, changes) for path, m in shelf.by_path.items() if (changes := after_moves(m, moves, shelf.code)))
+def _changes(index: AnchorIndex, moves: Mapping[str, str]) -> Iterator[tuple[str, Changes]]:
+    return ((path, changes) for path, m in index.by_path.items() if (changes := after_moves(m, moves, index.code)))
 
 
 def rewriting(document: Document, path: str, changes: Changes) -> lsp.TextEdit:

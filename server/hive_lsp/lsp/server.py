@@ -14,8 +14,10 @@ from hive_lsp import __version__
 from hive_lsp.core.engine.report import Report
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.errors import UserError
+from hive_lsp.lsp.abilities import ClientAbilities
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
+from hive_lsp.lsp.settings import Settings
 from hive_lsp.repo.git import Repo, find_repo
 
 _log = logging.getLogger(__name__)
@@ -26,7 +28,8 @@ class HiveServer(LanguageServer):
         super().__init__("hive-lsp", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
         self.files: dict[str, OpenFile] = {}
         self.projects: dict[str, Project] = {}
-        self.settings: dict[str, Any] = {}
+        self.client = ClientAbilities()
+        self.settings = Settings()
         # Awaited after a project's memories, HEAD or saved files have been read again.
         self.on_refresh: list[Callable[[Project], Awaitable[None]]] = []
         self._tasks: set[asyncio.Task[None]] = set()
@@ -35,13 +38,6 @@ class HiveServer(LanguageServer):
     def encoding(self) -> str:
         chosen = self.workspace.position_encoding or "utf-16"
         return str(getattr(chosen, "value", chosen))
-
-    def client_can(self, dotted: str) -> Any:
-        """A capability by its snake-case path, or None."""
-        found: Any = self.client_capabilities
-        for name in dotted.split("."):
-            found = getattr(found, name, None)
-        return found
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.ensure_future(work)
@@ -125,7 +121,7 @@ class HiveServer(LanguageServer):
 
     def edit_of(self, edits: Mapping[Document, Sequence[lsp.TextEdit]]) -> lsp.WorkspaceEdit:
         """Tied to each document's version, where the client can check that."""
-        if not self.client_can("workspace.workspace_edit.document_changes"):
+        if not self.client.versioned_edits:
             return lsp.WorkspaceEdit(changes={document.uri: changes for document, changes in edits.items()})
         versioned = lsp.OptionalVersionedTextDocumentIdentifier
         return lsp.WorkspaceEdit(

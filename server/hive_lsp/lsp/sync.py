@@ -5,12 +5,12 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from hive_lsp.lsp import diagnostics, hover
+from hive_lsp.lsp.abilities import abilities_of
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.lsp.settings import SECTION, our_section
 from hive_lsp.lsp.watch import end_with_editor, watch
-
-_SECTION = "hiveLsp"
 
 
 def register(server: HiveServer) -> None:
@@ -21,13 +21,11 @@ def register(server: HiveServer) -> None:
 def _register_lifecycle(server: HiveServer) -> None:
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
-        server.settings |= _our_section(params.initialization_options)
+        server.client = abilities_of(params)
+        server.settings = server.settings.updated(our_section(params.initialization_options))
         if params.process_id:
             server.spawn(end_with_editor(params.process_id))
-        if params.client_info and params.client_info.name == "helix" and params.capabilities.window:
-            # Helix answers `window/showDocument`, but does not say so.
-            params.capabilities.window.show_document = lsp.ShowDocumentClientCapabilities(support=True)
-        if diagnostics.pulls(server):
+        if server.client.pulls_diagnostics:
             diagnostics.offer_pull(server)
 
     @server.feature(lsp.INITIALIZED)
@@ -64,30 +62,22 @@ def _register_files(server: HiveServer) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
         server.files.pop(params.text_document.uri, None)
-        if not diagnostics.pulls(server):
+        if not server.client.pulls_diagnostics:
             server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
 
 
 def _edited(server: HiveServer, file: OpenFile) -> None:
-    if not diagnostics.pulls(server):
+    if not server.client.pulls_diagnostics:
         server.spawn(diagnostics.publish(server, file))
 
 
 async def _read_settings(server: HiveServer, pushed: Any) -> None:
-    settings = _our_section(pushed)
-    if not settings and server.client_can("workspace.configuration"):
+    settings = our_section(pushed)
+    if not settings and server.client.gives_settings:
         answer = await server.workspace_configuration_async(
-            lsp.ConfigurationParams([lsp.ConfigurationItem(section=_SECTION)])
+            lsp.ConfigurationParams([lsp.ConfigurationItem(section=SECTION)])
         )
-        settings = _our_section(answer[0] if answer else None)
-    if (merged := server.settings | settings) != server.settings:
-        server.settings = merged
+        settings = our_section(answer[0] if answer else None)
+    if (updated := server.settings.updated(settings)) != server.settings:
+        server.settings = updated
         await diagnostics.update(server, list(server.files.values()))
-
-
-def _our_section(settings: Any) -> dict[str, Any]:
-    """Clients send the settings nested under the section's name, with it as a prefix, or bare."""
-    section = settings.get(_SECTION, settings) if isinstance(settings, dict) else None
-    return (
-        {key.removeprefix(f"{_SECTION}."): value for key, value in section.items()} if isinstance(section, dict) else {}
-    )

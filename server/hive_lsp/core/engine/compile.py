@@ -8,7 +8,7 @@ from hive_lsp.core.engine.regex_literals import regex_need
 from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.engine.scope import scope_of
 from hive_lsp.core.memory import prose
-from hive_lsp.core.memory.model import SENSOR_OFF, Memory, Problem, Sensor
+from hive_lsp.core.memory.model import Memory, Problem, Sensor
 
 _SUMMARY_LENGTH = 400
 
@@ -31,8 +31,7 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
     if fault and sensor:
         disables = fault.key != "fix"
         line = memory.lines.get(f"sensor.{fault.key}", rule.sensor_line)
-        message = f"{fault.message} {SENSOR_OFF}" if disables else fault.message
-        problems = [*problems, Problem(memory.path, line, message, memory.id, disables=disables)]
+        problems = [*problems, Problem(memory.path, line, fault.message, memory.id, disables=disables)]
         sensor = sensor._replace(fix=None)
     if not sensor or any(problem.disables for problem in problems):
         # A reviewer is told why the touched code is as it is. Other reasons would only swell the cache.

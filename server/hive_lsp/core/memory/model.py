@@ -15,8 +15,6 @@ VALIDATORS = ("human", "agent", "auto")
 RETIRED_STATUSES = ("stale", "deprecated", "rejected")
 RETIRED_TAGS = ("superseded", "obsolete", "archived")
 
-SENSOR_OFF = "(the sensor is off until this is mended)"
-
 _ID_PREFIX = re.compile(rf"\d{{4}}-\d\d-\d\d-(?:(?:{'|'.join(TYPES)})-)?(?=.)")
 
 
@@ -31,11 +29,16 @@ class Problem(NamedTuple):
 
     path: str
     line: int
-    message: str
+    cause: str
     memory: str | None = None
     unreadable: bool = False  # the file, or a value in it, is not in the format
     disables: bool = False  # the memory's sensor does not run
     refuses: bool = False  # the change is refused because of it
+    respelling: tuple[str, str] | None = None  # an unknown key, and the key that was probably meant
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} (the sensor is off until this is mended)" if self.disables else self.cause
 
 
 class Anchor(NamedTuple):

@@ -8,7 +8,6 @@ from hive_lsp.core.memory.fields import Fields, typed_rule
 from hive_lsp.core.memory.model import (
     SCOPES,
     SENSOR_KINDS,
-    SENSOR_OFF,
     SEVERITIES,
     STATUSES,
     TYPES,
@@ -21,7 +20,7 @@ from hive_lsp.core.memory.model import (
     slug_of,
 )
 from hive_lsp.core.memory.span import normalise
-from hive_lsp.core.memory.spelling import did_you_mean, nearest
+from hive_lsp.core.memory.spelling import nearest
 from hive_lsp.core.memory.typography import slips_in
 
 MAX_MEMORY_SIZE = 1024 * 1024
@@ -64,9 +63,19 @@ class _Reading:
         self.top = Fields(values, "", self._wrong_value)
 
     def _note(self, key: str, message: str, *, unreadable: bool = False, disables: bool = False) -> None:
-        line = self.lines.get(key) or self.lines.get(key.partition(".")[0], 1)
-        message = f"{message} {SENSOR_OFF}" if disables else message
-        self.problems.append(Problem(self.path, line, message, unreadable=unreadable, disables=disables))
+        self.problems.append(Problem(self.path, self._line_of(key), message, unreadable=unreadable, disables=disables))
+
+    def _line_of(self, key: str) -> int:
+        return self.lines.get(key) or self.lines.get(key.partition(".")[0], 1)
+
+    def _unknown_key(self, section: str, key: str, meant: str | None, *, disables: bool = False) -> None:
+        """`section` is empty at the top level."""
+        line = self._line_of(f"{section}.{key}" if section else key)
+        cause = f"unknown {section} key `{key}`" if section else f"unknown key `{key}`"
+        if meant:
+            cause += f"; did you mean `{meant}`?"
+        respelling = (key, meant) if meant else None
+        self.problems.append(Problem(self.path, line, cause, disables=disables, respelling=respelling))
 
     def _unusable(self, key: str, message: str) -> None:
         self._note(key, message, disables=True)
@@ -137,18 +146,15 @@ class _Reading:
         values = self.top.values
         for key in values.keys() - KEYS:
             meant = key.lower() if key.lower() in KEYS else nearest(key, _ENFORCING_KEYS, cutoff=0.8)
-            if meant == "anchor" and meant not in values and self._sensor_takes_anchor_scope():
-                self._unusable(key, f"unknown key `{key}`; did you mean `anchor`?")
-            elif meant and meant not in values:
-                self._note(key, f"unknown key `{key}`; did you mean `{meant}`?")
+            if meant and meant not in values:
+                self._unknown_key("", key, meant, disables=meant == "anchor" and self._sensor_takes_anchor_scope())
             elif key == "pattern" or (key in ("severity", "absent", "fix", "exclude") and "sensor" in values):
                 self._note(key, f"`{key}` has no effect here; indent it under `sensor:`")
 
     def _anchor(self, fields: Fields) -> Anchor:
         for key in fields.values.keys() - Anchor._fields:
             meant = nearest(key, Anchor._fields)
-            message = f"unknown anchor key `{key}`{did_you_mean(key, Anchor._fields)}"
-            self._note(f"anchor.{key}", message, disables=meant == "paths" and self._sensor_takes_anchor_scope())
+            self._unknown_key("anchor", key, meant, disables=meant == "paths" and self._sensor_takes_anchor_scope())
         return Anchor(fields.words("paths"), fields.words("symbols"), fields.word("commit"))
 
     def _sensor(self, fields: Fields, title: str) -> Sensor | None:
@@ -158,8 +164,8 @@ class _Reading:
         for key in examples.values.keys() - {"bad", "good"}:
             self._note(f"sensor.examples.{key}", f"unknown key `{key}`; examples are `bad` or `good`")
         for key in fields.values.keys() - SENSOR_KEYS:
-            message = f"unknown sensor key `{key}`{did_you_mean(key, SENSOR_KEYS)}"
-            self._note(f"sensor.{key}", message, disables=nearest(key, SENSOR_KEYS) in _NARROWING_KEYS)
+            meant = nearest(key, SENSOR_KEYS)
+            self._unknown_key("sensor", key, meant, disables=meant in _NARROWING_KEYS)
         sensor = Sensor(
             kind=fields.choice("kind", SENSOR_KINDS) or SENSOR_KINDS[0],
             severity=fields.choice("severity", SEVERITIES) or SEVERITIES[0],

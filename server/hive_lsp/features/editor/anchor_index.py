@@ -36,15 +36,15 @@ class SymbolAnchor(NamedTuple):
 
 
 class ResolvedAnchor(NamedTuple):
-    """A pin, on a definition."""
+    """A symbol anchor, with the definition that it names."""
 
     pin: SymbolAnchor
     path: str
     definition: Definition
 
 
-def load_shelf(repo: Repo, earlier: "AnchorIndex | None") -> "AnchorIndex":
-    """It keeps what the earlier shelf had parsed."""
+def load_index(repo: Repo, earlier: "AnchorIndex | None") -> "AnchorIndex":
+    """Indexes the memories on disk. It keeps what the earlier index had parsed."""
     code, history = (earlier.code, earlier.history) if earlier else (Code(WorkTree(repo)), History(repo))
     code.look_again()
     history.look_again()

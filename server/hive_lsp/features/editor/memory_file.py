@@ -37,7 +37,7 @@ class Matches(NamedTuple):
     unjudged: list[str]  # the files on which the sensor gave no answer
 
 
-def examine(path: str, text: str, shelf: AnchorIndex, configs: Sequence[Config]) -> Examined:
+def examine(path: str, text: str, index: AnchorIndex, configs: Sequence[Config]) -> Examined:
     """The problems that loading the text would report, and the examples that its sensor gets wrong."""
     memory, problems = read_memory(path, text)
     if memory is None:
@@ -46,11 +46,11 @@ def examine(path: str, text: str, shelf: AnchorIndex, configs: Sequence[Config])
     rule, problems = compile_rule(
         memory, problems, find_faults([memory.sensor])[0] if memory.sensor and can_run else None
     )
-    twins = [Rule(m.id, m.path, m.root) for m in shelf.by_path.values() if m.id == memory.id and m.path != path]
+    twins = [Rule(m.id, m.path, m.root) for m in index.by_path.values() if m.id == memory.id and m.path != path]
     rulebook = assemble([*twins[:1], rule], configs, problems)
     if not memory.sensor or not rule.sensor or rule.sensor.is_command:
         return Examined(memory, None, list(rulebook.problems))
-    files = [file for entry in rule.scope.include for file in shelf.code.matching(entry)[:_MOST_SAMPLE_FILES]]
+    files = [file for entry in rule.scope.include for file in index.code.matching(entry)[:_MOST_SAMPLE_FILES]]
     return Examined(memory, rulebook.rules[-1], [*rulebook.problems, *_misjudged(memory, files)])
 
 

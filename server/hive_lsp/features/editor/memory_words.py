@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.core.memory import layout, model
@@ -37,12 +37,12 @@ _TOP = Span(1, 1, 1, 1)
 
 class Suggestion(NamedTuple):
     text: str
-    kind: str  # key, value, file, folder, symbol or memory
+    kind: Literal["key", "value", "file", "folder", "symbol", "memory"]
     detail: str = ""
 
 
 def suggestions(
-    path: str, text: str, typed: Scalar, shelf: AnchorIndex, buffers: Mapping[str, str]
+    path: str, text: str, typed: Scalar, index: AnchorIndex, buffers: Mapping[str, str]
 ) -> list[Suggestion]:
     """Best first. `typed` is what stands before the cursor in `text`."""
     lines = text.split("\n")
@@ -56,11 +56,11 @@ def suggestions(
         taken = set() if typed.parent.endswith((".any", ".all")) else taken
         found = [Suggestion(key, "key", meaning) for key, meaning in keys_under(typed.parent).items()]
     elif typed.parent in _PATHS:
-        found = _paths(root, typed.text, shelf.code.files)
+        found = _paths(root, typed.text, index.code.files)
     elif typed.parent == "anchor.symbols":
-        found = _symbols(_scope(root, around), typed.text, shelf, buffers)
+        found = _symbols(_scope(root, around), typed.text, index, buffers)
     else:
-        found = _values(path, typed, shelf)
+        found = _values(path, typed, index)
     return list(islice((one for one in found if one.text not in taken), _MOST_SUGGESTIONS))
 
 
@@ -75,7 +75,7 @@ def _paths(root: str, typed: str, files: Sequence[str]) -> Iterator[Suggestion]:
     own = [path[len(root) :] for path in files if path.startswith(root) and not layout.in_ai_folder(path)]
     depth = typed.count("/") + 1
     near = {
-        "/".join(parts[:depth]) + "/" * (len(parts) > depth)
+        "/".join(parts[:depth]) + ("/" if len(parts) > depth else "")
         for path in own
         if path.lower().startswith(typed) and (parts := path.split("/"))
     }
@@ -84,10 +84,10 @@ def _paths(root: str, typed: str, files: Sequence[str]) -> Iterator[Suggestion]:
     yield from (Suggestion(path, "file") for path in own if typed in path.lower() and path not in near)
 
 
-def _symbols(scope: Sequence[str], typed: str, shelf: AnchorIndex, buffers: Mapping[str, str]) -> Iterator[Suggestion]:
-    paths = dict.fromkeys(path for entry in scope for path in shelf.code.matching(entry))
+def _symbols(scope: Sequence[str], typed: str, index: AnchorIndex, buffers: Mapping[str, str]) -> Iterator[Suggestion]:
+    paths = dict.fromkeys(path for entry in scope for path in index.code.matching(entry))
     sources = (path for path in paths if grammar_for(path) and is_scanned(path))
-    texts = ((path, buffers.get(path) or shelf.code.text(path)) for path in islice(sources, _MOST_READ))
+    texts = ((path, buffers.get(path) or index.code.text(path)) for path in islice(sources, _MOST_READ))
     name, seen = symbol_name(typed).lower(), set()
     for path, text in islice(((path, text) for path, text in texts if name in text.lower()), _MOST_PARSED):
         for found in definitions(path, text):
@@ -96,8 +96,8 @@ def _symbols(scope: Sequence[str], typed: str, shelf: AnchorIndex, buffers: Mapp
                 yield Suggestion(found.qualified_name, "symbol", f"{found.kind} in {path}")
 
 
-def _values(path: str, typed: Scalar, shelf: AnchorIndex) -> list[Suggestion]:
-    others = [memory for memory in shelf.by_path.values() if memory.path != path]
+def _values(path: str, typed: Scalar, index: AnchorIndex) -> list[Suggestion]:
+    others = [memory for memory in index.by_path.values() if memory.path != path]
     key, part = typed.parent, typed.text.lower()
     if key == "related_ids":
         return [Suggestion(m.id, "memory", m.title) for m in others if part in m.id.lower()]
@@ -112,20 +112,20 @@ def _values(path: str, typed: Scalar, shelf: AnchorIndex) -> list[Suggestion]:
 
 
 def targets(
-    path: str, text: str, value: Scalar, shelf: AnchorIndex, buffers: Mapping[str, str]
+    path: str, text: str, value: Scalar, index: AnchorIndex, buffers: Mapping[str, str]
 ) -> list[tuple[str, Span]]:
     """The definitions, files or memory that a value names."""
     root, name = layout.root_of(path), value.text.strip()
     if value.parent == "anchor.symbols":
         scope = _scope(root, scalars(text))
-        homes = shelf.code.homes(name, scope, buffers)
+        homes = index.code.homes(name, scope, buffers)
         found = [(home, one.name_span) for home, defined in homes.items() for one in defined]
     elif value.parent in _PATHS:
         [entry] = entries(root, [name])
         unsaved = [file for file in buffers if matches_any([entry], file)]
-        found = [(file, _TOP) for file in dict.fromkeys([*shelf.code.matching(entry), *unsaved])]
+        found = [(file, _TOP) for file in dict.fromkeys([*index.code.matching(entry), *unsaved])]
     elif value.parent == "related_ids":
-        found = [(memory.path, _TOP) for memory in shelf.by_path.values() if name in (memory.id, memory.slug)]
+        found = [(memory.path, _TOP) for memory in index.by_path.values() if name in (memory.id, memory.slug)]
     else:
         found = []
     return found[:_MOST_TARGETS]

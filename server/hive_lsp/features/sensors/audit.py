@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.compile import compile_rule
-from hive_lsp.core.memory.model import SENSOR_OFF, Memory, Problem, Sensor
+from hive_lsp.core.memory.model import Memory, Problem, Sensor
 from hive_lsp.core.memory.writer import sensor_fields
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.lookup import memory_named
@@ -42,7 +42,7 @@ def list_sensors(repo: Repo, names: Sequence[str] = ()) -> list[Listed]:
     if bare := next((memory for memory in named if not memory.sensor), None):
         raise UserError(f"{bare.id} has no sensor; give it one with `hive-lsp sensors propose`")
     problems = store.load_rulebook(WorkTree(repo)).problems
-    broken = {p.path: p.message.removesuffix(SENSOR_OFF).strip() for p in problems if p.disables}
+    broken = {problem.path: problem.cause for problem in problems if problem.disables}
     now = clock.now()
     return [
         Listed(
