@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -210,7 +211,8 @@ def test_work_that_git_ignores_is_named_and_kept(runner):
     runner.configure(bot=f"{GOOD}; mkdir lib __pycache__; echo work > lib/util.py; echo > __pycache__/a.pyc")
     done = runner.project.run("run", "Do the work")
     assert "inside a submodule: lib/util.py\n" in done.stdout
-    [copy] = runner.project.root.glob(".git/hive-lsp/runs/*/lib/util.py")
+    shutil.rmtree(runner.project.root / ".git/hive-lsp")
+    [copy] = runner.project.root.glob(".git/hive-lsp-kept/*/lib/util.py")
     assert copy.read_text() == "work\n" and str(copy.parents[1]) in done.stdout
 
 

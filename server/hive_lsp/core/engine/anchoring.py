@@ -1,33 +1,33 @@
 """What an anchor names in a file, and what its paths become when files move."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from hive_lsp.core.engine.scope import is_glob, is_scanned, matches
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
 from hive_lsp.core.syntax.definitions import WORD, Definition, resolve
+from hive_lsp.core.syntax.file_kinds import is_document
 from hive_lsp.core.syntax.fingerprint import fingerprint
 from hive_lsp.core.syntax.grammars import grammar_for
 from hive_lsp.core.syntax.languages import extension_of
-
-# These mention names more often than they define them.
-_DOCUMENTS = re.compile(
-    "|md|markdown|mdx|rst|adoc|txt|html?|svg|xml|json[cl]?|ya?ml|toml|ini|cfg|lock|[ct]sv|log|map|snap"
-)
 
 
 def anchored_in(path: str, text: str, symbol: str, scope: Iterable[str]) -> list[Definition]:
     """The definitions of `symbol` in a file, if the anchor's entries cover the file. A whole word counts once."""
     covering = [entry for entry in scope if matches(entry, path)]
-    is_document = _DOCUMENTS.fullmatch(extension_of(path)) and not text.startswith("#!")
+    only_mentions = _is_text_or_data(path) and not text.startswith("#!")
     is_named = any(entry == path or (extension_of(entry) and is_glob(entry)) for entry in covering)
-    if not covering or not (is_named or (is_scanned(path) and not is_document)):
+    if not covering or not (is_named or (is_scanned(path) and not only_mentions)):
         return []
     found = resolve(path, text, symbol)
     if not found or found[0].kind != WORD:
         return found
     return next(([word] for word in found if not is_prose(path, text, *word.name_span[:2])), [])
+
+
+def _is_text_or_data(path: str) -> bool:
+    """Such a file mentions names more often than it defines them."""
+    return is_document(path) or not extension_of(path)
 
 
 def is_prose(path: str, text: str, line: int, column: int) -> bool:
@@ -36,7 +36,7 @@ def is_prose(path: str, text: str, line: int, column: int) -> bool:
     if grammar_for(path) or not style:
         return False
     # Data quotes its keys, and SQL and Terraform their names.
-    kinds = ("comment",) if _DOCUMENTS.fullmatch(extension) or extension in ("sql", "tf") else ("comment", "string")
+    kinds = ("comment",) if _is_text_or_data(path) or extension in ("sql", "tf") else ("comment", "string")
     offset = Lines(text).offset(line, column)
     token = next((token for token in lexer(style).finditer(text) if token.end() > offset), None)
     return token is not None and token.start() <= offset and token.lastgroup in kinds

@@ -10,6 +10,7 @@ _TEST_NAME = (
     r"|[^/]*Tests?\.(?:java|kt|cs|php|swift|scala)"
     r"|conftest\.py|pytest\.ini|(?:vitest|jest)\.(?:config|setup|workspace)\.\w+)$"
 )
+_PYTEST_NAME = r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$"
 _PROSE = frozenset(("md", "markdown", "mdx", "rst", "adoc", "txt", "tex", "po"))
 _PROSE_NAME = r"(?i)(?:^|/)(?:readme|licen[cs]e|copying|changelog|changes|authors|notice|version)$"
 _PICTURES = frozenset(("png", "jpg", "jpeg", "gif", "svg", "pdf"))
@@ -23,6 +24,11 @@ _NOT_PROGRAMS = _PICTURES | _MARKUP | _DATA | _GENERATED
 
 def is_named_as_a_test(path: str) -> bool:
     return bool(re.search(_TEST_NAME, path))
+
+
+def is_collected_by_pytest(path: str) -> bool:
+    """Narrower than a test's name: pytest fails where it finds no such file."""
+    return bool(re.search(_PYTEST_NAME, path))
 
 
 def is_test_file(path: str) -> bool:

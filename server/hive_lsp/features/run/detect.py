@@ -2,15 +2,14 @@
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 
 from hive_lsp.core.memory.span import decode
+from hive_lsp.core.syntax.file_kinds import is_collected_by_pytest
 from hive_lsp.repo.trees import Tree
 
-_PYTHON_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _PYTHON_PROJECT = {"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini"}
 _NPM_PLACEHOLDER = "no test specified"
 
@@ -34,7 +33,7 @@ def _python(files: set[str], texts: dict[str, str], search_path: str) -> Iterato
         yield "lint", "ruff check"
     elif ".flake8" in files or any("[flake8]" in text for text in texts.values()):
         yield "lint", "flake8"
-    tests = [path for path in files if _PYTHON_TEST.search(path)]
+    tests = [path for path in files if is_collected_by_pytest(path)]
     # Without a manifest, a test file deep down belongs to some tool, not to the project.
     if any(files & _PYTHON_PROJECT or path.count("/") <= 1 for path in tests):
         python, pytest = (shutil.which(name, path=search_path) for name in ("python", "pytest"))

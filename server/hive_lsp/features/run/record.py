@@ -105,7 +105,9 @@ def record_location(repo: Repo, task_id: str) -> str:
 
 
 def left_out_location(repo: Repo, task_id: str) -> str:
-    return os.path.join(repo.state_dir, "runs", task_id)
+    """These may be the only copies of an agent's work, so they lie outside the state folder, which is disposable."""
+    assert repo.common_dir
+    return os.path.join(repo.common_dir, "hive-lsp-kept", task_id)
 
 
 def store_record(repo: Repo, record: TaskRecord) -> None:

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, matches_any
+from hive_lsp.core.syntax.file_kinds import is_test_file, is_vendored
 from hive_lsp.core.syntax.grammars import grammar_for
 
-_NOT_MAIN = re.compile(
-    r"(?i)(?:^|/)(?:\.[^/]*|tests?|__tests__|spec|testdata|fixtures|docs?|examples?|vendor|third_party|node_modules)/"
-)
+_SIDE_FOLDER = re.compile(r"(?:^|/)(?:\.[^/]*|docs?|examples?)/")
 _CONTAINERS = ("src", "lib", "packages", "apps", "services", "crates", "modules", "internal", "pkg", "cmd")
 _LEAST_SHARE = 0.03
 _MOST_AREAS = 5
@@ -17,7 +16,7 @@ _MOST_AREAS = 5
 
 def uncovered_areas(files: Iterable[str], rules: Sequence[Rule]) -> list[tuple[str, int]]:
     """The largest, each with its number of source files. A memory that names no path covers no area."""
-    sources = [path for path in files if grammar_for(path) and not _NOT_MAIN.search(path)]
+    sources = [path for path in files if grammar_for(path) and not _is_beside_the_product(path.lower())]
     named = {
         entry
         for rule in rules
@@ -31,6 +30,10 @@ def uncovered_areas(files: Iterable[str], rules: Sequence[Rule]) -> list[tuple[s
         if len(paths) >= _LEAST_SHARE * len(sources) and not any(matches_any(named, path) for path in paths)
     ]
     return sorted(uncovered, key=lambda found: (-found[1], found[0]))[:_MOST_AREAS]
+
+
+def _is_beside_the_product(path: str) -> bool:
+    return is_test_file(path) or is_vendored(path) or bool(_SIDE_FOLDER.search(path))
 
 
 def _areas(folder: str, paths: list[str], total: int) -> Iterator[tuple[str, list[str]]]:
