@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hive_lsp.errors import UserError
-from hive_lsp.features.importers.importing import Options, import_knowledge
+from hive_lsp.features.importers.importing import ImportOptions, import_knowledge
 from hive_lsp.repo.git import find_repo
 from support.saving import SAVED, WIDE, saved_as
 
@@ -63,7 +63,7 @@ def lessons_of(project):
     def imported(kind, data):
         name = f"mes données/{INPUTS[kind][0]}"
         project.write({name: data})
-        found = import_knowledge(find_repo(project.root), kind, str(project.root / name), Options(dry_run=True))
+        found = import_knowledge(find_repo(project.root), kind, str(project.root / name), ImportOptions(dry_run=True))
         return [(m.id, m.title, m.status, m.body.split(), m.anchor, m.sensor) for m, _ in found.memories]
 
     return imported

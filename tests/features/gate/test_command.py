@@ -191,17 +191,21 @@ def test_command_sensors_are_counted_as_skipped(guarded):
     assert guarded.run("check").stdout.startswith("Passed: 1 file checked, 1 command sensor skipped")
 
 
-def test_check_imports_neither_pygls_nor_the_mcp_sdk(guarded):
-    guarded.write({"src/a.py": BAD})
+def test_check_with_warm_caches_imports_no_parser_and_no_protocol(guarded):
+    lesson = "---\nsensor: {pattern: 'x = 1|eval', severity: block}\n---\n# No\n\n**Instead:**\n\n```py\ny = 2\n```\n"
+    guarded.write({".ai/memories/team/fenced.md": lesson})
+    guarded.write({"src/a.py": BAD + "x = 1\n"})
+    guarded.git("add", "-A")
+    guarded.run("check", "--staged")
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "hive_lsp", "check"],
+        [sys.executable, "-X", "importtime", "-m", "hive_lsp", "check", "--staged"],
         cwd=guarded.root,
         capture_output=True,
         text=True,
     )
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
-    assert done.returncode == 1 and "hive_lsp" in imported
-    assert not imported & {"pygls", "lsprotocol", "mcp", "rich", "ruamel", "tree_sitter", "ast_grep_py"}
+    assert done.returncode == 1 and "hive_lsp" in imported and "instead: y = 2" in done.stdout
+    assert not imported & {"markdown_it", "pygls", "lsprotocol", "mcp", "rich", "tree_sitter", "ast_grep_py"}
 
 
 def test_the_python_interface(guarded):

@@ -2,7 +2,7 @@ import pytest
 
 from hive_lsp.features.importers.formats import adr
 from hive_lsp.features.importers.formats.mentions import Codebase
-from hive_lsp.features.importers.formats.model import Document
+from hive_lsp.features.importers.formats.model import InputFile
 from support.editor import editing
 
 LEDGER = "package shop;\n\npublic class LedgerEntry {\n    long cents() { return 0; }\n}\n"
@@ -63,7 +63,7 @@ async def test_a_record_shows_as_a_card_on_its_class(project, imported):
     ],
 )
 def test_statuses(head, status):
-    record = Document("0001-t.md", f'{head}\n\n## Decision Outcome\n\nChosen option: "A", because it is small.\n')
+    record = InputFile("0001-t.md", f'{head}\n\n## Decision Outcome\n\nChosen option: "A", because it is small.\n')
     [draft] = adr.read_records([record], Codebase([], lambda _: {})).drafts
     assert draft.memory.status == status
 

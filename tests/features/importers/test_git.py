@@ -1,6 +1,6 @@
 import pytest
 
-from hive_lsp.features.importers.formats.commits import Commit
+from hive_lsp.features.importers.formats.commits import LoggedCommit
 from support.project import places
 
 FETCH = "import requests\n\n\ndef {name}(url):\n    return requests.get(url{more})\n"
@@ -112,5 +112,5 @@ def test_init_keeps_the_best_ten(project):
     ],
 )
 def test_what_a_subject_says(subject, kind, gist):
-    commit = Commit("0" * 40, "2026-01-01", subject, "", 1, ())
+    commit = LoggedCommit("0" * 40, "2026-01-01", subject, "", 1, ())
     assert (commit.kind, commit.gist) == (kind, gist)

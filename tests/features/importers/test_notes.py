@@ -5,7 +5,7 @@ import pytest
 
 from hive_lsp.features.importers.formats import notes
 from hive_lsp.features.importers.formats.mentions import Codebase
-from hive_lsp.features.importers.formats.model import Document
+from hive_lsp.features.importers.formats.model import InputFile
 
 AGENTS = """\
 # The shop
@@ -30,7 +30,9 @@ Agents must not:
 
 
 def titles(name, text):
-    return [draft.memory.title for draft in notes.read_notes([Document(name, text)], Codebase([], lambda _: {})).drafts]
+    return [
+        draft.memory.title for draft in notes.read_notes([InputFile(name, text)], Codebase([], lambda _: {})).drafts
+    ]
 
 
 @pytest.fixture(autouse=True)

@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.features.importers.importing import Options, import_knowledge
+    from hive_lsp.features.importers.importing import ImportOptions, import_knowledge
     from hive_lsp.repo.disk import typed_location
     from hive_lsp.repo.git import find_repo
 
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
         if args.kind not in _ONLY_FOR[name]:
             raise UserError(f"--{name.replace('_', '-')} is only for: {', '.join(_ONLY_FOR[name])}")
     source = args.source and typed_location(args.source)
-    imported = import_knowledge(find_repo(), args.kind, source, Options(args.dry_run, **given))
+    imported = import_knowledge(find_repo(), args.kind, source, ImportOptions(args.dry_run, **given))
     if args.format == "json":
         print_json(_json(imported, args.dry_run))
     else:

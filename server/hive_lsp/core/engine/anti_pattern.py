@@ -2,7 +2,7 @@
 
 import re
 
-from hive_lsp.core.memory import prose
+from hive_lsp.core.memory import prose, stated_code
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.syntax.languages import language_of
 
@@ -42,9 +42,8 @@ def _named_in_title(title: str) -> list[str]:
 
 def _bad_example_lines(body: str) -> list[str]:
     """Only short examples: in a long one most lines are scenery, not the mistake."""
-    fenced = re.findall(r"(?ms)^```\w*[ \t]+bad\b[^\n]*\n(.*?)^```", body)
     lines = []
-    for example in [*prose.code_in(prose.bad_example_of(body)), *fenced]:
+    for example in stated_code.mistaken_code(body):
         code = [line for raw in example.split("\n") if (line := re.sub(r"(?:^|\s)(?:#|//) .*", "", raw).strip(" \t;"))]
         if len(code) <= _MAX_EXAMPLE_LINES:
             lines += [line for line in code if _CODE_LIKE.search(line)]

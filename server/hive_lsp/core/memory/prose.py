@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
+from hive_lsp.core.memory import fences
+
 # An unclosed tag hides the rest. A tag that is quoted as code is only a mention.
 PRIVATE = re.compile(r"(?:(?<!`)<private>|<private>(?!`)).*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
-_FENCE = re.compile(r"\s*(```|~~~)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _BOLD_LABEL = re.compile(r"(?:[-*] )?\*\*([^*]{1,60}?)(?::\*\*|\*\* ?:|\*\*$)(.*)")
 _PLAIN_LABEL = re.compile(r"(?i)((?:instead|bad|good|wrong|right|don't|do not|avoid|why)(?:,? \w+){0,2}):(.*)")
@@ -25,20 +26,20 @@ def public(text: str) -> str:
 
 def title_of(body: str) -> str | None:
     """The first top-level heading outside code."""
-    fenced = False
-    for line in body.split("\n"):
-        fenced ^= bool(_FENCE.match(line))
-        if not fenced and line.startswith("# ") and line[2:].strip():
-            return line[2:].strip()
+    headings = [(number, line[2:].strip()) for number, line in enumerate(body.split("\n")) if line.startswith("# ")]
+    for number, title in headings:
+        # The first line cannot be code, so the usual body is not parsed for its title.
+        if title and (number == 0 or number not in fences.fenced_lines(body)):
+            return title
     return None
 
 
 def sections(body: str) -> list[Section]:
     """The body cut at headings and labels such as `**Instead, use:**`, without the title."""
     parts: list[tuple[str, list[str]]] = [("", [])]
-    fenced = False
-    for line in body.split("\n"):
-        fenced ^= bool(_FENCE.match(line))
+    code_lines = fences.fenced_lines(body)
+    for number, line in enumerate(body.split("\n")):
+        fenced = number in code_lines
         if not fenced and (heading := _HEADING.match(line)):
             parts.append(("" if heading[1] == "#" else heading[2].strip(), []))
         elif not fenced and (label := _BOLD_LABEL.match(line) or _PLAIN_LABEL.match(line)):
@@ -65,8 +66,10 @@ def reason_of(body: str) -> str:
 
 def code_in(markdown: str) -> list[str]:
     """The fenced blocks and the code spans."""
-    pieces = re.findall(r"(?ms)^[ \t]*(?:```|~~~)[^\n]*\n(.*?)^[ \t]*(?:```|~~~)|`([^`\n]+)`", markdown)
-    return [(block or span).strip("\n") for block, span in pieces]
+    found: list[str] = []
+    for piece in fences.split_at_fences(markdown):
+        found += re.findall(r"`([^`\n]+)`", piece) if isinstance(piece, str) else [piece.code]
+    return found
 
 
 def shorten(text: str, limit: int) -> str:

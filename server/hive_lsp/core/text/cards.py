@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.engine.report import Finding
-from hive_lsp.core.memory import prose
+from hive_lsp.core.memory import fences, prose
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.text.terminal import one_line, safe
 
@@ -21,7 +21,6 @@ _STATES = {
     "existing": "already committed, so it blocks nothing",
 }
 _VALIDATORS = {"human": " by a human", "agent": " by an agent", "auto": " automatically"}
-_FENCED = re.compile(r"(?ms)^([ \t]*)(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^`\n]*+\n(.*?)(?:^[ \t]*\2[`~]*[ \t]*$|\Z)")
 _SPAN = re.compile(r"((?<![`\\])`[^`\n]+`(?!`))")
 # A bare address becomes a link in some editors, and can swallow the backtick that opens a span.
 _ACTIVE = re.compile(r"(?i)[\\\[<`]|~(?=~)|(?<=~)~|:(?=//)|(?<=www)\.")
@@ -43,13 +42,15 @@ class Card(NamedTuple):
 def inert(markdown: str) -> str:
     """A memory's Markdown with no link, image or HTML left in it. Code stays as it is."""
     text = safe(re.sub("\r\n|[\r\u2028\u2029]", "\n", markdown))
-    blocks, position = [], 0
-    for fenced in _FENCED.finditer(text):
-        code = re.sub(rf"(?m)^{fenced[1]}", "", fenced[4]).rstrip()
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-        blocks += [_inert_lines(text[position : fenced.start()]), f"{fence}{fenced[3]}\n{code}\n{fence}"]
-        position = fenced.end()
-    return "\n\n".join(filter(None, [*blocks, _inert_lines(text[position:])]))
+    pieces = fences.split_at_fences(text)
+    blocks = [_inert_lines(piece) if isinstance(piece, str) else _inert_fence(piece) for piece in pieces]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _inert_fence(fence: fences.Fence) -> str:
+    """The block written anew, so that it is closed and nothing but a language's name follows its mark."""
+    language = re.match(r"[\w+-]*", " ".join(fence.labels))
+    return fences.fenced(fence.code.rstrip(), language[0] if language else "")
 
 
 def _inert_lines(text: str) -> str:
@@ -115,7 +116,7 @@ def _markdown(card: Card) -> str:
 
 def _paragraphs(card: Card) -> list[str]:
     instead = inert(card.instead)
-    gap = "\n\n" if re.match(r"```|[-*+] |\d+\. ", instead) else " "
+    gap = "\n\n" if fences.starts_with_fence(instead) or re.match(r"[-*+] |\d+\. ", instead) else " "
     parts = [
         # One that starts in lower case was written to follow a label.
         ("**Why:** " if card.reason[:1].islower() else "") + inert(card.reason),

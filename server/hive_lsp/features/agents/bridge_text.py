@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hive_lsp.core.engine.scope import entries
+from hive_lsp.core.memory import fences
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.prose import instead_of, reason_of, shorten
 from hive_lsp.core.text.terminal import one_line, plural
@@ -20,24 +21,31 @@ INTRODUCTION = (
     "- Before finishing: `hive-lsp check`. Only a person waives a blocking lesson or weakens its sensor.",
     '- After a dead end: `hive-lsp memory tried --what "…" --why-failed "…" --instead "…"`.',
 )
+_MARKER = re.compile(rf"(?<![^\r\n])\ufeff?[ \t]*({START}|{END})(?=[ \t]*(?![^\r\n]))")
 _MOST_PATHS = 3
 _ROOM_FOR_THE_REST = 80
 
 
 def section_span(text: str) -> tuple[int, int] | None:
     """From the start marker to the end of the end marker. A marker that is quoted or fenced is people's text."""
-    markers: list[tuple[str, int]] = []
-    fence = ""
-    for match in re.finditer(rf"(?<![^\r\n])\ufeff?[ \t]*(?:(```|~~~)|({START}|{END})(?=[ \t]*(?![^\r\n])))", text):
-        if match[1] and len(markers) != 1 and fence in ("", match[1]):
-            fence = "" if fence else match[1]
-        elif match[2] and not fence:
-            markers.append((match[2], match.start(2)))
-    if fence and not markers:
-        raise ValueError("it has a code fence that is never closed")
-    if markers and [marker for marker, _ in markers] != [START, END]:
+    start = _marker_outside_code(text)
+    if not start:
+        if fences.missing_mark(text.replace("\ufeff", " ")):
+            raise ValueError("it has a code fence that is never closed")
+        return None
+    # What stands between the markers is written over, so a fence there hides nothing.
+    end = _MARKER.search(text, start.end())
+    if start[1] != START or not end or end[1] != END or _marker_outside_code(text[end.end() :]):
         raise ValueError(f"it needs one {START} and, after it, one {END}")
-    return (markers[0][1], markers[1][1] + len(END)) if markers else None
+    return start.start(1), end.end(1)
+
+
+def _marker_outside_code(text: str) -> re.Match[str] | None:
+    code_lines = fences.fenced_lines(text.replace("\ufeff", " "))
+    for marker in _MARKER.finditer(text):
+        if len(re.findall(r"\r\n?|\n", text[: marker.start()])) not in code_lines:
+            return marker
+    return None
 
 
 def outside_section(text: str) -> str:
@@ -106,7 +114,7 @@ def _code(text: str) -> str:
 
 def _inert(text: str, limit: int) -> str:
     """A lesson cannot open a comment or a fence, or import a file with `@path`."""
-    line = shorten(one_line(re.sub(r"(?:```|~~~)\w*", "`", text).replace("**", "")), limit).replace("<!--", "&lt;!--")
+    line = shorten(one_line(fences.marks_as_ticks(text).replace("**", "")), limit).replace("<!--", "&lt;!--")
     parts = (line + "`" * (line.count("`") % 2)).split("`")
     parts[::2] = [re.sub(r"(?<!\w)@[^\s]+", r"`\g<0>`", part) for part in parts[::2]]
     return "`".join(parts)

@@ -16,7 +16,7 @@ from hive_lsp.core.syntax.definitions import resolve
 from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.errors import UserError
 from hive_lsp.features.importers.formats import history
-from hive_lsp.features.importers.formats.commits import Commit, Edit
+from hive_lsp.features.importers.formats.commits import FileEdit, LoggedCommit
 from hive_lsp.features.importers.formats.history import Lead
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note
@@ -63,7 +63,10 @@ def harvest_history(
     leads = list(history.incidents(log, codebase, miner.read, skipped))
     fixes = history.focused_fixes(log, codebase)
     miner.prefetch([edit for edits in fixes.values() for edit in edits], lambda: budget.is_left(0.5))
-    leads += [*history.habits({c: e for c, e in fixes.items() if miner.has(e)}, miner.read), *history.sores(log, fixes)]
+    leads += [
+        *history.habits({c: e for c, e in fixes.items() if miner.has(e)}, miner.read),
+        *history.hotspots(log, fixes),
+    ]
     best = list(islice(miner.drafts(sorted(leads, key=lambda lead: -lead.score), _cited_commits(repo)), limit))
     drafts = [found for found in best if isinstance(found, Draft)]
     skipped += [found for found in best if isinstance(found, Note)]
@@ -75,26 +78,32 @@ def harvest_history(
         if commit.id[:10] not in explained
     ]
     is_shallow = git_answer(repo, "rev-parse", "--is-shallow-repository") == "true"
-    remarks = [Note("history", "this clone is shallow; `git fetch --unshallow` brings the rest")] * is_shallow
-    remarks += [Note("history", f"only the last {commits:,} commits were read")] * (len(log) == commits)
-    remarks += [Note("history", f"the search for sensors was ended after {seconds:g} s")] * (not miner.has_time())
+    limits = {
+        "this clone is shallow; `git fetch --unshallow` brings the rest": is_shallow,
+        f"only the last {commits:,} commits were read": len(log) == commits,
+        f"the search for sensors was ended after {seconds:g} s": not miner.has_time(),
+    }
+    remarks = [Note("history", limit) for limit, was_met in limits.items() if was_met]
     return Harvest(drafts, skipped, tuple(remarks))
 
 
 def _cited_commits(repo: Repo) -> set[str]:
-    """Which fixes belong together depends on how much was read, so a key alone would let them in twice."""
+    """The commits that imported memories name.
+
+    Which fixes belong together depends on how much was read, so a key alone would let them in twice.
+    """
     bodies = [memory.body for memory in store.load_memories(repo) if PROVENANCE in memory.extra]
     return set(re.findall(r"`([0-9a-f]{10})`", "\n".join(bodies)))
 
 
-def _why_not(commit: Commit) -> str:
+def _why_not(commit: LoggedCommit) -> str:
     if not commit.size:
         return "a merge, or empty"
     return commit.noise or ("a fix that was not repeated" if commit.kind else "no revert or fix")
 
 
 def _log(repo: Repo, revisions: str | None, most: int) -> list[_Logged]:
-    """A merge has no files."""
+    """Reads the newest commits with the files that each changed. A merge is listed without files."""
     for ref in filter(None, re.split(r"\.{2,3}|\^[!@-]\d*$", revisions or "")):
         commit_named(repo, ref)
     options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--diff-merges=off", "--ignore-submodules", "--no-color")
@@ -110,14 +119,17 @@ def _log(repo: Repo, revisions: str | None, most: int) -> list[_Logged]:
     return commits
 
 
-def _with_todays_names(log: list[_Logged]) -> list[Commit]:
-    """A file that is deleted where one with its content or name is added has moved."""
+def _with_todays_names(log: list[_Logged]) -> list[LoggedCommit]:
+    """The commits, with each file under the name that it has now.
+
+    A file has moved if a commit deletes it and adds one with the same content or name.
+    """
     today: dict[str, str] = {}
     commits = []
     for (name, date, message), files in log:
         subject, _, body = message.strip()[:_LONGEST_MESSAGE].partition("\n")
-        edits = [Edit(today.get(path, path), path, *record[2:4]) for record, path in files if record[4] == "M"]
-        commits.append(Commit(name, date, subject[:_LONGEST_SUBJECT], body.strip(), len(files), tuple(edits)))
+        edits = [FileEdit(today.get(path, path), path, *record[2:4]) for record, path in files if record[4] == "M"]
+        commits.append(LoggedCommit(name, date, subject[:_LONGEST_SUBJECT], body.strip(), len(files), tuple(edits)))
         added = {
             key: path for record, path in files if record[4] == "A" for key in (record[3], posixpath.basename(path))
         }
@@ -128,7 +140,7 @@ def _with_todays_names(log: list[_Logged]) -> list[Commit]:
 
 
 class _Budget:
-    """Waiting on a busy machine does not use it up, so a small history always gives the same lessons."""
+    """The time for a search. Waiting on a busy machine uses none, so a small history gives the same lessons."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self._started, self._worked = seconds, time.monotonic(), time.process_time()
@@ -146,10 +158,10 @@ class _Miner:
         self._codebase = codebase
         self._sensors_of = cache(self._learn)
 
-    def has(self, edits: Sequence[Edit]) -> bool:
+    def has(self, edits: Sequence[FileEdit]) -> bool:
         return all(edit.before in self._texts and edit.after in self._texts for edit in edits)
 
-    def prefetch(self, edits: Sequence[Edit], has_time: Callable[[], bool] = lambda: True) -> None:
+    def prefetch(self, edits: Sequence[FileEdit], has_time: Callable[[], bool] = lambda: True) -> None:
         blobs = [
             b for b in dict.fromkeys(b for edit in edits for b in (edit.before, edit.after)) if b not in self._texts
         ]
@@ -160,7 +172,7 @@ class _Miner:
                 if not has_time():
                     break
 
-    def read(self, edit: Edit) -> tuple[str, str]:
+    def read(self, edit: FileEdit) -> tuple[str, str]:
         self.prefetch([edit])
         return self._texts.get(edit.before, ""), self._texts.get(edit.after, "")
 
@@ -191,7 +203,7 @@ class _Miner:
                 return sensor, lead if len(lead.commits) == 1 else Lead("habit", fixed, paths, lead.score)
         return None, lead
 
-    def _learn(self, commit: Commit, paths: tuple[str, ...], is_repeated: bool) -> list[Sensor]:
+    def _learn(self, commit: LoggedCommit, paths: tuple[str, ...], is_repeated: bool) -> list[Sensor]:
         files = [ChangedFile(edit.path, *self.read(edit)) for edit in commit.edits if edit.path in paths]
         if not is_repeated and not history.is_whole_change(files, _MOST_SITES):
             return []
@@ -205,7 +217,7 @@ class _Miner:
             if is_repeated or history.is_whole_change(files, len(lesson.sites))
         ]
 
-    def _is_fixed_by(self, commit: Commit, paths: Sequence[str], sensor: Sensor) -> bool:
+    def _is_fixed_by(self, commit: LoggedCommit, paths: Sequence[str], sensor: Sensor) -> bool:
         for edit in (edit for edit in commit.edits if edit.path in paths):
             language = language_of(edit.path) if sensor.kind == "ast" else None
             if language or sensor.kind == "regex":

@@ -16,7 +16,7 @@ from hive_lsp.features.importers import inputs
 from hive_lsp.features.importers.commits import harvest_history
 from hive_lsp.features.importers.formats import adr, ast_grep, drafted, github_pr, memrepo, notes, pack, reports
 from hive_lsp.features.importers.formats.mentions import Codebase, is_foreign, is_test
-from hive_lsp.features.importers.formats.model import Document, Harvest
+from hive_lsp.features.importers.formats.model import Harvest, InputFile
 from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITY_NAMES
 from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.features.importers.saving import Imported, save_harvest
@@ -29,7 +29,7 @@ _PULL_REQUEST = re.compile(rf"(?:(?:https://github\.com/)?({_NAME})(?:/pull/|#|/
 _WITHOUT_EDITS = {"claude": ("claude", "-p"), "codex": ("codex", "exec", "--sandbox", "read-only", "-")}
 
 
-class Options(NamedTuple):
+class ImportOptions(NamedTuple):
     dry_run: bool = False
     min_severity: str = "info"
     include_stylistic: bool = False
@@ -37,7 +37,7 @@ class Options(NamedTuple):
     limit: int = 30
 
 
-def import_knowledge(repo: Repo, kind: str, source: str | None, options: Options) -> Imported:
+def import_knowledge(repo: Repo, kind: str, source: str | None, options: ImportOptions) -> Imported:
     """A `source` that is a path starts at the current folder."""
     if options.min_severity not in SEVERITY_NAMES:
         raise UserError(f"--min-severity must be one of {', '.join(SEVERITY_NAMES)}, not `{options.min_severity}`")
@@ -49,7 +49,7 @@ def import_knowledge(repo: Repo, kind: str, source: str | None, options: Options
     return save_harvest(repo, kind, harvest, follows_source=follows_source, dry_run=options.dry_run)
 
 
-def _harvest(repo: Repo, kind: str, source: str | None, options: Options, codebase: Codebase) -> Harvest:
+def _harvest(repo: Repo, kind: str, source: str | None, options: ImportOptions, codebase: Codebase) -> Harvest:
     if kind in READERS:
         return _report(repo, kind, source, options, codebase)
     match kind:
@@ -95,14 +95,14 @@ def pack_lessons() -> dict[str, list[Memory]]:
 
 def _markdown(
     repo: Repo, source: str | None, usual: list[str], what: str, endings: tuple[str, ...] = MARKDOWN
-) -> list[Document]:
+) -> list[InputFile]:
     documents = inputs.read_documents(repo, source, endings) if source else inputs.read_own(repo, usual)
     if not documents:
         raise UserError(f"found no {what} in this repository; name the file or folder to import")
     return documents
 
 
-def _report(repo: Repo, kind: str, source: str | None, options: Options, codebase: Codebase) -> Harvest:
+def _report(repo: Repo, kind: str, source: str | None, options: ImportOptions, codebase: Codebase) -> Harvest:
     if not source:
         raise UserError("name the report's file, or `-` to read it from the standard input")
     document = inputs.read_document(repo, source, MAX_REPORT_MIB)
@@ -113,7 +113,7 @@ def _report(repo: Repo, kind: str, source: str | None, options: Options, codebas
     return reports.read_report(kind, document, codebase, folder=folder, min_severity=severity, stylistic=stylistic)
 
 
-def _review_comments(repo: Repo, source: str | None) -> Document:
+def _review_comments(repo: Repo, source: str | None) -> InputFile:
     named = _PULL_REQUEST.fullmatch(source or "")
     if source and (not named or os.path.exists(source) or source.lower().endswith(".json")):
         return inputs.read_document(repo, source, MAX_REPORT_MIB)
@@ -130,10 +130,10 @@ def _review_comments(repo: Repo, source: str | None) -> Document:
         raise UserError(f"`gh api` took over {_GH_SECONDS} s; name one pull request, or a saved answer") from None
     if done.returncode:
         raise UserError(f"`gh api {endpoint}` failed: {done.stderr.decode(errors='replace').strip()[-500:]}")
-    return Document("the answer of `gh api`", done.stdout.decode(errors="replace"))
+    return InputFile("the answer of `gh api`", done.stdout.decode(errors="replace"))
 
 
-def _drafted(repo: Repo, name: str, documents: list[Document], codebase: Codebase) -> Harvest:
+def _drafted(repo: Repo, name: str, documents: list[InputFile], codebase: Codebase) -> Harvest:
     agent = commands.agent_named(repo, name)
     if agent.command == commands.BUILT_IN.get(name):
         agent = agent._replace(command=_WITHOUT_EDITS[name])
@@ -143,7 +143,7 @@ def _drafted(repo: Repo, name: str, documents: list[Document], codebase: Codebas
         if outcome.code != 0:
             cause = outcome.unrunnable or f"exit {outcome.code}"
             raise UserError(f"the agent `{name}` failed ({cause}), so nothing was imported:\n{outcome.tail(5)}")
-        answer = Document(f"the answer of `{name}` for {document.name}", outcome.output)
+        answer = InputFile(f"the answer of `{name}` for {document.name}", outcome.output)
         found = drafted.read_answer(answer, document, codebase)
         harvest = Harvest(harvest.drafts + found.drafts, harvest.skipped + found.skipped)
     return harvest

@@ -11,7 +11,7 @@ from hive_lsp.core.memory.span import normalise
 from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.features.importers.formats import ast_grep
 from hive_lsp.features.importers.formats.mentions import Codebase
-from hive_lsp.features.importers.formats.model import Document, Malformed
+from hive_lsp.features.importers.formats.model import InputFile, Malformed
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
@@ -34,7 +34,7 @@ def name_of(repo: Repo, location: str) -> str:
     return repo.relative(location) or os.path.basename(os.path.abspath(location))
 
 
-def read_document(repo: Repo, location: str, limit_mib: int = MAX_TEXT_MIB) -> Document:
+def read_document(repo: Repo, location: str, limit_mib: int = MAX_TEXT_MIB) -> InputFile:
     """`-` is the standard input."""
     name, limit = "standard input" if location == "-" else name_of(repo, location), limit_mib << 20
     if os.path.isdir(location):
@@ -48,10 +48,10 @@ def read_document(repo: Repo, location: str, limit_mib: int = MAX_TEXT_MIB) -> D
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Malformed(f"{name}:{line}: this is not UTF-8 text; save the file as UTF-8") from None
-    return Document(name, normalise(text))
+    return InputFile(name, normalise(text))
 
 
-def read_documents(repo: Repo, source: str, extensions: tuple[str, ...]) -> list[Document]:
+def read_documents(repo: Repo, source: str, extensions: tuple[str, ...]) -> list[InputFile]:
     """The file, or those in the folder. It is an error if there is none."""
     if not os.path.isdir(source):
         return [read_document(repo, source)]
@@ -60,16 +60,16 @@ def read_documents(repo: Repo, source: str, extensions: tuple[str, ...]) -> list
     return documents
 
 
-def read_own(repo: Repo, paths: Iterable[str]) -> list[Document]:
+def read_own(repo: Repo, paths: Iterable[str]) -> list[InputFile]:
     """Files of the repository that the user did not name, so no link is followed."""
     return _read_found(repo, map(repo.absolute, sorted(paths)))
 
 
-def _read_found(repo: Repo, locations: Iterable[str]) -> list[Document]:
+def _read_found(repo: Repo, locations: Iterable[str]) -> list[InputFile]:
     return [read_document(repo, at) for at in locations if os.path.isfile(at) and not os.path.islink(at)]
 
 
-def _read_below(repo: Repo, folder: str, extensions: tuple[str, ...]) -> list[Document]:
+def _read_below(repo: Repo, folder: str, extensions: tuple[str, ...]) -> list[InputFile]:
     found = []
     for below, subfolders, names in os.walk(folder):
         subfolders[:] = sorted(set(subfolders) - {".git", ".ai", "node_modules", "__snapshots__"})
@@ -83,7 +83,7 @@ def _read_below(repo: Repo, folder: str, extensions: tuple[str, ...]) -> list[Do
     return documents
 
 
-def ast_grep_project(repo: Repo, source: str | None) -> ast_grep.Project:
+def ast_grep_project(repo: Repo, source: str | None) -> ast_grep.RuleProject:
     """A rule file or folder inside a project still gets the project's utils and test cases."""
     start = os.path.abspath(source or ".")
     if source and source != "-" and not os.path.exists(start):
@@ -92,7 +92,7 @@ def ast_grep_project(repo: Repo, source: str | None) -> ast_grep.Project:
     if not config_file:
         if not source:
             raise UserError("no sgconfig.yml here or above; name a rule file, a folder of rules or a project")
-        return ast_grep.Project(read_documents(repo, source, _YAML))
+        return ast_grep.RuleProject(read_documents(repo, source, _YAML))
     home = os.path.dirname(config_file)
     config = ast_grep.read_config(read_document(repo, config_file))
     rules, utils, tests = (_listed(repo, home, folders) for folders in ast_grep.folders_of(config))
@@ -102,7 +102,7 @@ def ast_grep_project(repo: Repo, source: str | None) -> ast_grep.Project:
     if not rules:
         raise UserError(f"no rule found; look at `ruleDirs` in {name_of(repo, config_file)}")
     folder = repo.relative(home)
-    return ast_grep.Project(rules, utils, tests, config, f"{folder}/" if folder else "")
+    return ast_grep.RuleProject(rules, utils, tests, config, f"{folder}/" if folder else "")
 
 
 def _config_above(repo: Repo, location: str) -> str | None:
@@ -116,7 +116,7 @@ def _config_above(repo: Repo, location: str) -> str | None:
         location = parent
 
 
-def _listed(repo: Repo, home: str, folders: Sequence[str]) -> list[Document]:
+def _listed(repo: Repo, home: str, folders: Sequence[str]) -> list[InputFile]:
     documents = []
     for folder in folders:
         location = os.path.join(home, folder)
@@ -126,7 +126,7 @@ def _listed(repo: Repo, home: str, folders: Sequence[str]) -> list[Document]:
     return list(dict.fromkeys(documents))
 
 
-def memrepo_files(repo: Repo, source: str) -> tuple[list[Document], list[Document], list[Document]]:
+def memrepo_files(repo: Repo, source: str) -> tuple[list[InputFile], list[InputFile], list[InputFile]]:
     """The rules, briefing and skills of one project. A lone file is its rules."""
     if not os.path.isdir(source):
         return [read_document(repo, source)], [], []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from hive_lsp.core.memory import front_matter, prose, similarity
+from hive_lsp.core.memory import fences, front_matter, prose, similarity
 from hive_lsp.core.memory.model import SCOPES, STATUSES, TYPES, Activation, Anchor, Memory
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.core.memory.spelling import did_you_mean, folded
@@ -67,7 +67,11 @@ def attempt(what: str, why_failed: str, instead: str | None = None, details: Les
     if not what.strip() or not why_failed.strip():
         raise UserError("say what was tried, and why it failed")
     answers = {"Why it failed / do NOT use": why_failed.strip(), "Instead, use": (instead or "").strip()}
-    parts = [f"**{label}:**{chr(10) if text[:3] == '```' else ' '}{text}" for label, text in answers.items() if text]
+    parts = [
+        f"**{label}:**\n{text}" if fences.starts_with_fence(text) else f"**{label}:** {text}"
+        for label, text in answers.items()
+        if text
+    ]
     return (details or Lesson())._replace(title=what, type="attempt", body="\n\n".join(parts))
 
 

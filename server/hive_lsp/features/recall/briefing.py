@@ -12,8 +12,8 @@ from hive_lsp.core.memory.span import decode
 from hive_lsp.core.memory.spelling import folded
 from hive_lsp.errors import UserError
 from hive_lsp.features.recall.corpus import Corpus, corpus_of, vault_corpora
-from hive_lsp.features.recall.index.briefing import Briefing, Part, compose
-from hive_lsp.features.recall.index.ranking import Hit, best_first, for_briefing
+from hive_lsp.features.recall.index.briefing import Briefing, BriefingPart, compose
+from hive_lsp.features.recall.index.ranking import Ranked, best_first, for_briefing
 from hive_lsp.features.recall.search import as_notes
 from hive_lsp.features.recall.usage_counts import reinforce
 from hive_lsp.repo import clock, disk
@@ -88,7 +88,7 @@ def briefing(
     return result._replace(remarks=tuple(remarks))
 
 
-def module_contexts(repo: Repo, path: str) -> list[Part]:
+def module_contexts(repo: Repo, path: str) -> list[BriefingPart]:
     """Those of one file, whole."""
     return _parts(repo, _modules(repo, layout.roots_above(path), [path], ""))
 
@@ -100,7 +100,7 @@ def _rank(
     files: Sequence[str],
     symbols: Sequence[str],
     semantic: bool,
-) -> list[Hit]:
+) -> list[Ranked]:
     def is_lesson(memory: Memory) -> bool:
         return memory.type != "session_recap" and admits(memory)
 
@@ -110,7 +110,7 @@ def _rank(
         return [hit for hit in for_briefing(corpus.catalogue, by_task, task, files, symbols) if is_lesson(hit.memory)]
 
 
-def _applies_here(repo: Repo, note: Hit) -> bool:
+def _applies_here(repo: Repo, note: Ranked) -> bool:
     """The paths of a note that was captured in another project are not ours."""
     project = os.path.basename(repo.root)
     return note.reasons != ("file",) or note.memory.extra.get("project", project) == project
@@ -123,10 +123,10 @@ def repo_paths(repo: Repo, files: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(path for path in paths if path is not None and ".." not in path.split("/")))
 
 
-def _standing(memories: Iterable[Memory]) -> list[Hit]:
+def _standing(memories: Iterable[Memory]) -> list[Ranked]:
     """What holds whatever the work is: lessons that need approval, then those that block, the newest first."""
     standing = [
-        Hit(memory, 0.0, ("standing",))
+        Ranked(memory, 0.0, ("standing",))
         for memory in sorted(memories, key=lambda m: (m.requires_human_approval, m.created_at or ""), reverse=True)
         if memory.requires_human_approval or (memory.sensor and memory.sensor.severity == "block")
     ]
@@ -145,22 +145,22 @@ def _modules(repo: Repo, roots: Sequence[str], files: Sequence[str], task: str) 
     return found
 
 
-def _parts(repo: Repo, headings: dict[str, str]) -> list[Part]:
+def _parts(repo: Repo, headings: dict[str, str]) -> list[BriefingPart]:
     parts = []
     for path, heading in headings.items():
         with suppress(OSError):
             text = _UNSEEN.sub("", prose.public(decode(disk.read_file(repo, path) or b"")))
             if text := _without_title(text):
-                parts.append(Part(heading.strip(), path, text))
+                parts.append(BriefingPart(heading.strip(), path, text))
     return parts
 
 
-def _last_recap(memories: Iterable[Memory]) -> Part | None:
+def _last_recap(memories: Iterable[Memory]) -> BriefingPart | None:
     def written(memory: Memory) -> str:
         return max(memory.verified_at or "", memory.created_at or "")
 
     recap = max(memories, key=written, default=None)
-    return recap and Part(f"Last session {written(recap)[:10]}", recap.path, _without_title(recap.body))
+    return recap and BriefingPart(f"Last session {written(recap)[:10]}", recap.path, _without_title(recap.body))
 
 
 def _without_title(text: str) -> str:

@@ -8,7 +8,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.gate.diff_check import check_diff
 from hive_lsp.features.lessons.lesson_paths import from_root, root_for
 from hive_lsp.features.recall.briefing import MAX_MEMORIES, briefing
-from hive_lsp.features.recall.index.evaluation import Evaluation, Outcome, Question, read_spec
+from hive_lsp.features.recall.index.evaluation import CaseResult, Evaluation, Question, read_spec
 from hive_lsp.repo import clock, disk, store
 from hive_lsp.repo.git import Repo
 
@@ -29,10 +29,10 @@ def evaluate(
     live = [m for m in store.load_memories(repo) if m.is_active(clock.now()) and m.scope in _SHARED_SCOPES]
     ids = {memory.slug: memory.id for memory in live} | {memory.id: memory.id for memory in live}
 
-    def outcome(case: Question, found: list[str]) -> Outcome:
-        return Outcome(case.name, tuple(ids.get(name, name) for name in case.expected), tuple(dict.fromkeys(found)))
+    def outcome(case: Question, found: list[str]) -> CaseResult:
+        return CaseResult(case.name, tuple(ids.get(name, name) for name in case.expected), tuple(dict.fromkeys(found)))
 
-    def asked(case: Question) -> Outcome:
+    def asked(case: Question) -> CaseResult:
         hits = briefing(
             repo,
             case.text,
@@ -46,7 +46,7 @@ def evaluate(
         ).hits
         return outcome(case, [hit.memory.id for hit in hits[:top]])
 
-    def shown(case: Question) -> Outcome:
+    def shown(case: Question) -> CaseResult:
         try:
             findings = check_diff(repo, case.text, case.paths, Policy(), alone=True, folder=root).findings
         except UserError as error:

@@ -12,7 +12,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.lookup import require_memories_folder
 from hive_lsp.features.recall.corpus import Corpus, corpus_of, vault_corpora
 from hive_lsp.features.recall.index.filters import ANY_STATUS, Filters
-from hive_lsp.features.recall.index.ranking import Hit, best_first, excerpt, weighed
+from hive_lsp.features.recall.index.ranking import Ranked, best_first, excerpt, weighed
 from hive_lsp.features.recall.index.usage import RANKINGS, Usage
 from hive_lsp.features.recall.usage_counts import load_usage, usage_key
 from hive_lsp.repo import clock
@@ -28,7 +28,7 @@ _NO_FILTERS = Filters()
 
 class Results(NamedTuple):
     query: str
-    hits: tuple[Hit, ...]
+    hits: tuple[Ranked, ...]
     more: bool = False  # the limit cut the list
     remarks: tuple[str, ...] = ()
 
@@ -81,16 +81,16 @@ def require_something_to_search(repo: Repo, *, vaults: bool, only_vaults: bool =
         require_memories_folder(repo)
 
 
-def as_notes(notes: Sequence[Hit]) -> list[Hit]:
+def as_notes(notes: Sequence[Ranked]) -> list[Ranked]:
     return [note._replace(score=note.score * _NOTE_WEIGHT) for note in notes]
 
 
-def _hits(corpus: Corpus, query: str, filters: Filters, regex: bool, semantic: bool, wanted: int) -> list[Hit]:
+def _hits(corpus: Corpus, query: str, filters: Filters, regex: bool, semantic: bool, wanted: int) -> list[Ranked]:
     now = clock.now()
     with corpus.current() as memories:
         if not query.strip():
             newest = sorted(filter(filters.admits, memories), key=lambda m: m.created_at or "", reverse=True)
-            return [Hit(memory, 1 - rank / len(newest) / 10) for rank, memory in enumerate(newest)]
+            return [Ranked(memory, 1 - rank / len(newest) / 10) for rank, memory in enumerate(newest)]
         if regex:
             return _matching(query, [memory for memory in memories if filters.admits(memory)], now)
         found = corpus.relevance(
@@ -100,14 +100,14 @@ def _hits(corpus: Corpus, query: str, filters: Filters, regex: bool, semantic: b
         return _with_named(hits, query.strip(), memories, filters)
 
 
-def _with_named(hits: list[Hit], query: str, memories: Sequence[Memory], filters: Filters) -> list[Hit]:
+def _with_named(hits: list[Ranked], query: str, memories: Sequence[Memory], filters: Filters) -> list[Ranked]:
     """A memory's id finds that memory first."""
     named = [memory for memory in memories if memory.id == query and filters.admits(memory)] if " " not in query else []
     top = max((hit.score for hit in hits), default=0.0) + 1 if named else 0.0
-    return [*(Hit(memory, top) for memory in named), *(hit for hit in hits if hit.memory.id != query or not named)]
+    return [*(Ranked(memory, top) for memory in named), *(hit for hit in hits if hit.memory.id != query or not named)]
 
 
-def _matching(pattern: str, memories: Sequence[Memory], now: str) -> list[Hit]:
+def _matching(pattern: str, memories: Sequence[Memory], now: str) -> list[Ranked]:
     """In the sensors' dialect and in their worker, where a pattern that never ends is stopped."""
     from hive_lsp.core.engine.hit import MAX_HITS, TOO_MANY_HITS, Failure, Job, Probe
     from hive_lsp.repo.worker.runner import find_faults, run_jobs

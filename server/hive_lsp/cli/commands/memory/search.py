@@ -12,7 +12,7 @@ from hive_lsp.features.recall.index.usage import RANKINGS
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
-    from hive_lsp.features.recall.index.ranking import Hit
+    from hive_lsp.features.recall.index.ranking import Ranked
     from hive_lsp.repo.git import Repo
 
 
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _hit_text(hit: "Hit", query: str, colour: bool) -> str:
+def _hit_text(hit: "Ranked", query: str, colour: bool) -> str:
     from hive_lsp.features.recall.index.briefing import labels_of
     from hive_lsp.features.recall.index.ranking import excerpt
 

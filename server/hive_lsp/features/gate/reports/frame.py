@@ -4,6 +4,7 @@ import re
 from unicodedata import combining, east_asian_width
 
 from hive_lsp.core.engine.report import Finding
+from hive_lsp.core.memory.fences import without_marks
 from hive_lsp.core.text.terminal import one_line, paint, safe
 
 _LEVELS = {"block": ("error", "red"), "warn": ("warning", "yellow"), "review": ("review", "cyan")}
@@ -49,7 +50,7 @@ def _wrapped(line: str, width: int) -> list[str]:
 
 
 def _plain(markdown: str) -> str:
-    return re.sub(r"(?m)^[ \t]*```.*$|\*\*(?=\w[^*\n]*\*\*)([^*\n]*)\*\*", r"\1", markdown)
+    return re.sub(r"\*\*(?=\w[^*\n]*\*\*)([^*\n]*)\*\*", r"\1", without_marks(markdown))
 
 
 def _frame(finding: Finding, margin: str, style: str, colour: bool) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hive_lsp.core.engine.report import Finding, Report, Touch, Weakening
+from hive_lsp.core.memory import fences
 from hive_lsp.core.memory.prose import shorten
 from hive_lsp.core.text.terminal import one_line, safe
 from hive_lsp.features.gate.reports.text import summary
@@ -82,24 +83,19 @@ def _touched(touches: Sequence[Touch]) -> str:
 
 def _text(text: str) -> str:
     """One line that shows as it was typed, apart from its code spans."""
-    pieces = _SPAN.split(shorten(one_line(re.sub(r"(?m)^[ \t]*```.*$", "`", text)), _TEXT_LIMIT))
+    pieces = _SPAN.split(shorten(one_line(fences.without_marks(text, "`")), _TEXT_LIMIT))
     plain = (_LINKED.sub("\\1\u200b", _ACTIVE.sub(r"\\\g<0>", piece)) for piece in pieces)
     return "".join(
         _code(piece) if n % 2 else escaped for n, (piece, escaped) in enumerate(zip(pieces, plain, strict=True))
     )
 
 
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
 def _code(text: str) -> str:
-    ticks = _ticks(text, 1)
+    ticks = fences.backticks_around(text, least=1)
     gap = " " * (len(ticks) > 1)
     return f"{ticks}{gap}{one_line(text)}{gap}{ticks}"
 
 
 def _fenced(lines: Iterable[str]) -> list[str]:
     shown = [safe(line[:200]) for line in lines]
-    fence = _ticks("\n".join(shown), 3)
-    return [fence, *shown, fence] if shown else []
+    return fences.fenced("\n".join(shown)).split("\n") if shown else []

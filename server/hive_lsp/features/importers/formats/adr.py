@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hive_lsp.core.memory.dates import parse_date
 from hive_lsp.features.importers.formats import markdown
 from hive_lsp.features.importers.formats.mentions import Codebase
-from hive_lsp.features.importers.formats.model import Document, Draft, Harvest, Malformed, Note, lesson, refuse
+from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Malformed, Note, lesson, refuse
 
 USUAL_FOLDER = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|(?:architecture-)?decision-records|architecture-decisions)/")
 _NOT_A_RECORD = re.compile(r"(?i)(?:readme|index|_index|toc|(?:\d+[-_])?(?:m?adr[-_])?template(?:-\w+)*)\.\w+")
@@ -29,7 +29,7 @@ _STATUSES = (
 )
 
 
-def read_records(documents: Sequence[Document], codebase: Codebase) -> Harvest:
+def read_records(documents: Sequence[InputFile], codebase: Codebase) -> Harvest:
     drafts, skipped, faults = [], [], []
     for document in documents:
         if _NOT_A_RECORD.fullmatch(posixpath.basename(_name_of(document))):
@@ -50,7 +50,7 @@ def read_records(documents: Sequence[Document], codebase: Codebase) -> Harvest:
     return Harvest(drafts, skipped)
 
 
-def _name_of(document: Document) -> str:
+def _name_of(document: InputFile) -> str:
     """A record with pictures is often `0007-queues/README.md`."""
     folder, name = posixpath.split(document.name)
     is_own_folder = _NUMBERED.match(posixpath.basename(folder)) and not USUAL_FOLDER.search(f"{_unnumbered(folder)}/")
@@ -61,7 +61,7 @@ def _unnumbered(folder: str) -> str:
     return _NUMBERED.sub("", posixpath.basename(folder))
 
 
-def _record(document: Document, codebase: Codebase) -> Draft | None:
+def _record(document: InputFile, codebase: Codebase) -> Draft | None:
     front = markdown.front_of(document)
     text = markdown.split_front(document)[1]
     if document.name.lower().endswith(".rst"):
@@ -108,7 +108,7 @@ def _key(name: str) -> str:
     return posixpath.join(owner[0] if len(owner) > 1 and not name.startswith("/") else "", posixpath.basename(name))
 
 
-def _text_under(sections: Sequence[markdown.Section], name: re.Pattern[str]) -> str:
+def _text_under(sections: Sequence[markdown.Chapter], name: re.Pattern[str]) -> str:
     parts = [
         section.text if name.match(section.heading) else f"### {section.heading}\n\n{section.text}"
         for section in sections
@@ -117,7 +117,7 @@ def _text_under(sections: Sequence[markdown.Section], name: re.Pattern[str]) -> 
     return "\n\n".join(parts)
 
 
-def _field(name: str, front: dict[str, object], sections: Sequence[markdown.Section]) -> str:
+def _field(name: str, front: dict[str, object], sections: Sequence[markdown.Chapter]) -> str:
     """From the front matter, a section of that name, or a line or table row near the top."""
     for key, value in front.items():
         if re.fullmatch(name, key) and isinstance(value, str):

@@ -12,22 +12,22 @@ from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.core.syntax.languages import EXTENSIONS, language_named
 from hive_lsp.features.importers.formats.ast_grep_scope import HIDDEN, Unsupported, globs_of, scope_for
 from hive_lsp.features.importers.formats.data import Value, yaml_values
-from hive_lsp.features.importers.formats.model import Document, Draft, Harvest, Malformed, Note, lesson, refuse
+from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Malformed, Note, lesson, refuse
 
 CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
 _CONFIG_KEYS = ("ruleDirs", "testConfigs", "utilDirs", "customLanguages", "languageGlobs", "languageInjections")
 _SEVERITIES = {"error": "block", "warning": "warn", "info": "warn", "hint": "warn", "off": ""}
 
 
-class Project(NamedTuple):
-    rules: Sequence[Document]
-    utils: Sequence[Document] = ()
-    tests: Sequence[Document] = ()
+class RuleProject(NamedTuple):
+    rules: Sequence[InputFile]
+    utils: Sequence[InputFile] = ()
+    tests: Sequence[InputFile] = ()
     config: Value = Value(None, "")
     folder: str = ""  # where its globs start: empty, or with a trailing slash
 
 
-def read_config(document: Document) -> Value:
+def read_config(document: InputFile) -> Value:
     return next(iter(yaml_values(document)), Value(None, document.name))
 
 
@@ -40,7 +40,7 @@ def folders_of(config: Value) -> tuple[list[str], list[str], list[str]]:
     )
 
 
-def read_rules(project: Project) -> Harvest:
+def read_rules(project: RuleProject) -> Harvest:
     faults: list[str] = []
     utils = {util.at("id").text(): util for document in project.utils for util in _values(document, faults)}
     cases = defaultdict(list)
@@ -71,7 +71,7 @@ def read_rules(project: Project) -> Harvest:
     return Harvest(list(drafts.values()), skipped, tuple(remarks))
 
 
-def _values(document: Document, faults: list[str]) -> list[Value]:
+def _values(document: InputFile, faults: list[str]) -> list[Value]:
     try:
         return yaml_values(document)
     except Malformed as error:
@@ -79,7 +79,7 @@ def _values(document: Document, faults: list[str]) -> list[Value]:
         return []
 
 
-def _draft(name: str, source: str, rule: Value, sensor: Sensor, project: Project) -> Draft:
+def _draft(name: str, source: str, rule: Value, sensor: Sensor, project: RuleProject) -> Draft:
     title, _, details = (sensor.message or name).partition("\n")
     has_files = bool(rule.at("files").raw)
     memory = lesson(
@@ -96,7 +96,7 @@ def _draft(name: str, source: str, rule: Value, sensor: Sensor, project: Project
     return Draft(project.folder + name, source, memory)
 
 
-def _sensor(rule: Value, project: Project, shared: Mapping[str, Value], cases: Sequence[Value]) -> Sensor:
+def _sensor(rule: Value, project: RuleProject, shared: Mapping[str, Value], cases: Sequence[Value]) -> Sensor:
     for key in ("rule", "language"):
         if not rule.at(key).raw:
             raise Malformed(f"{rule.file}: an ast-grep rule needs `{key}`")

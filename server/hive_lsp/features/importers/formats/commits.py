@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hive_lsp.core.memory import prose
-from hive_lsp.features.importers.formats import markdown
+from hive_lsp.core.memory import fences, prose
 from hive_lsp.features.importers.formats.model import printable
 
 _PREFIX = re.compile(r"(?i)^(?:\[[^\]]*\]:?\s*|[A-Z]+-\d+:?\s+|[a-z]+(?:\([^()]*\))?!?:\s*)*")
@@ -41,20 +40,20 @@ _COMMON = """
 """
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     path: str  # as it is named today
     path_then: str
     before: str  # blob ids
     after: str
 
 
-class Commit(NamedTuple):
+class LoggedCommit(NamedTuple):
     id: str
     date: str
     subject: str
     body: str
     size: int  # how many files it touched
-    edits: tuple[Edit, ...]  # of the files that it changed in place
+    edits: tuple[FileEdit, ...]  # of the files that it changed in place
 
     @property
     def kind(self) -> str | None:
@@ -84,7 +83,7 @@ class Commit(NamedTuple):
     @property
     def reason(self) -> str:
         """The opening of the body, without trailers and what a pull request's template adds."""
-        paragraphs = re.split(r"\n\s*\n", markdown.without_code_blocks(_BOILERPLATE.sub("", printable(self.body))))
+        paragraphs = re.split(r"\n\s*\n", fences.without_fences(_BOILERPLATE.sub("", printable(self.body))))
         said = [" ".join(paragraph.split()) for paragraph in paragraphs if len(paragraph.split()) >= 3]
         return prose.shorten("\n\n".join(said[:2]), 600)
 

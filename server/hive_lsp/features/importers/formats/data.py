@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from hive_lsp.core.memory.front_matter import FormatError, read_yaml
-from hive_lsp.features.importers.formats.model import Document, Malformed, printable
+from hive_lsp.features.importers.formats.model import InputFile, Malformed, printable
 
 _SPACE = re.compile(r"\s*")
 
@@ -47,7 +47,7 @@ class Value(NamedTuple):
         return None if self.raw is None else int(self._as(int, "a whole number", 0))
 
 
-def json_values(document: Document) -> list[Value]:
+def json_values(document: InputFile) -> list[Value]:
     """One value, or several back to back, as paging clients print them."""
     text, values = document.text, []
     position = len(text) - len(text.lstrip())
@@ -65,7 +65,7 @@ def json_values(document: Document) -> list[Value]:
     return values
 
 
-def yaml_values(document: Document) -> list[Value]:
+def yaml_values(document: InputFile) -> list[Value]:
     """One for each YAML document in the file. Its `file` ends in the line where it starts."""
     values, line = [], 1
     for part in re.split(r"(?m)^---(?=\s|\Z)", document.text):

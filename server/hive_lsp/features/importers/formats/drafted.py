@@ -9,9 +9,9 @@ from hive_lsp.features.importers.formats import markdown, notes
 from hive_lsp.features.importers.formats.data import Value
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import (
-    Document,
     Draft,
     Harvest,
+    InputFile,
     Malformed,
     Note,
     digest_of_words,
@@ -40,11 +40,11 @@ The note, {name}:
 """
 
 
-def prompt_for(document: Document) -> str:
+def prompt_for(document: InputFile) -> str:
     return _PROMPT.format(name=document.name, text=notes.own_text(document).strip())
 
 
-def read_answer(answer: Document, note: Document, codebase: Codebase) -> Harvest:
+def read_answer(answer: InputFile, note: InputFile, codebase: Codebase) -> Harvest:
     blocks = [block for section in markdown.sections_of(notes.own_text(note)) for block in section.blocks]
     drafts, skipped = [], []
     used: Counter[str] = Counter()
@@ -80,7 +80,7 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", markdown.plain(text).casefold()))
 
 
-def _lessons_in(answer: Document) -> Value:
+def _lessons_in(answer: InputFile) -> Value:
     """The last array of lessons: models wrap their JSON in a fence or in talk, and some echo the prompt first."""
     found, end = None, 0
     ending = f"It ends: {answer.text.strip()[-200:]!r}"
@@ -95,7 +95,7 @@ def _lessons_in(answer: Document) -> Value:
     return Value(found, answer.name)
 
 
-def _anchor(item: Value, quote: str, note: Document, codebase: Codebase) -> Anchor:
+def _anchor(item: Value, quote: str, note: InputFile, codebase: Codebase) -> Anchor:
     paths = [path for value in item.at("paths").one_or_more() if codebase.has(path := value.text().strip("/"))]
     mentioned = codebase.anchor_of(
         " ".join([*(f"`{name.text()}`" for name in item.at("symbols").one_or_more()), quote])

@@ -3,28 +3,26 @@
 import re
 from collections import defaultdict
 
-from hive_lsp.core.memory import prose
+from hive_lsp.core.memory import fences, prose
 from hive_lsp.core.memory.model import Anchor
 from hive_lsp.features.importers.formats.data import Value, json_values
 from hive_lsp.features.importers.formats.instructions import as_title, instruction_in
 from hive_lsp.features.importers.formats.mentions import Codebase, few_paths
 from hive_lsp.features.importers.formats.model import (
-    Document,
     Draft,
     Harvest,
+    InputFile,
     Malformed,
     Note,
     digest_of_words,
-    fenced,
     lesson,
     quoted,
 )
 
-_SUGGESTION = re.compile(r"(?ms)^```suggestion[^\n]*\n(.*?)^```")
 _LONGEST = 2000
 
 
-def read_comments(document: Document, codebase: Codebase) -> Harvest:
+def read_comments(document: InputFile, codebase: Codebase) -> Harvest:
     said: dict[str, list[tuple[str, Value]]] = defaultdict(list)
     skipped = []
     for comment in (comment for page in json_values(document) for comment in _comments(page)):
@@ -67,14 +65,21 @@ def _reason_to_skip(comment: Value, instruction: str | None, codebase: Codebase)
     return "" if comment.at("path").text() in codebase.files else "its file is gone"
 
 
+def _apart_from_suggestion(body: str) -> tuple[str, str]:
+    """The comment without its `suggestion` blocks, and the code in the first of them."""
+    suggestions = [fence for fence in fences.fences_in(body) if fence.labels[:1] == ("suggestion",)]
+    lines = (line for number, line in enumerate(body.split("\n")) if not any(number in s.lines for s in suggestions))
+    return "\n".join(lines).strip(), suggestions[0].code.rstrip() if suggestions else ""
+
+
 def _draft(key: str, instruction: str, comments: list[Value]) -> Draft:
     first = comments[0]
-    suggestion = _SUGGESTION.search(first.at("body").text())
+    words, suggestion = _apart_from_suggestion(_own_words(first))[0], _apart_from_suggestion(first.at("body").text())[1]
     credits = [f"- {c.at('user', 'login').text() or 'A deleted account'}: {_source(c)}" for c in comments]
     memory = lesson(
         as_title(instruction),
-        quoted(prose.shorten(_SUGGESTION.sub("", _own_words(first)).strip(), _LONGEST)),
-        f"**Instead, use:**\n\n{fenced(suggestion[1].rstrip())}" if suggestion and suggestion[1].strip() else "",
+        quoted(prose.shorten(words, _LONGEST)),
+        f"**Instead, use:**\n\n{fences.fenced(suggestion)}" if suggestion else "",
         "## Said in review\n\n" + "\n".join(dict.fromkeys(credits[:5])),
         type="convention",
         anchor=Anchor(few_paths(comment.at("path").text() for comment in comments)),

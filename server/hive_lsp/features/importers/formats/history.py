@@ -8,13 +8,14 @@ from itertools import combinations
 from typing import NamedTuple
 
 from hive_lsp.core.engine.scope import is_scanned
+from hive_lsp.core.memory.fences import fenced
 from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.memory.model import Anchor, Sensor
 from hive_lsp.core.syntax.definitions import enclosing
 from hive_lsp.core.syntax.languages import extension_of
-from hive_lsp.features.importers.formats.commits import Commit, Edit
+from hive_lsp.features.importers.formats.commits import FileEdit, LoggedCommit
 from hive_lsp.features.importers.formats.mentions import Codebase, few_paths, is_foreign, is_own_source, is_test
-from hive_lsp.features.importers.formats.model import Draft, Note, digest, fenced, lesson, quoted
+from hive_lsp.features.importers.formats.model import Draft, Note, digest, lesson, quoted
 from hive_lsp.features.learn.derive.model import ChangedFile
 
 MOST_FILES = 25
@@ -28,19 +29,19 @@ _MOST_CHANGED_LINES = 40
 _NEIGHBOURS = 60
 
 # The texts before and after an edit.
-ReadEdit = Callable[[Edit], tuple[str, str]]
+ReadEdit = Callable[[FileEdit], tuple[str, str]]
 
 
 class Lead(NamedTuple):
     """Something that may be a lesson."""
 
     kind: str  # revert, hotfix, habit (the same edit, made again) or hotspot (the same place, fixed again)
-    commits: tuple[Commit, ...]  # newest first
+    commits: tuple[LoggedCommit, ...]  # newest first
     paths: tuple[str, ...]
     score: float
 
 
-def product_edits(commit: Commit, codebase: Codebase) -> list[Edit]:
+def product_edits(commit: LoggedCommit, codebase: Codebase) -> list[FileEdit]:
     """Those of code that is still there or, failing that, of configuration."""
     alive = [e for e in commit.edits if e.path in codebase.files and not _NOT_THE_PRODUCT.search(e.path)]
     alive = [e for e in alive if is_scanned(e.path) and not is_test(e.path) and not is_foreign(e.path)]
@@ -49,7 +50,9 @@ def product_edits(commit: Commit, codebase: Codebase) -> list[Edit]:
     ]
 
 
-def incidents(commits: Sequence[Commit], codebase: Codebase, read: ReadEdit, skipped: list[Note]) -> Iterator[Lead]:
+def incidents(
+    commits: Sequence[LoggedCommit], codebase: Codebase, read: ReadEdit, skipped: list[Note]
+) -> Iterator[Lead]:
     """Reverts and hotfixes. `commits` are newest first."""
     later: set[str] = set()
     for age, commit in enumerate(commits):
@@ -64,7 +67,9 @@ def incidents(commits: Sequence[Commit], codebase: Codebase, read: ReadEdit, ski
         later.add(gist)
 
 
-def _reason_to_skip(commit: Commit, edits: list[Edit], is_repeated: bool, codebase: Codebase, read: ReadEdit) -> str:
+def _reason_to_skip(
+    commit: LoggedCommit, edits: list[FileEdit], is_repeated: bool, codebase: Codebase, read: ReadEdit
+) -> str:
     if not edits:
         return "it changed no code that is still there"
     if commit.size > MOST_FILES:
@@ -99,7 +104,7 @@ def is_whole_change(files: Sequence[ChangedFile], sites: int) -> bool:
     return sum(len(lines) for file in files for lines in changed_lines(file.before, file.after)) <= 6 + 2 * sites
 
 
-def focused_fixes(commits: Sequence[Commit], codebase: Codebase) -> dict[Commit, list[Edit]]:
+def focused_fixes(commits: Sequence[LoggedCommit], codebase: Codebase) -> dict[LoggedCommit, list[FileEdit]]:
     """A fix that was picked onto another branch, or reverted and made again, is still one fix."""
     undone = {commit.gist for commit in commits if commit.kind == "revert"}
     fixes = {c.edits: c for c in commits if c.kind in ("fix", "hotfix") and not c.noise and c.gist not in undone}
@@ -109,9 +114,9 @@ def focused_fixes(commits: Sequence[Commit], codebase: Codebase) -> dict[Commit,
     return {commit: edits for commit, edits in edited.items() if 0 < len(edits) <= FOCUSED}
 
 
-def habits(fixes: Mapping[Commit, list[Edit]], read: ReadEdit) -> Iterator[Lead]:
+def habits(fixes: Mapping[LoggedCommit, list[FileEdit]], read: ReadEdit) -> Iterator[Lead]:
     """Fixes that traded the same words within a line. It takes a sensor to confirm that they are the same mistake."""
-    alike: dict[object, dict[Commit, str]] = defaultdict(dict)
+    alike: dict[object, dict[LoggedCommit, str]] = defaultdict(dict)
     for commit, edits in fixes.items():
         for edit in edits:
             for trade in _trades(*changed_lines(*read(edit))):
@@ -130,7 +135,7 @@ def _trades(gone: list[str], new: list[str]) -> Iterator[tuple[frozenset[str], f
             yield old - nearest, nearest - old
 
 
-def sores(commits: Sequence[Commit], fixes: Mapping[Commit, list[Edit]]) -> Iterator[Lead]:
+def hotspots(commits: Sequence[LoggedCommit], fixes: Mapping[LoggedCommit, list[FileEdit]]) -> Iterator[Lead]:
     """A busy file gets many fixes, so they must be about the same thing, or be most of what happens to it."""
     changes = Counter(edit.path for commit in commits for edit in commit.edits)
     everywhere = Counter(word for commit in fixes for word in commit.topics)
@@ -211,7 +216,7 @@ def draft_of(lead: Lead, sensor: Sensor | None, symbols: Sequence[str]) -> Draft
     return Draft(keys.get(lead.kind, newest.id), newest.id, memory)
 
 
-def _about(commits: Sequence[Commit]) -> str:
+def _about(commits: Sequence[LoggedCommit]) -> str:
     shared = frozenset.intersection(*(commit.topics for commit in commits))
     words = [word for word in re.findall(r"\w+", commits[0].gist) if word.lower().removesuffix("s") in shared]
     return f" about “{' '.join(dict.fromkeys(words))}”" if words else ""

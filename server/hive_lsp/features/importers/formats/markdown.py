@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from hive_lsp.core.memory import front_matter, prose
+from hive_lsp.core.memory import fences, front_matter, prose
 from hive_lsp.features.importers.formats.data import located_yaml
-from hive_lsp.features.importers.formats.model import Document, printable
+from hive_lsp.features.importers.formats.model import InputFile, printable
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
@@ -22,7 +22,7 @@ class Block(NamedTuple):
     line: int
 
 
-class Section(NamedTuple):
+class Chapter(NamedTuple):
     headings: tuple[str, ...]  # from the outermost to its own; empty above the first heading
     text: str  # without the sections below it
     blocks: list[Block]
@@ -32,7 +32,7 @@ class Section(NamedTuple):
         return self.headings[-1] if self.headings else ""
 
 
-def split_front(document: Document) -> tuple[str, str]:
+def split_front(document: InputFile) -> tuple[str, str]:
     """The front matter, and the public rest, padded so that its lines keep their numbers."""
     text = prose.PRIVATE.sub(lambda private: "\n" * private[0].count("\n"), document.text)
     try:
@@ -42,12 +42,12 @@ def split_front(document: Document) -> tuple[str, str]:
     return parts.front, "\n" * text[: len(text) - len(parts.body)].count("\n") + printable(parts.body)
 
 
-def front_of(document: Document) -> dict[str, Any]:
+def front_of(document: InputFile) -> dict[str, Any]:
     values, _ = located_yaml(document.name, split_front(document)[0], 2)
     return {key.lower(): value for key, value in values.items()} if isinstance(values, dict) else {}
 
 
-def sections_of(text: str) -> list[Section]:
+def sections_of(text: str) -> list[Chapter]:
     lines = text.split("\n")
     tokens = _PARSER.parse(text)
     above: list[tuple[str, str]] = []
@@ -64,7 +64,7 @@ def sections_of(text: str) -> list[Section]:
             found[-1][1].append(source)
         if kind := _KINDS.get(token.type, "code" if token.type in ("fence", "code_block") else ""):
             found[-1][2].append(Block(kind, _without_marker(kind, source), token.map[0] + 1))
-    return [Section(headings, "\n\n".join(parts), blocks) for headings, parts, blocks in found]
+    return [Chapter(headings, "\n\n".join(parts), blocks) for headings, parts, blocks in found]
 
 
 def _without_marker(kind: str, source: str) -> str:
@@ -94,14 +94,10 @@ def from_rst(text: str) -> str:
     return re.sub(title, heading, text).replace("``", "`")
 
 
-def without_code_blocks(text: str) -> str:
-    return re.sub(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", "", text)
-
-
 def sentences(text: str) -> list[str]:
     """Of the prose alone. A paragraph or a list item ends one too."""
     found = []
-    for paragraph in re.split(r"\n\s*\n|\n\s*(?:[-*+]|\d+\.) ", without_code_blocks(text)):
+    for paragraph in re.split(r"\n\s*\n|\n\s*(?:[-*+]|\d+\.) ", fences.without_fences(text)):
         line = plain(paragraph[:2000])
         ends = [0, *(end.end() for end in _SENTENCE_END.finditer(line))]
         found += [line[start:end].strip() for start, end in zip(ends, [*ends[1:], None], strict=True)]

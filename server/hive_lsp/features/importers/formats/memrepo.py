@@ -7,6 +7,7 @@ from typing import Any
 
 from hive_lsp.core.engine.scope import entries
 from hive_lsp.core.memory import prose
+from hive_lsp.core.memory.fences import fenced
 from hive_lsp.core.memory.model import Anchor, Sensor
 from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.features.importers.formats import markdown
@@ -14,12 +15,11 @@ from hive_lsp.features.importers.formats.data import located_yaml
 from hive_lsp.features.importers.formats.grep import sensor_from_grep
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import (
-    Document,
     Draft,
     Harvest,
+    InputFile,
     Malformed,
     Note,
-    fenced,
     lesson,
     printable,
     refuse,
@@ -33,7 +33,7 @@ _TOOL_CALLS = ".claude-hooks/"
 
 
 def read_memrepo(
-    rules: Sequence[Document], briefings: Sequence[Document], skills: Sequence[Document], codebase: Codebase
+    rules: Sequence[InputFile], briefings: Sequence[InputFile], skills: Sequence[InputFile], codebase: Codebase
 ) -> Harvest:
     faults: list[str] = []
     drafts: list[Draft] = []
@@ -53,7 +53,7 @@ def read_memrepo(
     return Harvest(drafts, skipped, tuple(remarks))
 
 
-def _entries(document: Document, faults: list[str]) -> Iterator[dict[str, Any]]:
+def _entries(document: InputFile, faults: list[str]) -> Iterator[dict[str, Any]]:
     listed, lines = located_yaml(document.name, document.text)
     if not isinstance(listed, list | None):
         raise Malformed(f"{document.name}:1: the rules must be a YAML list, each starting with `- id:`")
@@ -113,7 +113,7 @@ def _rule(entry: dict[str, Any], source: str, remarks: list[Note]) -> Draft:
     return Draft(f"rule/{name}", source, memory)
 
 
-def _page(document: Document, codebase: Codebase, *, is_skill: bool) -> Draft:
+def _page(document: InputFile, codebase: Codebase, *, is_skill: bool) -> Draft:
     status = str(markdown.front_of(document).get("status") or "active").lower() if is_skill else "active"
     if status not in _SKILL_STATUSES:
         raise Malformed(f"{document.name}: `status` must be one of {', '.join(_SKILL_STATUSES)}, not `{status}`")

@@ -9,10 +9,10 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from hive_lsp.core.engine.scope import is_glob, is_scanned, matches
+from hive_lsp.core.memory.fences import without_fences
 from hive_lsp.core.memory.model import Anchor
 from hive_lsp.core.syntax.definitions import WORD, resolve
 from hive_lsp.core.syntax.languages import extension_of, language_of
-from hive_lsp.features.importers.formats.markdown import without_code_blocks
 
 MOST_ANCHORS = 20
 _NOT_SOURCE = (None, "json", "yaml", "markdown", "html", "css")
@@ -156,7 +156,7 @@ class Codebase:
 
 
 def _mentions(text: str) -> Iterator[tuple[str, bool]]:
-    for code, link, word in _MENTION.findall(without_code_blocks(text)):
+    for code, link, word in _MENTION.findall(without_fences(text)):
         yield (code.strip(), True) if code else (link or word.rstrip(".:!?"), False)
 
 

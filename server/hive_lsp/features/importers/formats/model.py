@@ -17,7 +17,7 @@ class Malformed(UserError):
     """The input is not what its kind says. Nothing is imported."""
 
 
-class Document(NamedTuple):
+class InputFile(NamedTuple):
     name: str  # from the repository's root if it lies inside, with `/`
     text: str
 
@@ -63,11 +63,6 @@ def digest_of_words(text: str) -> str:
 def quoted(text: str) -> str:
     """Someone else's words, in which no heading or label becomes part of the memory's own structure."""
     return "\n".join(f"> {line}".rstrip() for line in printable(text).strip().splitlines())
-
-
-def fenced(code: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}\n{code}\n{fence}"
 
 
 def refuse(faults: list[str]) -> None:

@@ -9,9 +9,17 @@ from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Anchor
 from hive_lsp.features.importers.formats import markdown
 from hive_lsp.features.importers.formats.instructions import as_title, instruction_in
-from hive_lsp.features.importers.formats.markdown import Block, Section
+from hive_lsp.features.importers.formats.markdown import Block, Chapter
 from hive_lsp.features.importers.formats.mentions import Codebase
-from hive_lsp.features.importers.formats.model import Document, Draft, Harvest, Malformed, Note, digest_of_words, lesson
+from hive_lsp.features.importers.formats.model import (
+    Draft,
+    Harvest,
+    InputFile,
+    Malformed,
+    Note,
+    digest_of_words,
+    lesson,
+)
 
 USUAL_FILE = re.compile(
     r"(?i)(?:^|/)(?:(?:AGENTS|CLAUDE|GEMINI|MEMORY|CONVENTIONS)\.md|\.(?:cursor|cline|windsurf)rules"
@@ -39,7 +47,7 @@ _GOOD_COLUMN = re.compile(r"(?i)^\W*(?:do|use|prefer(?:red)?|good|right|correct|
 _LONGEST = 1500
 
 
-def read_notes(documents: Sequence[Document], codebase: Codebase) -> Harvest:
+def read_notes(documents: Sequence[InputFile], codebase: Codebase) -> Harvest:
     drafts: list[Draft] = []
     skipped: list[Note] = []
     for document in documents:
@@ -56,12 +64,12 @@ def read_notes(documents: Sequence[Document], codebase: Codebase) -> Harvest:
     return Harvest(drafts, skipped)
 
 
-def own_text(document: Document) -> str:
+def own_text(document: InputFile) -> str:
     """What people wrote for others to read, each line where it was."""
     return _GENERATED.sub(lambda block: "\n" * block[0].count("\n"), markdown.split_front(document)[1])
 
 
-def scope_of(document: Document, codebase: Codebase) -> tuple[str, ...]:
+def scope_of(document: InputFile, codebase: Codebase) -> tuple[str, ...]:
     """The files that an agent applies these instructions to."""
     try:
         front = markdown.front_of(document)
@@ -77,7 +85,7 @@ def scope_of(document: Document, codebase: Codebase) -> tuple[str, ...]:
     return tuple(entry for entry in named if entry not in ("", "**", "**/*") and codebase.has(entry))
 
 
-def _rules(document: Document, sections: list[Section], codebase: Codebase, skipped: list[Note]) -> Iterator[Draft]:
+def _rules(document: InputFile, sections: list[Chapter], codebase: Codebase, skipped: list[Note]) -> Iterator[Draft]:
     scope = scope_of(document, codebase)
     is_memory_file = posixpath.basename(document.name).lower() == "memory.md"
     for section in sections:
@@ -156,7 +164,7 @@ def _rule_in(block: Block, lead: str, is_listed: bool, *, firm: bool) -> str | N
 
 
 def _breaking_changes(
-    document: Document, sections: list[Section], codebase: Codebase, skipped: list[Note]
+    document: InputFile, sections: list[Chapter], codebase: Codebase, skipped: list[Note]
 ) -> Iterator[Draft]:
     for section in sections:
         version = next((found[0] for h in section.headings[::-1] if (found := re.search(r"\d+\.\d[\w.-]*", h))), "")
@@ -181,7 +189,7 @@ def _breaking_changes(
             yield Draft(digest_of_words(block.text), f"{document.name}:{block.line}", memory)
 
 
-def _incident(document: Document, sections: list[Section], codebase: Codebase) -> Draft | None:
+def _incident(document: InputFile, sections: list[Chapter], codebase: Codebase) -> Draft | None:
     def under(name: re.Pattern[str]) -> str:
         found = [section.text for section in sections if any(map(name.match, section.headings)) and section.text]
         return prose.shorten("\n\n".join(found), _LONGEST)

@@ -10,7 +10,7 @@ from hive_lsp.core.memory.model import Anchor, Sensor
 from hive_lsp.features.importers.formats import markdown
 from hive_lsp.features.importers.formats.data import json_values
 from hive_lsp.features.importers.formats.mentions import Codebase, few_paths
-from hive_lsp.features.importers.formats.model import Document, Draft, Harvest, Note, lesson, quoted
+from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Note, lesson, quoted
 from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITIES, Alert
 
 _SHOWN = 5
@@ -30,7 +30,7 @@ _SONAR_STYLE = re.compile(r".*:S(?:10[0135]|11[3-9]|12[0-2]|110[5-9]|1120|1131|1
 
 
 def read_report(
-    kind: str, document: Document, codebase: Codebase, *, folder: str, min_severity: str, stylistic: bool
+    kind: str, document: InputFile, codebase: Codebase, *, folder: str, min_severity: str, stylistic: bool
 ) -> Harvest:
     """`folder` is where the tool probably ran."""
     by_rule: dict[tuple[str, str], list[Alert]] = defaultdict(list)

@@ -1,7 +1,6 @@
 """The body of a learned lesson."""
 
-import re
-
+from hive_lsp.core.memory.fences import fenced
 from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.learn.derive.model import Lesson
 
@@ -18,5 +17,4 @@ def body_of(lesson: Lesson, why: str, commit: str | None) -> str:
 
 
 def _fenced(code: str, path: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language_of(path) or ''}\n{code}\n{fence}"
+    return fenced(code, language_of(path) or "")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hive_lsp.core.memory import prose
+from hive_lsp.core.memory import fences, prose
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.text.terminal import one_line, safe
-from hive_lsp.features.recall.index.ranking import Hit
+from hive_lsp.features.recall.index.ranking import Ranked
 
 _BYTES_PER_TOKEN = 4
 # Of the room that is left once every memory has its line.
@@ -22,7 +22,7 @@ _POINTERS = "## Lessons to read if they apply (`mem_get ID`, or `hive-lsp memory
 _APPROVAL = "NEEDS HUMAN APPROVAL: ask a person before you act on this"
 
 
-class Part(NamedTuple):
+class BriefingPart(NamedTuple):
     """A context file, or the last recap."""
 
     heading: str
@@ -32,11 +32,11 @@ class Part(NamedTuple):
 
 class Briefing(NamedTuple):
     text: str  # Markdown, within the budget
-    hits: tuple[Hit, ...] = ()  # best first
+    hits: tuple[Ranked, ...] = ()  # best first
     whole: tuple[Memory, ...] = ()  # the others are given as pointers
-    context: tuple[Part, ...] = ()
-    modules: tuple[Part, ...] = ()
-    recap: Part | None = None
+    context: tuple[BriefingPart, ...] = ()
+    modules: tuple[BriefingPart, ...] = ()
+    recap: BriefingPart | None = None
     specific: bool = False
     omitted: int = 0
     remarks: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class _Room:
         self.left -= cost if fits else 0
         return fits
 
-    def fit(self, parts: Sequence[Part], share: float) -> tuple[Part, ...]:
+    def fit(self, parts: Sequence[BriefingPart], share: float) -> tuple[BriefingPart, ...]:
         """Cuts the parts to a share of what is left. What a short one does not use goes to the longer."""
         allowed, fitted = int(self.left * share), {}
         for done, part in enumerate(sorted(parts, key=lambda part: len(part.text))):
@@ -87,10 +87,10 @@ class _Room:
 
 
 def compose(
-    hits: Sequence[Hit],
-    context: Sequence[Part],
-    modules: Sequence[Part],
-    recap: Part | None,
+    hits: Sequence[Ranked],
+    context: Sequence[BriefingPart],
+    modules: Sequence[BriefingPart],
+    recap: BriefingPart | None,
     *,
     max_tokens: int,
     max_memories: int,
@@ -126,10 +126,10 @@ def compose(
     )
 
 
-def _listed(hits: Sequence[Hit], most: int, room: _Room) -> list[Hit]:
+def _listed(hits: Sequence[Ranked], most: int, room: _Room) -> list[Ranked]:
     """Active skills, and lessons that need approval, are not crowded out by others."""
     wanted = [hit for rank, hit in enumerate(hits) if rank < most or "skill" in hit.reasons or _guards(hit)]
-    listed: list[Hit] = []
+    listed: list[Ranked] = []
     for hit in wanted:
         if not room.take(_pointer(hit.memory) + ("" if listed else f"{_POINTERS}\n")):
             break
@@ -137,7 +137,7 @@ def _listed(hits: Sequence[Hit], most: int, room: _Room) -> list[Hit]:
     return listed
 
 
-def _guards(hit: Hit) -> bool:
+def _guards(hit: Ranked) -> bool:
     return hit.memory.requires_human_approval and ("file" in hit.reasons or "symbol" in hit.reasons)
 
 
@@ -145,7 +145,7 @@ def _is_always_on(memory: Memory) -> bool:
     return memory.activation is not None and memory.activation.always
 
 
-def _worth_giving_whole(listed: Sequence[Hit]) -> list[Hit]:
+def _worth_giving_whole(listed: Sequence[Ranked]) -> list[Ranked]:
     return [
         hit
         for rank, hit in enumerate(listed)
@@ -183,24 +183,27 @@ def _whole(memory: Memory) -> str:
     return "".join(f"{part}\n\n" for part in (heading, body, said) if part)
 
 
-def _part_text(part: Part) -> str:
+def _part_text(part: BriefingPart) -> str:
     return f"## {one_line(part.heading)}\n\n{_below_heading(part.text)}\n\n"
 
 
 def _below_heading(text: str) -> str:
     """Demotes the text's own headings, so that they cannot be taken for the briefing's."""
-    lines, fenced = [], False
-    for line in safe(text).strip().split("\n"):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        lines.append(f"### {line.lstrip('# ')}" if not fenced and line.startswith(("# ", "## ")) else line)
-    return "\n".join([*lines, "```"] if fenced else lines)
+    text = safe(text).strip()
+    code_lines = fences.fenced_lines(text)
+    lines = [
+        f"### {line.lstrip('# ')}" if number not in code_lines and line.startswith(("# ", "## ")) else line
+        for number, line in enumerate(text.split("\n"))
+    ]
+    return "\n".join([*lines, fences.missing_mark(text)]).rstrip("\n")
 
 
-def _cut(part: Part, size: int) -> Part | None:
+def _cut(part: BriefingPart, size: int) -> BriefingPart | None:
     if (excess := _size(_part_text(part)) - size) <= 0:
         return part
     rest = f"\n\n… the rest is in {one_line(part.path)}"
-    kept = _size(part.text) - excess - _size(rest + "\n```")
+    longest_mark = max((fence.mark for fence in fences.fences_in(part.text)), key=len, default="")
+    kept = _size(part.text) - excess - _size(f"{rest}\n{longest_mark}")
     if kept < _SMALLEST_PART:
         return None
     text = part.text.encode(errors="replace")[:kept].decode(errors="ignore")

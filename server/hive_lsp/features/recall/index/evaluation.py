@@ -19,7 +19,7 @@ class Question(NamedTuple):
     expected: tuple[str, ...]
 
 
-class Outcome(NamedTuple):
+class CaseResult(NamedTuple):
     name: str
     expected: tuple[str, ...]
     found: tuple[str, ...]  # the memories in the briefing, best first, or those whose sensor fired
@@ -38,8 +38,8 @@ class Outcome(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    retrieval: Sequence[Outcome]
-    sensors: Sequence[Outcome]
+    retrieval: Sequence[CaseResult]
+    sensors: Sequence[CaseResult]
     unknown: tuple[str, ...] = ()  # expected ids that name no memory in force
 
     @property
@@ -74,7 +74,7 @@ class Evaluation(NamedTuple):
         return {"version": 1, "score": self.score, "retrieval": retrieval, "sensors": sensors, "unknown": self.unknown}
 
 
-def _case_json(outcome: Outcome, expected: str, found: str) -> dict[str, Any]:
+def _case_json(outcome: CaseResult, expected: str, found: str) -> dict[str, Any]:
     return {"name": outcome.name, expected: outcome.expected, found: outcome.found, "misses": outcome.misses}
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 from unicodedata import normalize
 
-from hive_lsp.core.memory import dates, front_matter, prose
+from hive_lsp.core.memory import dates, fences, front_matter, prose
 from hive_lsp.core.memory.fields import Fields
 from hive_lsp.core.memory.model import STATUSES, TYPES, Activation, Anchor, Memory
 
 PREFIX = "vault:"
 SCOPE = "vault"
-_CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`")
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
 _TAG = re.compile(r"(?<!\S)#(?!\d+(?![\w/-]))([\w/-]+)")
 _WIKILINK = re.compile(r"\[\[([^\[\]|#^\n]+?)\\?(?:[|#^][^\[\]\n]*)?\]\]")
 
@@ -21,7 +21,7 @@ def read_note(note_id: str, location: str, text: str) -> Memory:
     values, body = _split(text)
     fields = Fields(values, "", lambda *_: None)
     body = prose.public(body).strip()
-    outside_code = _CODE.sub(" ", body)
+    outside_code = _CODE_SPAN.sub(" ", fences.without_fences(body))
     tags = [
         tag.lstrip("#") for key in ("tags", "tag") for item in fields.words(key) for tag in re.split(r"[,\s]+", item)
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from heapq import nsmallest
 from typing import Any, NamedTuple
 
-from hive_lsp.core.memory import prose
+from hive_lsp.core.memory import fences, prose
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.features.recall.index.catalogue import Catalogue
 from hive_lsp.features.recall.index.lexical import Relevance, query_words
@@ -16,10 +16,10 @@ _RETIRED_WEIGHT = 0.5
 _NEAR_IN_MEANING = 0.15  # above the unrelated
 _NEAR_THE_BEST = 0.3
 _EXCERPT_LENGTH = 160
-_PROSE_SIGN = re.compile(r"(?m)^[ \t]*(?:#{1,6} .*|```.*|~~~.*|[-*>] |\d+[.)] )|\*\*")
+_PROSE_SIGN = re.compile(r"(?m)^[ \t]*(?:#{1,6} .*|[-*>] |\d+[.)] )|\*\*")
 
 
-class Hit(NamedTuple):
+class Ranked(NamedTuple):
     memory: Memory
     score: float
     reasons: tuple[str, ...] = ()  # in a briefing: task, file, symbol, skill, standing
@@ -36,16 +36,18 @@ class Hit(NamedTuple):
         }
 
 
-def best_first(hits: Iterable[Hit], limit: int) -> list[Hit]:
+def best_first(hits: Iterable[Ranked], limit: int) -> list[Ranked]:
     """Scores are rounded so that no machine's arithmetic breaks a tie its own way."""
     return nsmallest(
         limit, hits, key=lambda hit: (-round(hit.score, 6), hit.memory.status != "validated", hit.memory.path)
     )
 
 
-def weighed(memory: Memory, score: float, now: str) -> Hit:
+def weighed(memory: Memory, score: float, now: str) -> Ranked:
     """A retired lesson can be found, but it yields to a live one."""
-    return Hit(memory, score if memory.is_active(now) and memory.type != "session_recap" else score * _RETIRED_WEIGHT)
+    return Ranked(
+        memory, score if memory.is_active(now) and memory.type != "session_recap" else score * _RETIRED_WEIGHT
+    )
 
 
 def fuse(lexical: Mapping[int, Relevance], similar: Mapping[int, float]) -> dict[int, Relevance]:
@@ -63,7 +65,7 @@ def fuse(lexical: Mapping[int, Relevance], similar: Mapping[int, float]) -> dict
 
 def for_briefing(
     catalogue: Catalogue, by_task: Mapping[int, Relevance], task: str, files: Sequence[str], symbols: Sequence[str]
-) -> list[Hit]:
+) -> list[Ranked]:
     """Those that are specific to the work, in no order. The best match for the task scores 1, and anchors add."""
     best = max((found.score for found in by_task.values()), default=1.0)
     near = [p for p, found in by_task.items() if found.score >= best * _NEAR_THE_BEST and p not in catalogue.waiting]
@@ -76,14 +78,14 @@ def for_briefing(
     hits = []
     for position in set(near if any(by_task[p].is_specific for p in near) else ()).union(*anchored.values()):
         parts = {reason: scores[position] for reason, scores in signals.items() if position in scores}
-        hits.append(Hit(catalogue.memories[position], sum(parts.values()), tuple(parts)))
+        hits.append(Ranked(catalogue.memories[position], sum(parts.values()), tuple(parts)))
     return hits
 
 
 def excerpt(memory: Memory, query: str = "") -> str:
     """The sentence with most of the query's words, or else the first."""
     starts = {word[:5] for word in query_words(query)}
-    text = _PROSE_SIGN.sub("", memory.body[:20_000])
+    text = _PROSE_SIGN.sub("", fences.without_marks(memory.body[:20_000]))
     sentences = [" ".join(part.split()) for part in re.split(r"(?<=[.!?])\s+|\n\s*\n", text) if part.strip()]
     best = max(sentences, key=lambda s: len(starts.intersection(word[:5] for word in words(s))), default="")
     return prose.shorten(best, _EXCERPT_LENGTH)
