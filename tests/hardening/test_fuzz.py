@@ -12,12 +12,12 @@ from regress import RegressError
 
 from hive_lsp.core.engine import scope, waivers
 from hive_lsp.core.engine.compile import compile_rule
+from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.line_diff import MAX_DIFFED_LINES, opcodes
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.engine.prefilter import Haystack
 from hive_lsp.core.engine.regex_literals import regex_need
 from hive_lsp.core.engine.regex_match import compile_regex
-from hive_lsp.core.engine.validation import find_fault
 from hive_lsp.core.memory.config import read_config
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.reader import read_memory

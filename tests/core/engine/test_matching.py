@@ -1,9 +1,9 @@
 import pytest
 
 from hive_lsp.core.engine.anti_pattern import review_sensor
+from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.engine.scope import scope_of
-from hive_lsp.core.engine.validation import find_fault
 from hive_lsp.core.memory.model import Anchor, Memory, Sensor
 from hive_lsp.core.syntax.languages import EXTENSIONS
 

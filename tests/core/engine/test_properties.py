@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hive_lsp.core.engine.change import Change, diff_of
 from hive_lsp.core.engine.compile import compile_rule
 from hive_lsp.core.engine.fixes import apply_fixes
+from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import find_hits, match_job
 from hive_lsp.core.engine.scanner import Scanner
-from hive_lsp.core.engine.validation import find_fault
 from hive_lsp.core.engine.verdict import compare
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.span import normalise

@@ -1,14 +1,11 @@
 """Turns a memory into a rule."""
 
 from hive_lsp.core.engine.anti_pattern import review_sensor
-from hive_lsp.core.engine.ast_literals import ast_need
-from hive_lsp.core.engine.ast_rules import rule_of
-from hive_lsp.core.engine.prefilter import RequiredLiterals
-from hive_lsp.core.engine.regex_literals import regex_need
+from hive_lsp.core.engine.kinds import foreign_keys, text_kind_of
 from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.engine.scope import scope_of
 from hive_lsp.core.memory import prose
-from hive_lsp.core.memory.model import Memory, Problem, Sensor
+from hive_lsp.core.memory.model import Memory, Problem
 
 _SUMMARY_LENGTH = 400
 
@@ -39,7 +36,8 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
         reason = prose.shorten(prose.reason_of(memory.body), _SUMMARY_LENGTH) if briefs else ""
         return rule._replace(reason=reason), problems
     sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=(), examples_good=())
-    file_need, match_need = _needs(sensor)
+    kind = text_kind_of(sensor)
+    file_need, match_need = kind.required_literals(sensor) if kind else (None, None)
     imported_as = memory.extra.get("ast_grep_id")
     rule = rule._replace(
         sensor=sensor,
@@ -50,12 +48,8 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
         file_need=file_need,
         match_need=match_need,
     )
-    return rule, problems
-
-
-def _needs(sensor: Sensor) -> tuple[RequiredLiterals, RequiredLiterals]:
-    if sensor.kind == "ast":
-        rule, utils = rule_of(sensor), sensor.utils or {}
-        return ast_need(rule, utils, within_node=False), ast_need(rule, utils, within_node=True)
-    need = regex_need(sensor.pattern or "", sensor.flags) if sensor.kind == "regex" else None
-    return need, need
+    idle = [
+        Problem(memory.path, memory.lines.get(f"sensor.{key}", rule.sensor_line), message, memory.id)
+        for key, message, _ in foreign_keys(sensor)
+    ]
+    return rule, [*problems, *idle]

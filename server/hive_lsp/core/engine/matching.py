@@ -1,15 +1,13 @@
 """Runs sensors on a text. Either matcher can hang or crash, so the product calls this only inside a worker."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
-from hive_lsp.core.engine.ast_match import match_ast, parsed
-from hive_lsp.core.engine.ast_rules import grammar_of
-from hive_lsp.core.engine.hit import Failure, Hit, Job, Probe, Result
-from hive_lsp.core.engine.regex_match import Source, match_regex
+from hive_lsp.core.engine.ast_match import parsed
+from hive_lsp.core.engine.hit import Failure, Hit, Job, Result
+from hive_lsp.core.engine.kinds import KINDS, text_kind_of
+from hive_lsp.core.engine.kinds.base import TextKind
+from hive_lsp.core.engine.regex_match import source_of
 from hive_lsp.core.memory.model import Sensor
-
-source_of = lru_cache(maxsize=1)(Source)
 
 
 def prepare(path: str, text: str, language: str) -> None:
@@ -27,22 +25,17 @@ def match_job(
     job: Job, starting: Callable[[int], None] = lambda _: None, *, combine: bool = True
 ) -> Iterator[tuple[int, Result]]:
     """Each probe's index and result. `starting` is told which probe runs next, so that a crash can be blamed."""
-    by_language: dict[str, dict[int, Probe]] = {}
-    for index, probe in enumerate(job.probes):
-        if probe.language:
-            by_language.setdefault(probe.language, {})[index] = probe
-        else:
-            source = source_of(job.path, job.text)
-            starting(index)
-            yield index, match_regex(probe, source)
-    for language, probes in by_language.items():
-        yield from match_ast(probes, job.text, language, starting, combine=combine)
+    for name, kind in KINDS.items():
+        if probes := {index: probe for index, probe in enumerate(job.probes) if probe.sensor.kind == name}:
+            assert isinstance(kind, TextKind)
+            yield from kind.match(probes, job, starting, combine=combine)
 
 
 def find_hits(sensor: Sensor, path: str, text: str) -> list[Hit]:
     """One sensor on one normalised text, with no shortcut and no regard to its scope."""
-    language = grammar_of(sensor, path) if sensor.kind == "ast" else None
-    if sensor.is_command or (sensor.kind == "ast" and not language):
+    kind = text_kind_of(sensor)
+    probe = kind.probe(sensor, path) if kind else None
+    if not probe:
         return []
-    [(_, result)] = match_job(Job(path, text, [Probe(sensor, language)]), combine=False)
+    [(_, result)] = match_job(Job(path, text, [probe]), combine=False)
     return [] if isinstance(result, Failure) else result

@@ -5,6 +5,7 @@ from functools import cache
 
 from hive_lsp.core.engine.change import Diff
 from hive_lsp.core.engine.hit import Result
+from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.pairing import LineMap, Site, identity_of, pair_by, pair_in_file, sites_of
 from hive_lsp.core.engine.scanner import AFTER, Scanner
 
@@ -17,9 +18,9 @@ def sites_in(scanner: Scanner, files: Mapping[str, str], results: Mapping[str, M
     for path, by_rule in results.items():
         lines = files[path].split("\n") if by_rule else []
         for index, hits in by_rule.items():
-            sensor = scanner.rules[index].sensor
-            if isinstance(hits, list) and sensor:
-                sites.setdefault(index, {})[path] = sites_of(path, hits, lines, whole_lines=sensor.kind == "regex")
+            kind = text_kind_of(scanner.rules[index].sensor)
+            if isinstance(hits, list) and kind:
+                sites.setdefault(index, {})[path] = sites_of(path, hits, lines, whole_lines=kind.is_line_based)
     return sites
 
 

@@ -60,6 +60,9 @@ class Source(Lines):
         return sorted(found)
 
 
+source_of = lru_cache(maxsize=1)(Source)
+
+
 def match_regex(probe: Probe, source: Source) -> Result:
     sensor = probe.sensor
     found = list(islice(_matches(probe, source), MAX_HITS + 1))

@@ -1,10 +1,12 @@
 """The verdict on a change."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hive_lsp.core.engine.rule import Rule
-from hive_lsp.core.memory.model import Problem
+from hive_lsp.core.memory.model import Problem, Severity
 from hive_lsp.core.memory.span import Span
+
+FindingState = Literal["introduced", "existing", "waived"]
 
 
 class Policy(NamedTuple):
@@ -23,8 +25,8 @@ class Finding(NamedTuple):
     rule: Rule
     path: str
     span: Span
-    severity: str  # block, warn or review
-    state: str  # introduced, existing or waived
+    severity: Severity
+    state: FindingState
     message: str
     fix: str | None = None  # the text to put in place of the span
     source: str = ""  # the lines that the span lies on

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from hive_lsp.core.engine.ast_rules import grammar_of
 from hive_lsp.core.engine.hit import Job, Probe, Result
+from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.prefilter import Prefilter
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_scanned
@@ -22,18 +22,15 @@ class Scan(NamedTuple):
 
 def probe_for(rule: Rule, path: str) -> Probe | None:
     """None where the rule's sensor is not one that reads this kind of file."""
-    sensor = rule.sensor
-    if sensor is None or sensor.is_command:
-        return None
-    language = grammar_of(sensor, path) if sensor.kind == "ast" else None
-    return Probe(sensor, language, rule.match_need) if language or sensor.kind == "regex" else None
+    kind = text_kind_of(rule.sensor)
+    return kind.probe(rule.sensor, path, rule.match_need) if kind and rule.sensor else None
 
 
 class Scanner:
     """Results are keyed by the rule's index in `rules`. A file is scanned again only when its text differs."""
 
     def __init__(self, rules: Sequence[Rule], run: Runner) -> None:
-        self.rules = [rule for rule in rules if rule.sensor and not rule.sensor.is_command]
+        self.rules = [rule for rule in rules if text_kind_of(rule.sensor)]
         self._run = run
         self._prefilter = Prefilter([rule.file_need for rule in self.rules])
         self._scans: dict[tuple[str, int], Scan] = {}

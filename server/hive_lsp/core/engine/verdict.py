@@ -8,7 +8,7 @@ from hive_lsp.core.engine.change import MAX_SOURCE_SIZE, Change
 from hive_lsp.core.engine.hit import Failure
 from hive_lsp.core.engine.origins import sites_in, trace
 from hive_lsp.core.engine.pairing import Site
-from hive_lsp.core.engine.report import Finding, Notice, Report, Waiver
+from hive_lsp.core.engine.report import Finding, FindingState, Notice, Report, Waiver
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import Scanner, probe_for
 from hive_lsp.core.engine.scope import is_scanned
@@ -46,7 +46,7 @@ def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = No
         if comment := waiver_at(rule, site, files):
             earlier = (waiver_at(rule, old, diff.before) for diff, old in olds)
             waiver = Waiver(comment.reason, comment.line, new=not any(earlier))
-        state = "waived" if waiver else "existing" if olds else "introduced"
+        state: FindingState = "waived" if waiver else "existing" if olds else "introduced"
         source = "\n".join(lines(site.path)[span.line - 1 : span.end_line])
         message = site.hit.message or rule.sensor.message
         return Finding(rule, site.path, span, rule.sensor.severity, state, message, site.hit.fix, source, waiver)

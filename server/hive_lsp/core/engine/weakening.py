@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from hive_lsp.core.engine.kinds import matcher_of, weakened_key
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scope import Scope, is_glob, matches, matches_any, witnesses
-from hive_lsp.core.memory.model import Sensor
-
-_MATCHER_KEYS = ("kind", "pattern", "rule", "flags", "absent", "language", "constraints", "utils", "command")
 
 
 class Files(NamedTuple):
@@ -25,10 +23,6 @@ class Weakened(NamedTuple):
     earlier: Rule  # as it is to be applied too
     change: str
     by_config: bool = False
-
-
-def matcher_of(sensor: Sensor | None) -> list[Any]:
-    return [getattr(sensor, key) for key in _MATCHER_KEYS] if sensor else []
 
 
 class Successors:
@@ -77,12 +71,8 @@ def _sensor_change(old: Rule, new: Rule, after_files: Files) -> str | None:
         return f"set to expire on {new.expires_on[:10]}"
     if not new.blocks:
         return f"demoted to {new.sensor.severity}"
-    for key in _MATCHER_KEYS:
-        # Without its `absent` a sensor can only refuse more.
-        if getattr(old.sensor, key) != getattr(new.sensor, key) and (key != "absent" or new.sensor.absent):
-            return f"`{key}` altered"
-    if old.sensor.is_command and (new.sensor.timeout_ms or 120_000) < (old.sensor.timeout_ms or 120_000):
-        return "`timeout_ms` shortened"
+    if altered := weakened_key(old.sensor, new.sensor):
+        return altered
     lost = lost_entry(old.scope, new.scope, after_files)
     return None if lost is None else f"scope narrowed: {lost or 'everything'} is no longer covered in full"
 

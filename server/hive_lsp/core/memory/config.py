@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from hive_lsp.core.memory import layout
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.core.memory.spelling import did_you_mean
 
-_POLICY = ("warn", "block")
+Strictness = Literal["warn", "block"]
+_POLICY = get_args(Strictness)
 # A type, the allowed words, or a table. `*` stands for any name.
 SCHEMA: dict[str, Any] = {
     "exclude": list,
@@ -34,8 +35,8 @@ _EXPECTED = {list: "a list of strings", bool: "true or false", int: "a whole num
 
 class Gate(NamedTuple):
     run_commands: bool = False
-    unrunnable: str = "warn"
-    weakening: str = "warn"
+    unrunnable: Strictness = "warn"
+    weakening: Strictness = "warn"
 
 
 class Config(NamedTuple):

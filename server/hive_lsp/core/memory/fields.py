@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from hive_lsp.core.memory.front_matter import Plain
 
 _TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off")
 # ast-grep's keys that take a number or a boolean. Everything else in a rule is text.
 _NUMBER_KEYS = ("nthChild", "position", "line", "column", "startChar", "endChar")
+
+Word = TypeVar("Word", bound=str)
 
 
 class Fields:
@@ -44,12 +46,12 @@ class Fields:
             return tuple(filter(None, (item.strip() for item in value.split(","))))
         return tuple(item.strip() for item in self.texts(key))
 
-    def choice(self, key: str, allowed: tuple[str, ...]) -> str | None:
+    def choice(self, key: str, allowed: tuple[Word, ...]) -> Word | None:
         value = self.word(key)
-        if value is None or value.lower() in allowed:
-            return value and value.lower()
-        self._wrong(key, f"one of {', '.join(allowed)}, not `{value}`")
-        return None
+        chosen = next((word for word in allowed if word == (value or "").lower()), None)
+        if value and not chosen:
+            self._wrong(key, f"one of {', '.join(allowed)}, not `{value}`")
+        return chosen
 
     def flag(self, key: str) -> bool:
         value = (self.word(key) or "false").lower()

@@ -5,17 +5,21 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hive_lsp.core.memory import dates, front_matter
-from hive_lsp.core.memory.model import Activation, Anchor, Memory, Sensor
+from hive_lsp.core.memory.model import Activation, Anchor, Memory
 from hive_lsp.core.memory.reader import KEYS
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.core.memory.writer import REMOVE
 
-_OURS = ("exclude", "constraints", "utils", "transform", "fix", "examples_bad", "examples_good")
+# The sensor's keys that Hivelore reads. It ignores the others.
+_SENSOR_KEYS = (
+    *("kind", "severity", "message", "paths", "pattern", "flags", "absent", "rule", "language", "command"),
+    *("timeout_ms", "incident", "red_proven", "autogen", "last_fired", "promoted_at"),
+)
 _KEYS = (
     *(key for key in KEYS if key != "created_at"),
     *(f"anchor.{key}" for key in Anchor._fields),
     *(f"activation.{key}" for key in Activation._fields),
-    *(f"sensor.{key}" for key in Sensor._fields if key not in _OURS),
+    *(f"sensor.{key}" for key in _SENSOR_KEYS),
 )
 _CHOICES = ("type", "scope", "status", "validated_by", "sensor.kind", "sensor.severity")
 _MAY_BE_NULL = ("expires_when", "verified_at", "stale_reason", "last_read_at", "validated_by", "sensor.last_fired")
@@ -31,7 +35,11 @@ def conforming_changes(memory: Memory, text: str, now: str) -> dict[str, Any]:
     """Dotted keys to set in `text`, which is the file of `memory`. None of them changes what we read from it."""
     typed = front_matter.read_yaml(front_matter.split(normalise(text)).front, 1)[0] or {}
     changes = dict(_loose_values(memory, typed))
-    required = ["id", "type", *["module"] * (memory.scope == "module"), *["sensor.message"] * bool(memory.sensor)]
+    required = ["id", "type"]
+    if memory.scope == "module":
+        required.append("module")
+    if memory.sensor:
+        required.append("sensor.message")
     changes |= {
         key: meant for key in required if _typed(typed, key) in (_ABSENT, None, "") if (meant := _read(memory, key))
     }

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
+
+SensorKind = Literal["regex", "ast", "shell", "test"]  # each has an entry in `engine.kinds`
+Severity = Literal["warn", "block", "review"]
 
 # In each list the default comes first.
 TYPES = ("gotcha", "decision", "convention", "architecture", "attempt", "glossary", "skill", "session_recap")
 SCOPES = ("team", "personal", "module", "shared")
 STATUSES = ("draft", "proposed", "validated", "stale", "deprecated", "rejected")
-SENSOR_KINDS = ("regex", "ast", "shell", "test")
-SEVERITIES = ("warn", "block")
+SENSOR_KINDS: tuple[SensorKind, ...] = get_args(SensorKind)
+SEVERITIES: tuple[Severity, ...] = ("warn", "block")  # those that a file may state
 VALIDATORS = ("human", "agent", "auto")
 
 RETIRED_STATUSES = ("stale", "deprecated", "rejected")
@@ -54,8 +57,10 @@ class Activation(NamedTuple):
 
 
 class Sensor(NamedTuple):
-    kind: str = "regex"
-    severity: str = "warn"
+    """What finds a lesson's mistake. A field is read by its type, and is common or one of a kind's `keys`."""
+
+    kind: SensorKind = "regex"
+    severity: Severity = "warn"
     message: str = ""
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -81,6 +86,12 @@ class Sensor(NamedTuple):
     @property
     def is_command(self) -> bool:
         return self.kind in ("shell", "test")
+
+
+COMMON_SENSOR_FIELDS = (
+    *("kind", "severity", "message", "paths", "exclude", "examples_bad", "examples_good"),
+    *("incident", "autogen", "last_fired", "promoted_at"),
+)
 
 
 class Memory(NamedTuple):

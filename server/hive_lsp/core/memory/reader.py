@@ -1,6 +1,7 @@
 """Reads a memory file into a `Memory` and its problems."""
 
 import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from hive_lsp.core.memory import dates, front_matter, layout, prose
@@ -29,7 +30,18 @@ _DERIVED = ("path", "root", "title", "body", "expires_on", "extra", "lines")
 KEYS = tuple(key for key in Memory._fields if key not in _DERIVED)
 SENSOR_KEYS = (*(key for key in Sensor._fields if not key.startswith("examples_")), "examples")
 # Without one of these the sensor would match more than its author meant, and refuse good work.
-_NARROWING_KEYS = ("kind", "paths", "exclude", "pattern", "absent", "rule", "language", "constraints", "utils")
+_NARROWING_KEYS = {*SENSOR_KEYS} - {
+    *("severity", "message", "flags", "transform", "fix", "examples", "command", "timeout_ms"),
+    *("incident", "red_proven", "autogen", "last_fired", "promoted_at"),
+}
+# How a sensor's key is read, by the type of its field.
+_READERS: dict[object, Callable[[Fields, str], Any]] = {
+    str | None: Fields.word,
+    tuple[str, ...]: Fields.words,
+    Mapping[str, Any] | None: Fields.rule,
+    int | None: Fields.number,
+    bool: Fields.flag,
+}
 # Other top-level keys are allowed, so only near misses of the ones that decide enforcement are problems.
 _ENFORCING_KEYS = ("sensor", "anchor", "status", "expires_when")
 
@@ -166,44 +178,25 @@ class _Reading:
         for key in fields.values.keys() - SENSOR_KEYS:
             meant = nearest(key, SENSOR_KEYS)
             self._unknown_key("sensor", key, meant, disables=meant in _NARROWING_KEYS)
-        sensor = Sensor(
-            kind=fields.choice("kind", SENSOR_KINDS) or SENSOR_KINDS[0],
-            severity=fields.choice("severity", SEVERITIES) or SEVERITIES[0],
-            message=self._prose(fields, "message") or title,
-            paths=fields.words("paths"),
-            exclude=fields.words("exclude"),
-            pattern=fields.text("pattern") or None,
-            flags=fields.word("flags") or "",
-            absent=fields.text("absent") or None,
-            rule=fields.rule("rule"),
-            language=fields.word("language"),
-            constraints=fields.rule("constraints"),
-            utils=fields.rule("utils"),
-            transform=fields.rule("transform"),
-            fix=fields.text("fix"),
-            examples_bad=examples.texts("bad"),
-            examples_good=examples.texts("good"),
-            command=fields.word("command"),
-            timeout_ms=fields.number("timeout_ms"),
-            incident=self._prose(fields, "incident"),
-            red_proven=fields.flag("red_proven"),
-            autogen=fields.flag("autogen"),
-            last_fired=fields.word("last_fired"),
-            promoted_at=fields.word("promoted_at"),
-        )
-        if not any(problem.disables for problem in self.problems):
-            self._check_complete(sensor)
+        special: dict[str, Any] = {
+            "kind": fields.choice("kind", SENSOR_KINDS) or SENSOR_KINDS[0],
+            "severity": fields.choice("severity", SEVERITIES) or SEVERITIES[0],
+            "message": self._prose(fields, "message") or title,
+            "incident": self._prose(fields, "incident"),
+            "flags": fields.word("flags") or "",
+            "examples_bad": examples.texts("bad"),
+            "examples_good": examples.texts("good"),
+            # Space at either end of these means something.
+            "pattern": fields.text("pattern") or None,
+            "absent": fields.text("absent") or None,
+            "fix": fields.text("fix"),
+        }
+        types = Sensor.__annotations__
+        sensor = Sensor(**special, **{key: _READERS[types[key]](fields, key) for key in types if key not in special})
+        self._check_escapes(sensor)
         return sensor
 
-    def _check_complete(self, sensor: Sensor) -> None:
-        if sensor.is_command and not sensor.command:
-            self._unusable("sensor", f"a {sensor.kind} sensor needs a `command`")
-        elif sensor.kind == "ast" and not (sensor.pattern or sensor.rule):
-            self._unusable("sensor", "an ast sensor needs a `pattern` or a `rule`")
-        elif sensor.kind == "regex" and sensor.rule:
-            self._unusable("sensor.rule", "`rule` needs `kind: ast`")
-        elif sensor.kind == "regex" and not sensor.pattern:
-            self._unusable("sensor", "a regex sensor needs a `pattern`; a `command` needs `kind: shell` or `test`")
+    def _check_escapes(self, sensor: Sensor) -> None:
         for key, pattern in (("pattern", sensor.pattern), ("absent", sensor.absent)):
             if pattern and re.search("[\b\a\x1b]", pattern):
                 self._unusable(

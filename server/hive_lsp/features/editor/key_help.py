@@ -2,6 +2,8 @@
 
 import re
 
+from hive_lsp.core.engine.kinds import KINDS
+
 KEY_HELP = {
     "": {
         "type": "What kind of lesson this is",
@@ -35,24 +37,15 @@ KEY_HELP = {
         "always": "In every briefing",
     },
     "sensor": {
-        "kind": "regex, ast, or a command: shell, test",
-        "pattern": "What to find. Write a regex in single quotes",
+        "kind": f"How it finds the mistake: {', '.join(KINDS)}",
         "severity": "warn, or block to refuse a commit that introduces a match",
         "message": "What a finding says; by default the title",
-        "absent": "What excuses a match",
-        "fix": "The text to put in place of the match",
         "examples": "Snippets that it must match, and must not",
         "paths": "Where it runs; by default the anchor's paths",
         "exclude": "Where it does not run",
-        "flags": "For a regex: i, s, u",
-        "language": "For an ast sensor; by default each file's own",
-        "rule": "An ast-grep rule",
-        "constraints": "ast-grep rules that metavariables must meet",
-        "utils": "Named ast-grep rules, for `matches`",
-        "transform": "ast-grep's derived metavariables, for `fix`",
-        "command": "For shell and test: a non-zero exit is a finding",
-        "timeout_ms": "How long the command may run",
         "incident": "The incident that it guards against",
+        # Of the kinds that share a key, the first describes it.
+        **{name: key.help for kind in reversed(list(KINDS.values())) for name, key in kind.keys.items()},
     },
     "sensor.examples": {"bad": "Snippets that the sensor must match", "good": "Snippets that it must not match"},
     "sensor.rule": {

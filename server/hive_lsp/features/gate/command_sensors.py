@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
+from hive_lsp.core.engine.kinds.command import DEFAULT_TIMEOUT_MS
 from hive_lsp.core.engine.report import Finding, Notice, Report
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_scanned
@@ -20,7 +21,6 @@ from hive_lsp.repo.scratch import scratch_checkout
 from hive_lsp.repo.store import load_rulebook
 from hive_lsp.repo.trees import Commit, Index, Overlay, Tree
 
-DEFAULT_TIMEOUT_MS = 120_000
 # Set for a command, so that one which runs `hive-lsp check` does not start itself again.
 _NESTED = "HIVE_LSP_COMMAND_SENSOR"
 

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
 from hive_lsp.core.engine.change import Change
+from hive_lsp.core.engine.kinds import matcher_of
 from hive_lsp.core.engine.report import Policy, Weakening
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scope import Scope
-from hive_lsp.core.engine.weakening import Files, Successors, Weakened, lost_entry, matcher_of, weakened
+from hive_lsp.core.engine.weakening import Files, Successors, Weakened, lost_entry, weakened
 from hive_lsp.core.memory.layout import is_config_file
 from hive_lsp.repo.comparisons import Comparison, commits
 from hive_lsp.repo.git import git_answer, git_text

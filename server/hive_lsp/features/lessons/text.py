@@ -1,8 +1,8 @@
 """Memories and sensors as text for a terminal."""
 
-import json
 from collections.abc import Sequence
 
+from hive_lsp.core.engine.kinds import kind_of
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.text.terminal import one_line, paint, safe
 
@@ -35,9 +35,7 @@ def _force(memory: Memory) -> str:
 
 def matcher_text(sensor: Sensor) -> str:
     """What the sensor looks for, or runs."""
-    rule = json.dumps(sensor.rule, ensure_ascii=False) if sensor.rule else None
-    what = sensor.command if sensor.is_command else " ".join(filter(None, [sensor.pattern, rule]))
-    return f"{what}{f' without {sensor.absent}' if sensor.absent else ''}"
+    return kind_of(sensor).describe(sensor)
 
 
 def memory_page(memory: Memory, colour: bool) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hive_lsp.core.engine.weakening import matcher_of
+from hive_lsp.core.engine.kinds import matcher_of
 from hive_lsp.core.memory import front_matter
-from hive_lsp.core.memory.fields import typed_rule
+from hive_lsp.core.memory.fields import Word, typed_rule
 from hive_lsp.core.memory.model import SENSOR_KINDS, SEVERITIES, Memory, Sensor
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.core.memory.writer import REMOVE, sensor_fields
@@ -120,7 +120,7 @@ def promote(
             raise UserError(f"{memory.id} has no sensor; give it one with `hive-lsp sensors propose`")
         if severity == "warn":
             saved = revise(repo, actor, memory, {"sensor.severity": severity})
-            return Arming(saved.memory, memory.sensor._replace(severity=severity), True, Proof(), saved.notes)
+            return Arming(saved.memory, memory.sensor._replace(severity="warn"), True, Proof(), saved.notes)
     proposal = Proposal(severity=severity, accept_existing=accept_existing, red_ref=red_ref)
     return propose(repo, actor, memory.path, proposal, progress)
 
@@ -137,8 +137,8 @@ def sensor_for(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
         changes["rule"] = _rule(proposal.rule)
     sensor = sensor._replace(**changes)
     sensor = sensor._replace(
-        kind=(proposal.kind or sensor.kind).lower(),
-        severity=(proposal.severity or sensor.severity).lower(),
+        kind=_choice("kind", proposal.kind or sensor.kind, SENSOR_KINDS),
+        severity=_choice("severity", proposal.severity or sensor.severity, SEVERITIES),
         message=sensor.message.strip() or memory.title,
         examples_bad=_merged(sensor.examples_bad, proposal.bad_examples, proposal.good_examples),
         examples_good=_merged(sensor.examples_good, proposal.good_examples, proposal.bad_examples),
@@ -187,10 +187,13 @@ def _rule(given: Mapping[str, Any] | str) -> Mapping[str, Any]:
     return rule["rule"] if list(rule) == ["rule"] and isinstance(rule["rule"], Mapping) else rule
 
 
+def _choice(key: str, given: str, allowed: tuple[Word, ...]) -> Word:
+    if chosen := next((word for word in allowed if word == given.lower()), None):
+        return chosen
+    raise UserError(f"`{key}` must be one of {', '.join(allowed)}, not `{given}`")
+
+
 def _check(sensor: Sensor, proposal: Proposal, memory: Memory) -> None:
-    for key, value, allowed in (("kind", sensor.kind, SENSOR_KINDS), ("severity", sensor.severity, SEVERITIES)):
-        if value not in allowed:
-            raise UserError(f"`{key}` must be one of {', '.join(allowed)}, not `{value}`")
     foreign = _NOT_FOR_COMMANDS if sensor.is_command else ("command", "red_ref", "timeout_ms")
     if misplaced := next((key for key in foreign if getattr(proposal, key)), None):
         option = misplaced.removesuffix("_ms").replace("examples", "example").replace("_", "-")

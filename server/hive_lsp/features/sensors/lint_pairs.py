@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.ast_rules import languages_in_scope
 from hive_lsp.core.engine.hit import Job, Probe
+from hive_lsp.core.engine.kinds import matcher_of
 from hive_lsp.core.engine.prefilter import Prefilter
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import Scope, scope_of, witnesses
-from hive_lsp.core.engine.weakening import matcher_of
 from hive_lsp.core.memory import prose, similarity, stated_code
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.syntax.languages import EXTENSIONS, language_named, language_of

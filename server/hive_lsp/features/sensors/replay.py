@@ -102,8 +102,9 @@ def _judged(repo: Repo, rules: Sequence[Rule], past: Past) -> Past:
         if rule.sensor and rule.sensor.is_command and (touched := files_in_scope(rule, sorted(change.paths))):
             outcome = run_at(repo, rule, past.commit)
             if not (objection := not_red(repo, past.commit, outcome)):
-                place = (touched[0], Span(1, 1, 1, 1), rule.sensor.severity, "introduced")
-                findings.append(Finding(rule, *place, rule.sensor.message, output=outcome.tail()))
+                severity, message = rule.sensor.severity, rule.sensor.message
+                finding = Finding(rule, touched[0], Span(1, 1, 1, 1), severity, "introduced", message)
+                findings.append(finding._replace(output=outcome.tail()))
             elif outcome.code != 0:
                 problems.append(Problem(rule.path, rule.sensor_line, objection.reason, rule.id))
     return past._replace(findings=tuple(findings), problems=tuple(problems))

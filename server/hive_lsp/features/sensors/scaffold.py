@@ -17,7 +17,7 @@ from hive_lsp.core.syntax.test_files import is_test_file
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.lookup import find_memory
 from hive_lsp.features.sensors.packages import Package, is_written_for, node_runner_of, owner_of, python_of, text_of
-from hive_lsp.features.sensors.scaffold_text import FRAMEWORKS, STYLES, Template, scaffold_text
+from hive_lsp.features.sensors.scaffold_text import FRAMEWORKS, STYLES, ScaffoldFacts, scaffold_text
 from hive_lsp.repo import comparisons, disk
 from hive_lsp.repo.git import Repo, commit_id, commit_named
 from hive_lsp.repo.trees import WorkTree
@@ -160,7 +160,7 @@ def _pending_test(
         f"Lesson {memory.id}: {memory.title}",
     ]
     notes += [why and f"Why: {why}", instead and f"Instead: {instead}", about]
-    template = Template(
+    template = ScaffoldFacts(
         package.framework, request.style, memory.title, tuple(filter(None, notes)), subject.symbol or "SUBJECT", ""
     )._replace(reference=request.reference or "")
     below = posixpath.relpath(f"/{path}", f"/{package.folder}")
@@ -210,7 +210,7 @@ def _go_package(repo: Repo, folder: str) -> str:
     return next((match[1] for match in found if match), re.sub(r"\W", "", posixpath.basename(folder)) or "main")
 
 
-def _for_node(repo: Repo, template: Template, package: Package, subject: str, path: str) -> Template:
+def _for_node(repo: Repo, template: ScaffoldFacts, package: Package, subject: str, path: str) -> ScaffoldFacts:
     module = posixpath.relpath(f"/{subject}", f"/{posixpath.dirname(path)}")
     module = re.sub(r"\.tsx?$", "", module if module.startswith("..") else f"./{module}")
     is_module = re.search(r'"type"\s*:\s*"module"', text_of(repo, f"{package.folder}package.json"))

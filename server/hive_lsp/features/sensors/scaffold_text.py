@@ -68,7 +68,7 @@ for _, value := range []int{{INPUT}} {{
 }
 
 
-class Template(NamedTuple):
+class ScaffoldFacts(NamedTuple):
     framework: str
     style: str
     name: str  # of the test, as the framework wants it
@@ -80,7 +80,7 @@ class Template(NamedTuple):
     imports_runner: bool = False  # its `test` and `expect` are not globals
 
 
-def scaffold_text(template: Template) -> str:
+def scaffold_text(template: ScaffoldFacts) -> str:
     mark = "#" if template.framework == "pytest" else "//"
     paragraphs = (
         textwrap.wrap(one_line(note), 100, break_long_words=False, break_on_hyphens=False) for note in template.notes
@@ -94,17 +94,17 @@ def _commented(code: str, mark: str, indent: str = "") -> str:
     return "\n".join(f"{indent}{mark} {line}".rstrip() for line in code.split("\n"))
 
 
-def _body(bodies: dict[str, str], template: Template) -> str:
+def _body(bodies: dict[str, str], template: ScaffoldFacts) -> str:
     names = {key: one_line(getattr(template, key)) for key in ("subject", "module", "reference")}
     return bodies[template.style].format(imported=names["subject"].partition(".")[0], **names)
 
 
-def _pytest(template: Template) -> str:
+def _pytest(template: ScaffoldFacts) -> str:
     body = _commented(_body(_PYTEST, template), "#", "    ")
     return f'import pytest\n\n\ndef {template.name}():\n    pytest.skip("{_PENDING}")\n{body}'
 
 
-def _javascript(template: Template) -> str:
+def _javascript(template: ScaffoldFacts) -> str:
     wanted = [(f"{{ {one_line(template.subject).partition('.')[0]} }}", template.module)]
     wanted += [("fc", "fast-check")] * (template.style == "property")
     wanted += [("reference", template.reference)] * (template.style == "differential")
@@ -122,7 +122,7 @@ def _javascript(template: Template) -> str:
     return f"{opening}test.todo({title}); // {_PENDING}\n\n{_commented(code, '//')}"
 
 
-def _go(template: Template) -> str:
+def _go(template: ScaffoldFacts) -> str:
     extra = {"property": '"testing/quick"', "differential": f"reference {json.dumps(template.reference)}"}
     imports = "\n".join(['\t"testing"', *([f"\t// {extra[template.style]}"] if template.style in extra else [])])
     body = _commented(_body(_GO, template), "//", "\t")

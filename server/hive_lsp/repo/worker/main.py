@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from hive_lsp.core.engine.hit import Job, Probe, result_record
+from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import forget, match_job, prepare
 from hive_lsp.core.memory.model import Sensor
 
@@ -75,8 +76,6 @@ def _match(path: str, text: str, probes: list[Any], deadlines: list[float], comb
 
 
 def _validate(sensors: list[Any], seconds: float) -> None:
-    from hive_lsp.core.engine.validation import find_fault
-
     for index, sensor in enumerate(sensors):
         _start(index, seconds)
         fault = find_fault(Sensor(*sensor))

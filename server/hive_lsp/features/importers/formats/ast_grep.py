@@ -16,7 +16,7 @@ from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile,
 
 CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
 _CONFIG_KEYS = ("ruleDirs", "testConfigs", "utilDirs", "customLanguages", "languageGlobs", "languageInjections")
-_SEVERITIES = {"error": "block", "warning": "warn", "info": "warn", "hint": "warn", "off": ""}
+_SEVERITIES = ("error", "warning", "info", "hint", "off")
 
 
 class RuleProject(NamedTuple):
@@ -116,7 +116,7 @@ def _sensor(rule: Value, project: RuleProject, shared: Mapping[str, Value], case
     utils, constraints = _with_shared_utils(rule, shared)
     return Sensor(
         kind="ast",
-        severity=_SEVERITIES[severity],
+        severity="block" if severity == "error" else "warn",
         message=rule.at("message").text(),
         paths=tuple(project.folder + glob for glob in include),
         exclude=tuple(project.folder + glob for glob in (*globs_of(rule.at("ignores")), *exclude, *hidden)),

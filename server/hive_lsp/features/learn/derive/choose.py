@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from hive_lsp.core.engine.hit import Hit
+from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import find_hits
-from hive_lsp.core.engine.validation import find_fault
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.languages import language_of

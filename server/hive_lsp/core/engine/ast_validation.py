@@ -1,15 +1,13 @@
-"""Finds why a sensor cannot run as written. It compiles patterns, so it too belongs inside a worker."""
+"""Finds why an ast sensor cannot run as written. It compiles patterns, so it belongs inside a worker."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ast_grep_py import SgRoot
-from regress import RegressError
 
 from hive_lsp.core.engine.ast_fix import METAVARIABLE
 from hive_lsp.core.engine.ast_rules import config_of, languages_in_scope, rule_of
-from hive_lsp.core.engine.regex_match import FLAGS, compile_regex
+from hive_lsp.core.engine.regex_validation import regex_fault
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.spelling import did_you_mean
@@ -22,30 +20,7 @@ _RULE_KEYS = ("pattern", "kind", "regex", "nthChild", "range", "matches", "field
 _LENIENT = ("bash", "html", "yaml", "markdown")
 
 
-def find_fault(sensor: Sensor) -> Fault | None:
-    if unknown := sorted(set(sensor.flags) - set(FLAGS)):
-        return Fault("flags", f"unknown regex flag `{unknown[0]}`; the useful ones are i, s and u")
-    if sensor.kind == "ast":
-        return _ast_fault(sensor)
-    if sensor.kind == "regex":
-        return _regex_fault("pattern", sensor.pattern, sensor.flags) or _regex_fault(
-            "absent", sensor.absent, sensor.flags
-        )
-    return None
-
-
-def _regex_fault(key: str, pattern: str | None, flags: str) -> Fault | None:
-    try:
-        compile_regex(pattern or "", flags)
-    except RegressError as error:
-        hint = "; write `flags: i`, not (?i)" if "(?i)" in (pattern or "") else ""
-        return Fault(key, f"`{key}` is not a valid JavaScript regular expression: {error}{hint}")
-    if posix := re.search(r"(?<!\\)\[\^?\[:[a-z]+:\]", pattern or ""):
-        return Fault(key, f"JavaScript has no POSIX classes such as `{posix[0]}]`; write \\s, \\d, \\w or a range")
-    return None
-
-
-def _ast_fault(sensor: Sensor) -> Fault | None:
+def ast_fault(sensor: Sensor) -> Fault | None:
     key = "rule" if sensor.rule else "pattern"
     stated = language_named(sensor.language or "")
     if sensor.language and not stated:
@@ -95,7 +70,7 @@ def _compile_error(config: Any, language: str) -> str | None:
 
 
 def _absent_fault(sensor: Sensor, language: str) -> Fault | None:
-    fault = _regex_fault("absent", sensor.absent, sensor.flags)
+    fault = regex_fault("absent", sensor.absent, sensor.flags)
     is_code = _balanced(sensor.absent or "") and not _compile_error({"rule": {"pattern": sensor.absent}}, language)
     return Fault("absent", f"{fault.message}; nor is it a valid pattern") if fault and not is_code else None
 

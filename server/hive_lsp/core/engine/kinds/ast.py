@@ -1,0 +1,66 @@
+"""`kind: ast` finds an ast-grep pattern or rule in a file's syntax tree."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import ClassVar
+
+from hive_lsp.core.engine.ast_rules import grammar_of, rule_of
+from hive_lsp.core.engine.hit import Job, Probe, Result
+from hive_lsp.core.engine.kinds.base import Key, TextKind, never, set_or_altered
+from hive_lsp.core.engine.prefilter import RequiredLiterals
+from hive_lsp.core.engine.rule import Fault
+from hive_lsp.core.memory.model import Sensor
+
+
+class AstKind(TextKind):
+    keys: ClassVar = {
+        "pattern": Key("Code, with $A and $$$ARGS as holes"),
+        "rule": Key("An ast-grep rule"),
+        "flags": Key("For a regex under `absent`: i, s, u"),
+        "absent": Key("What excuses a match", set_or_altered),
+        "language": Key("For an ast sensor; by default each file's own"),
+        "constraints": Key("ast-grep rules that metavariables must meet"),
+        "utils": Key("Named ast-grep rules, for `matches`"),
+        "transform": Key("ast-grep's derived metavariables, for `fix`", never),
+        "fix": Key("The text to put in place of the match", never),
+    }
+    is_line_based = False
+
+    def missing(self, sensor: Sensor) -> Fault | None:
+        if sensor.pattern or sensor.rule:
+            return None
+        return Fault("pattern", "an ast sensor needs a `pattern` or a `rule`")
+
+    def fault(self, sensor: Sensor) -> Fault | None:
+        from hive_lsp.core.engine.ast_validation import ast_fault
+        from hive_lsp.core.engine.regex_validation import flags_fault
+
+        return flags_fault(sensor.flags) or ast_fault(sensor)
+
+    def describe(self, sensor: Sensor) -> str:
+        import json
+
+        rule = json.dumps(sensor.rule, ensure_ascii=False) if sensor.rule else None
+        excuse = f"without {sensor.absent}" if sensor.absent else None
+        return " ".join(filter(None, [sensor.pattern, rule, excuse]))
+
+    def required_literals(self, sensor: Sensor) -> tuple[RequiredLiterals, RequiredLiterals]:
+        from hive_lsp.core.engine.ast_literals import ast_need
+
+        rule, utils = rule_of(sensor), sensor.utils or {}
+        return ast_need(rule, utils, within_node=False), ast_need(rule, utils, within_node=True)
+
+    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None) -> Probe | None:
+        language = grammar_of(sensor, path)
+        return Probe(sensor, language, need) if language else None
+
+    def match(
+        self, probes: Mapping[int, Probe], job: Job, starting: Callable[[int], None], *, combine: bool
+    ) -> Iterator[tuple[int, Result]]:
+        from hive_lsp.core.engine.ast_match import match_ast
+
+        by_language: dict[str, dict[int, Probe]] = {}
+        for index, probe in probes.items():
+            assert probe.language
+            by_language.setdefault(probe.language, {})[index] = probe
+        for language, in_language in by_language.items():
+            yield from match_ast(in_language, job.text, language, starting, combine=combine)
