@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import definitions, enclosing, resolve
 from hive_lsp.core.syntax.fingerprint import fingerprint
-from hive_lsp.core.syntax.grammars import EXTENSIONS
+from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.core.syntax.uses import identifier_at, refers_to
 
 # A file, and all that it defines.
@@ -229,7 +229,7 @@ def test_any_edit_leaves_every_name_inside_its_definition(path, start, removed, 
 
 
 def test_every_grammar_has_an_outline_above():
-    assert len(OUTLINES) == len(EXTENSIONS)
+    assert len(OUTLINES) == sum(bool(language.grammar) for language in LANGUAGES.values())
 
 
 def test_a_long_line_with_many_definitions():

@@ -4,22 +4,9 @@ import re
 from typing import Any
 
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.core.syntax.languages import extension_of, language_named, language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_named, language_of
 
-_FAMILIES = ({"javascript", "typescript", "tsx"}, {"c", "cpp"})
 _NOT_CODE = {"txt", "rst", "adoc", "mdx", "toml", "ini", "cfg", "lock", "csv", "tsv", "log", "svg", "xml", "map"}
-_CALL = r"(?s)[\w$.]+\(.*\)"
-_CATCH = (r"(?s)catch\b.*\}", "try {} %s", "catch_clause")
-# Alone, these read as something else (in Go `f(x)` is a conversion, in Python `a=b` an assignment) and never match.
-# For each language: the pattern's shape, the code to put around it, and the kind of node that it is there.
-_CONTEXTS = {
-    "go": (_CALL, "func _() { _ = %s }", "call_expression"),
-    **dict.fromkeys(("c", "cpp"), (_CALL, "void _() { _ = %s; }", "call_expression")),
-    **dict.fromkeys(("java", "csharp", "javascript", "typescript", "tsx"), _CATCH),
-    "python": (r"[a-z_]+=[\w$.]+", "_(%s)", "keyword_argument"),
-}
-# These have the form of a metavariable, and would match any code.
-_SUPERGLOBAL = r"\$(_(?:GET|POST|REQUEST|COOKIE|SESSION|SERVER|FILES|ENV))\b"
 
 
 def grammar_of(sensor: Sensor, path: str) -> str | None:
@@ -28,9 +15,10 @@ def grammar_of(sensor: Sensor, path: str) -> str | None:
     stated = language_named(sensor.language) if sensor.language else None
     if not stated or stated == own:
         return own
-    if any({own, stated} <= family for family in _FAMILIES):
-        # Only these two read all of their family's syntax.
-        return own if own in ("tsx", "cpp") or stated == "javascript" else stated
+    if own and stated in LANGUAGES[own].also_reads:
+        return own
+    if own in LANGUAGES[stated].also_reads:
+        return stated
     extension = extension_of(path)
     named = bool(extension) and any(extension in _extensions_in(entry) for entry in sensor.paths)
     return stated if named or (own is None and extension not in _NOT_CODE) else None
@@ -54,11 +42,12 @@ def rule_of(sensor: Sensor) -> dict[str, Any]:
 def config_of(sensor: Sensor, language: str) -> dict[str, Any]:
     extras = {"constraints": sensor.constraints, "utils": sensor.utils, "transform": sensor.transform}
     rule = rule_of(sensor)
-    if language in _CONTEXTS:
-        rule = _in_context(rule, *_CONTEXTS[language])
-    if language == "php" and sensor.pattern and (names := re.findall(_SUPERGLOBAL, sensor.pattern)):
-        rule = rule_of(sensor._replace(pattern=re.sub(_SUPERGLOBAL, r"$PHP\1", sensor.pattern)))
-        literal = {f"PHP{name}": {"regex": rf"^\${name}$"} for name in names}
+    context, reserved = LANGUAGES[language].context, LANGUAGES[language].reserved_variables
+    if context:
+        rule = _in_context(rule, *context)
+    if reserved and sensor.pattern and (names := re.findall(reserved, sensor.pattern)):
+        rule = rule_of(sensor._replace(pattern=re.sub(reserved, r"$RESERVED\1", sensor.pattern)))
+        literal = {f"RESERVED{name}": {"regex": rf"^\${name}$"} for name in names}
         extras["constraints"] = {**(sensor.constraints or {}), **literal}
     return {"rule": rule, **{key: value for key, value in extras.items() if value}}
 

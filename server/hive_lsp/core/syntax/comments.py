@@ -2,42 +2,33 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
 
-from hive_lsp.core.syntax.languages import extension_of, language_of
+from hive_lsp.core.syntax.languages import (
+    C_BLOCK,
+    C_COMMENTS,
+    DASH_COMMENTS,
+    HASH_COMMENTS,
+    LANGUAGES,
+    MARKUP_BLOCK,
+    MARKUP_COMMENTS,
+    extension_of,
+    language_of,
+)
+from hive_lsp.core.syntax.languages import CommentStyle as CommentStyle
 
-
-class CommentStyle(NamedTuple):
-    line: tuple[str, ...] = ()
-    block: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def delimiters(self) -> tuple[str, str]:
-        """What to put before and after the text of a new comment."""
-        return (self.line[0], "") if self.line else self.block[0]
-
-
-_C_BLOCK, _MARKUP_BLOCK = ("/*", "*/"), ("<!--", "-->")
-ANY_STYLE = CommentStyle(("#", "//", "--", ";", "%"), (_C_BLOCK, _MARKUP_BLOCK, ("{#", "#}"), ("(*", "*)")))
+ANY_STYLE = CommentStyle(("#", "//", "--", ";", "%"), (C_BLOCK, MARKUP_BLOCK, ("{#", "#}"), ("(*", "*)")))
+# By extension, for the files that have no language in the registry, or other comments than their language has.
 _STYLES = {
-    CommentStyle(("#",)): "python ruby bash yaml elixir toml r pl pm ps1 mk cmake jl graphql gql conf env",
-    CommentStyle(("//",), (_C_BLOCK,)): (
-        "typescript tsx javascript go rust java c cpp csharp kotlin swift scala dart solidity json jsonc "
-        "scss less proto groovy gradle zig prisma m mm"
-    ),
-    CommentStyle(("//", "#"), (_C_BLOCK,)): "php",
-    CommentStyle(("#", "//"), (_C_BLOCK,)): "hcl",
-    CommentStyle(("#",), (_C_BLOCK,)): "nix",
-    CommentStyle(("--",), (_C_BLOCK, ("{-", "-}"))): "sql lua haskell elm",
-    CommentStyle((), (_C_BLOCK,)): "css",
-    CommentStyle((), (_MARKUP_BLOCK,)): "markdown xml svg",
-    CommentStyle(("//",), (_MARKUP_BLOCK, _C_BLOCK)): "vue svelte astro",
-    CommentStyle((), (_MARKUP_BLOCK, _C_BLOCK, ("{#", "#}"), ("//", "\n"))): "html",
+    HASH_COMMENTS: "toml r pl pm ps1 mk cmake jl graphql gql conf env",
+    C_COMMENTS: "jsonc scss less proto groovy gradle zig prisma m mm",
+    DASH_COMMENTS: "sql elm",
+    MARKUP_COMMENTS: "xml svg",
+    CommentStyle(("//",), (MARKUP_BLOCK, C_BLOCK)): "vue svelte astro",
     CommentStyle((";", "#")): "ini cfg clj cljs el lisp",
     CommentStyle(("%",)): "tex erl",
 }
-_BY_NAME = {name: style for style, names in _STYLES.items() for name in names.split()}
-_UNKNOWN_CODE = CommentStyle(("#", "//"), (_C_BLOCK,))
+_BY_EXTENSION = {name: style for style, names in _STYLES.items() for name in names.split()}
+_UNKNOWN_CODE = CommentStyle(("#", "//"), (C_BLOCK,))
 # An apostrophe after a letter or `&` is prose or a lifetime, unless the letter is a string prefix.
 # An escaped quote opens nothing, or each one in an unclosed string would be read to the end.
 _STRINGS = (
@@ -52,7 +43,8 @@ _REGEX_LITERAL = r"|(?<=[(=,]) ?/(?![*/>])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1
 
 
 def comment_style(path: str) -> CommentStyle | None:
-    return _BY_NAME.get(extension_of(path)) or _BY_NAME.get(language_of(path) or "")
+    language = language_of(path)
+    return _BY_EXTENSION.get(extension_of(path)) or (LANGUAGES[language].comments if language else None)
 
 
 @cache

@@ -4,46 +4,15 @@ from __future__ import annotations
 
 from functools import cache
 from importlib import import_module
-from posixpath import basename, splitext
 from typing import TYPE_CHECKING
+
+from hive_lsp.core.syntax.languages import LANGUAGES
+from hive_lsp.core.syntax.languages import grammar_for as grammar_for
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Tree
 
-# The names are ast-grep's.
-EXTENSIONS = {
-    "python": (".py", ".pyi", ".pyw"),
-    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
-    "typescript": (".ts", ".mts", ".cts"),
-    "tsx": (".tsx",),
-    "go": (".go",),
-    "rust": (".rs",),
-    "java": (".java",),
-    "c": (".c",),
-    # A `.h` file may hold either language, and the C++ grammar reads both.
-    "cpp": (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx", ".h", ".ipp", ".inl", ".cu", ".ino"),
-    "csharp": (".cs",),
-    "ruby": (".rb", ".rake", ".gemspec", ".ru"),
-    "php": (".php", ".phtml"),
-    "kotlin": (".kt", ".kts"),
-    "bash": (".sh", ".bash", ".bats", ".ksh", ".zsh"),
-}
-
-_BY_EXTENSION = {extension: grammar for grammar, extensions in EXTENSIONS.items() for extension in extensions}
-
 _SLOW_TO_PARSE, _PIECE = 256 * 1024, 4096  # bytes
-
-_ENTRY_POINTS = {
-    "typescript": ("typescript", "language_typescript"),
-    "tsx": ("typescript", "language_tsx"),
-    "csharp": ("c_sharp", "language"),
-    "php": ("php", "language_php"),
-}
-
-
-def grammar_for(path: str) -> str | None:
-    """The grammar that reads the file at `path`, by its extension; None when there is none."""
-    return _BY_EXTENSION.get(splitext(basename(path))[1].lower())
 
 
 @cache
@@ -51,7 +20,7 @@ def language(grammar: str) -> Language:
     """The compiled grammar, for building a `tree_sitter.Query`."""
     from tree_sitter import Language
 
-    wheel, function = _ENTRY_POINTS.get(grammar, (grammar, "language"))
+    wheel, function = LANGUAGES[grammar].grammar.split(".")
     return Language(getattr(import_module(f"tree_sitter_{wheel}"), function)())
 
 

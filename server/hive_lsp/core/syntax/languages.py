@@ -1,37 +1,241 @@
-"""The languages that ast-grep-py ships, and which files are written in them."""
+"""The registry of languages: one record for each language that ast-grep-py ships.
 
-EXTENSIONS = {
-    "python": "py py3 pyi pyw bzl bazel",
-    "typescript": "ts cts mts",
-    "tsx": "tsx",
-    "javascript": "js cjs mjs jsx",
-    "go": "go",
-    "rust": "rs",
-    "java": "java",
-    "c": "c h",
-    "cpp": "cc hpp cpp c++ hh cxx hxx cu ino",
-    "csharp": "cs",
-    "ruby": "rb rbw gemspec rake",
-    "php": "php",
-    "kotlin": "kt ktm kts",
-    "swift": "swift",
-    "scala": "scala sc sbt",
-    "dart": "dart",
-    "elixir": "ex exs",
-    "haskell": "hs",
-    "lua": "lua",
-    "solidity": "sol",
-    "nix": "nix",
-    "hcl": "hcl nomad tf tfvars",
-    "css": "css scss",
-    "json": "json",
-    "bash": "sh bash bats ksh zsh",
-    "html": "html htm xhtml",
-    "yaml": "yaml yml",
-    "markdown": "md markdown",
-}
-_BY_EXTENSION = {extension: language for language, names in EXTENSIONS.items() for extension in names.split()}
-_ALIASES = {"golang": "go", "c#": "csharp", "shell": "bash", "terraform": "hcl"}
+Every commit imports this module, so a record holds only small facts. What it takes to read a language's definitions
+and imports is in its file under `dialects/`, which is loaded when a file in that language is read.
+"""
+
+from typing import NamedTuple
+
+
+class CommentStyle(NamedTuple):
+    line: tuple[str, ...] = ()
+    block: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def delimiters(self) -> tuple[str, str]:
+        """What to put before and after the text of a new comment."""
+        return (self.line[0], "") if self.line else self.block[0]
+
+
+C_BLOCK, MARKUP_BLOCK = ("/*", "*/"), ("<!--", "-->")
+HASH_COMMENTS = CommentStyle(("#",))
+C_COMMENTS = CommentStyle(("//",), (C_BLOCK,))
+DASH_COMMENTS = CommentStyle(("--",), (C_BLOCK, ("{-", "-}")))
+MARKUP_COMMENTS = CommentStyle((), (MARKUP_BLOCK,))
+
+
+class Context(NamedTuple):
+    """Code to put around a pattern that reads as something else on its own, as `f(x)` is a conversion in Go."""
+
+    shape: str  # a regular expression for the patterns that need it
+    frame: str  # the code, with `%s` for the pattern
+    kind: str  # the kind of node that the pattern is there
+
+
+class Language(NamedTuple):
+    name: str  # as ast-grep spells it
+    extensions: tuple[str, ...]  # those that ast-grep knows, the usual one first
+    comments: CommentStyle
+    more_extensions: tuple[str, ...] = ()  # those that only hive-lsp knows
+    aliases: tuple[str, ...] = ()
+    interpreters: tuple[str, ...] = ()  # as a shebang names them
+    # Languages of one family import each other's files. It is named after its first member.
+    kin: str = ""
+    # The languages whose code this grammar also reads, so that a sensor written for one of them applies here.
+    also_reads: tuple[str, ...] = ()
+    is_program: bool = True  # False for markup and data
+    is_lenient: bool = False  # its grammar accepts nearly any text
+    grammar: str = ""  # the tree-sitter wheel and its function, for symbols and cards
+    dialect: str = ""  # its module under `dialects/`
+    opening: str = ""  # what a file needs before its first statement
+    frame: str = ""  # code to put around a bare expression, with `%s` for it, where none may stand at the top
+    context: Context | None = None
+    # Prefixes that a name may have or leave out with no import, such as `window` and `java.lang`.
+    implicit: tuple[str, ...] = ()
+    # A regular expression for the variables that have the form of a metavariable and are none.
+    reserved_variables: str = ""
+
+    @property
+    def family(self) -> str:
+        return self.kin or self.name
+
+    @property
+    def all_extensions(self) -> tuple[str, ...]:
+        return self.extensions + self.more_extensions
+
+    @property
+    def example_path(self) -> str:
+        """A name for a file that holds a snippet in this language."""
+        return f"example.{self.extensions[0]}"
+
+
+_CALL = r"(?s)[\w$.]+\(.*\)"
+_CATCH = Context(r"(?s)catch\b.*\}", "try {} %s", "catch_clause")
+_JAVASCRIPT = Language(
+    "javascript",
+    ("js", "cjs", "mjs", "jsx"),
+    C_COMMENTS,
+    interpreters=("node", "nodejs", "bun", "zx"),
+    kin="javascript",
+    grammar="javascript.language",
+    dialect="ecmascript",
+    context=_CATCH,
+    implicit=("window", "globalThis", "global", "self"),
+)
+_C = Language(
+    "c",
+    ("c", "h"),
+    C_COMMENTS,
+    kin="c",
+    grammar="c.language",
+    dialect="c",
+    frame="void f() {\n%s;\n}",
+    context=Context(_CALL, "void _() { _ = %s; }", "call_expression"),
+)
+_RECORDS = (
+    Language(
+        "python",
+        ("py", "py3", "pyi", "bzl", "bazel"),
+        HASH_COMMENTS,
+        more_extensions=("pyw",),
+        interpreters=("python", "pypy", "uv"),
+        grammar="python.language",
+        dialect="python",
+        context=Context(r"[a-z_]+=[\w$.]+", "_(%s)", "keyword_argument"),
+        implicit=("builtins",),
+    ),
+    _JAVASCRIPT._replace(
+        name="typescript",
+        extensions=("ts", "cts", "mts"),
+        interpreters=("ts-node", "tsx", "deno"),
+        also_reads=("javascript",),
+        grammar="typescript.language_typescript",
+    ),
+    _JAVASCRIPT._replace(
+        name="tsx",
+        extensions=("tsx",),
+        interpreters=(),
+        also_reads=("javascript", "typescript"),
+        grammar="typescript.language_tsx",
+    ),
+    _JAVASCRIPT,
+    Language(
+        "go",
+        ("go",),
+        C_COMMENTS,
+        aliases=("golang",),
+        grammar="go.language",
+        dialect="go",
+        frame="func f() {\n%s\n}",
+        context=Context(_CALL, "func _() { _ = %s }", "call_expression"),
+    ),
+    Language("rust", ("rs",), C_COMMENTS, grammar="rust.language", dialect="rust", frame="fn f() {\n%s;\n}"),
+    Language(
+        "java",
+        ("java",),
+        C_COMMENTS,
+        grammar="java.language",
+        dialect="java",
+        frame="class C { void f() {\n%s;\n} }",
+        context=_CATCH,
+        implicit=("java.lang",),
+    ),
+    _C,
+    _C._replace(
+        name="cpp",
+        extensions=("cc", "hpp", "cpp", "c++", "hh", "cxx", "cu", "ino"),
+        more_extensions=("hxx", "ipp", "inl"),
+        also_reads=("c",),
+        grammar="cpp.language",
+    ),
+    Language(
+        "csharp",
+        ("cs",),
+        C_COMMENTS,
+        aliases=("c#",),
+        grammar="c_sharp.language",
+        dialect="csharp",
+        frame="class C { void F() {\n%s;\n} }",
+        context=_CATCH,
+        # The .NET SDK's implicit usings.
+        implicit=(
+            "System",
+            "System.Collections.Generic",
+            "System.IO",
+            "System.Linq",
+            "System.Net.Http",
+            "System.Threading",
+            "System.Threading.Tasks",
+        ),
+    ),
+    Language(
+        "ruby",
+        ("rb", "rbw", "gemspec"),
+        HASH_COMMENTS,
+        more_extensions=("rake", "ru"),
+        interpreters=("ruby",),
+        grammar="ruby.language",
+        dialect="ruby",
+    ),
+    Language(
+        "php",
+        ("php",),
+        CommentStyle(("//", "#"), (C_BLOCK,)),
+        more_extensions=("phtml",),
+        interpreters=("php",),
+        grammar="php.language_php",
+        dialect="php",
+        opening="<?php ",
+        frame="%s;",
+        reserved_variables=r"\$(_(?:GET|POST|REQUEST|COOKIE|SESSION|SERVER|FILES|ENV))\b",
+    ),
+    Language(
+        "kotlin",
+        ("kt", "ktm", "kts"),
+        C_COMMENTS,
+        interpreters=("kotlin",),
+        kin="java",
+        grammar="kotlin.language",
+        dialect="kotlin",
+        implicit=("java.lang", "kotlin", "kotlin.collections", "kotlin.io", "kotlin.ranges", "kotlin.text"),
+    ),
+    Language("swift", ("swift",), C_COMMENTS, interpreters=("swift",)),
+    Language("scala", ("scala", "sc", "sbt"), C_COMMENTS, interpreters=("scala",)),
+    Language("dart", ("dart",), C_COMMENTS, interpreters=("dart",)),
+    Language("elixir", ("ex", "exs"), HASH_COMMENTS, interpreters=("elixir",)),
+    Language("haskell", ("hs",), DASH_COMMENTS, interpreters=("runhaskell", "runghc")),
+    Language("lua", ("lua",), DASH_COMMENTS, interpreters=("lua", "luajit")),
+    Language("solidity", ("sol",), C_COMMENTS),
+    Language("nix", ("nix",), CommentStyle(("#",), (C_BLOCK,))),
+    Language("hcl", ("hcl", "nomad", "tf", "tfvars"), CommentStyle(("#", "//"), (C_BLOCK,)), aliases=("terraform",)),
+    Language("css", ("css", "scss"), CommentStyle((), (C_BLOCK,)), is_program=False),
+    Language("json", ("json",), C_COMMENTS, is_program=False),
+    Language(
+        "bash",
+        ("sh", "bash", "bats", "ksh", "zsh"),
+        HASH_COMMENTS,
+        aliases=("shell",),
+        interpreters=("sh", "bash", "dash", "ksh", "zsh", "bats"),
+        is_lenient=True,
+        grammar="bash.language",
+        dialect="bash",
+    ),
+    Language(
+        "html",
+        ("html", "htm", "xhtml"),
+        CommentStyle((), (MARKUP_BLOCK, C_BLOCK, ("{#", "#}"), ("//", "\n"))),
+        is_program=False,
+        is_lenient=True,
+    ),
+    Language("yaml", ("yaml", "yml"), HASH_COMMENTS, is_program=False, is_lenient=True),
+    Language("markdown", ("md", "markdown"), MARKUP_COMMENTS, is_program=False, is_lenient=True),
+)
+LANGUAGES = {language.name: language for language in _RECORDS}
+EXTENSIONS = {language.name: " ".join(language.all_extensions) for language in _RECORDS}
+_BY_EXTENSION = {extension: language.name for language in _RECORDS for extension in language.all_extensions}
+_BY_ALIAS = {alias: language.name for language in _RECORDS for alias in language.aliases}
+# A header may hold either language, and the C++ grammar reads both.
+_SYMBOL_GRAMMARS = {"h": "cpp"}
 
 
 def extension_of(path: str) -> str:
@@ -40,10 +244,22 @@ def extension_of(path: str) -> str:
 
 
 def language_of(path: str) -> str | None:
+    """The name of the language that a file is written in, going by its extension."""
     return _BY_EXTENSION.get(extension_of(path))
 
 
 def language_named(name: str) -> str | None:
-    """The language that a sensor's `language` means, by its name or an extension."""
+    """The language that a sensor's `language` means, by its name, an alias or an extension."""
     name = name.lower()
-    return name if name in EXTENSIONS else _ALIASES.get(name) or _BY_EXTENSION.get(name)
+    return name if name in LANGUAGES else _BY_ALIAS.get(name) or _BY_EXTENSION.get(name)
+
+
+def family_of(name: str) -> str:
+    """The family of a language. Any other name is its own family."""
+    return LANGUAGES[name].family if name in LANGUAGES else name
+
+
+def grammar_for(path: str) -> str | None:
+    """The language in which a file's definitions are read; None when no tree-sitter wheel reads it."""
+    name = _SYMBOL_GRAMMARS.get(extension_of(path)) or language_of(path)
+    return name if name and LANGUAGES[name].grammar else None

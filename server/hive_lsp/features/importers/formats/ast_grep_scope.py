@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from hive_lsp.core.syntax.languages import EXTENSIONS, extension_of
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of
 from hive_lsp.features.importers.formats.data import Value
 
 # ast-grep's walk leaves out hidden files and folders.
 HIDDEN = ("**/.*", "**/.*/**")
-_OURS_ALONE = ("pyw", "hxx", "rake")
 
 
 class Unsupported(Exception):
@@ -51,7 +50,7 @@ def scope_for(
     by_extension = {
         glob[2:]: name for name, globs in claimed.items() for glob in globs if re.fullmatch(r"\*\.\w+", glob)
     }
-    own = [e for e in EXTENSIONS[language].split() if e not in _OURS_ALONE and e not in by_extension]
+    own = [e for e in LANGUAGES[language].extensions if e not in by_extension]
     extensions = [*own, *(extension for extension, name in by_extension.items() if name == language)]
     names = {name: [glob for glob in globs if not re.fullmatch(r"\*\.\w+", glob)] for name, globs in claimed.items()}
     include = [entry for glob in files or ["**"] for entry in _narrowed(glob, extensions, names.get(language, []))]
