@@ -4,9 +4,8 @@ import re
 from typing import Any
 
 from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.file_kinds import is_document
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_named, language_of
-
-_NOT_CODE = {"txt", "rst", "adoc", "mdx", "toml", "ini", "cfg", "lock", "csv", "tsv", "log", "svg", "xml", "map"}
 
 
 def grammar_of(sensor: Sensor, path: str) -> str | None:
@@ -21,7 +20,7 @@ def grammar_of(sensor: Sensor, path: str) -> str | None:
         return stated
     extension = extension_of(path)
     named = bool(extension) and any(extension in _extensions_in(entry) for entry in sensor.paths)
-    return stated if named or (own is None and extension not in _NOT_CODE) else None
+    return stated if named or (own is None and not is_document(path)) else None
 
 
 def languages_in_scope(sensor: Sensor) -> list[str]:

@@ -24,7 +24,7 @@ def compile_regex(pattern: str, flags: str = "") -> Regex:
     return Regex(pattern, "m" + "".join(flag for flag in "isuv" if flag in flags))
 
 
-class Source(Lines):
+class SearchedText(Lines):
     """A file's text, with what several regex sensors share."""
 
     def __init__(self, path: str, text: str) -> None:
@@ -60,10 +60,10 @@ class Source(Lines):
         return sorted(found)
 
 
-source_of = lru_cache(maxsize=1)(Source)
+source_of = lru_cache(maxsize=1)(SearchedText)
 
 
-def match_regex(probe: Probe, source: Source) -> Result:
+def match_regex(probe: Probe, source: SearchedText) -> Result:
     sensor = probe.sensor
     found = list(islice(_matches(probe, source), MAX_HITS + 1))
     if len(found) > MAX_HITS:
@@ -78,7 +78,7 @@ def match_regex(probe: Probe, source: Source) -> Result:
     return [Hit(source.span(start, end), source.text[start:end], fix) for start, end, fix in found]
 
 
-def _matches(probe: Probe, source: Source) -> Iterator[tuple[int, int, str | None]]:
+def _matches(probe: Probe, source: SearchedText) -> Iterator[tuple[int, int, str | None]]:
     sensor, pattern = probe.sensor, probe.sensor.pattern or ""
     regex = compile_regex(pattern, sensor.flags)
     if spans_lines(pattern, sensor.flags):

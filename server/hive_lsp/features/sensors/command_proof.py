@@ -8,11 +8,12 @@ from pathlib import Path
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries
 from hive_lsp.core.memory.model import Memory
-from hive_lsp.core.syntax import test_files
+from hive_lsp.core.syntax import file_kinds
 from hive_lsp.core.syntax.definitions import definitions
 from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.gate import runner_output
 from hive_lsp.features.gate.command_sensors import run_command
+from hive_lsp.features.sensors.command_scripts import scripts_of
 from hive_lsp.features.sensors.proof import Objection, Proof, rules_of
 from hive_lsp.repo import disk
 from hive_lsp.repo.comparisons import load_change, since_tree
@@ -49,13 +50,13 @@ def prove_command(repo: Repo, memory: Memory, red_ref: str | None) -> Proof:
 def run_at(repo: Repo, rule: Rule, commit: str) -> Outcome:
     """On that commit's code, with today's test files."""
     assert rule.sensor and rule.sensor.command
-    scripts = set(test_files.scripts_of(rule.sensor.command, rule.root))
+    scripts = set(scripts_of(rule.sensor.command, rule.root))
     subjects = entries(rule.root, rule.anchor.paths)
 
     def is_oracle(path: str) -> bool:
         if path in subjects:
-            return test_files.is_named_as_a_test(path)
-        return path in scripts or test_files.is_test_file(path)
+            return file_kinds.is_named_as_a_test(path)
+        return path in scripts or file_kinds.is_test_file(path)
 
     return _run_in_scratch(repo, rule, commit, list(filter(is_oracle, _changed_since(repo, commit))), wide=True)
 
@@ -115,7 +116,7 @@ def _new_name(repo: Repo, commit: str, outcome: Outcome) -> str | None:
         return None
     diff = load_change(since_tree(repo, commit)).change.diffs[0]
     sides = [
-        {p: text for p, text in side.items() if not test_files.is_test_file(p)} for side in (diff.before, diff.after)
+        {p: text for p, text in side.items() if not file_kinds.is_test_file(p)} for side in (diff.before, diff.after)
     ]
     for name in names:
         before, after = (_presence(name, side) for side in sides)

@@ -13,7 +13,7 @@ from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.writer import slugify
 from hive_lsp.core.syntax.definitions import Definition, definitions, resolve
-from hive_lsp.core.syntax.test_files import is_test_file
+from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.lookup import find_memory
 from hive_lsp.features.sensors.packages import Package, is_written_for, node_runner_of, owner_of, python_of, text_of

@@ -12,9 +12,10 @@ from hive_lsp.core.memory.fences import fenced
 from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.memory.model import Anchor, Sensor
 from hive_lsp.core.syntax.definitions import enclosing
+from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.core.syntax.languages import extension_of
 from hive_lsp.features.importers.formats.commits import FileEdit, LoggedCommit
-from hive_lsp.features.importers.formats.mentions import Codebase, few_paths, is_foreign, is_own_source, is_test
+from hive_lsp.features.importers.formats.mentions import Codebase, few_paths, is_foreign, is_own_source
 from hive_lsp.features.importers.formats.model import Draft, Note, digest, lesson, quoted
 from hive_lsp.features.learn.derive.model import ChangedFile
 
@@ -44,7 +45,7 @@ class Lead(NamedTuple):
 def product_edits(commit: LoggedCommit, codebase: Codebase) -> list[FileEdit]:
     """Those of code that is still there or, failing that, of configuration."""
     alive = [e for e in commit.edits if e.path in codebase.files and not _NOT_THE_PRODUCT.search(e.path)]
-    alive = [e for e in alive if is_scanned(e.path) and not is_test(e.path) and not is_foreign(e.path)]
+    alive = [e for e in alive if is_scanned(e.path) and not is_test_file(e.path) and not is_foreign(e.path)]
     return [e for e in alive if is_own_source(e.path)] or [
         e for e in alive if extension_of(e.path) in _CONFIGURATION or "dockerfile" in e.path.lower()
     ]

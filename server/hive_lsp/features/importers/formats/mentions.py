@@ -12,16 +12,11 @@ from hive_lsp.core.engine.scope import is_glob, is_scanned, matches
 from hive_lsp.core.memory.fences import without_fences
 from hive_lsp.core.memory.model import Anchor
 from hive_lsp.core.syntax.definitions import WORD, resolve
-from hive_lsp.core.syntax.languages import extension_of, language_of
+from hive_lsp.core.syntax.file_kinds import is_generated, is_picture, is_prose_file, is_test_file, is_vendored
+from hive_lsp.core.syntax.languages import language_of
 
 MOST_ANCHORS = 20
 _NOT_SOURCE = (None, "json", "yaml", "markdown", "html", "css")
-_PROSE_OR_PICTURE = ("md", "markdown", "mdx", "rst", "adoc", "png", "jpg", "jpeg", "gif", "svg", "pdf")
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|fixtures?|testdata|benchmarks?)/|(?:^|/)(?:test_|conftest\.)[^/]*$"
-    r"|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
-)
-_FOREIGN = re.compile(r"(?:^|/)(?:_?vendor|third_party|node_modules|dist|generated)/|\.min\.|_pb2\.|\.pb\.go$")
 _DECLARED = re.compile(
     r"\b(?:class|interface|enum|record|struct|trait|type|object|module|def|fn|fun|func|function|const|let|var)"
     r" +(?:\([^()\n]*\) *|self\.)?(\w+)|^([A-Z][A-Z0-9_]+) *[:=]|^\w[\w *]*[ *](\w+)\(",
@@ -33,11 +28,11 @@ _MENTION = re.compile(r"`([^`\n]{2,200})`|\]\(<?([^()\s<>]{2,400})|([^\s`()\[\]<
 
 
 def is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
+    return is_test_file(path)
 
 
 def is_foreign(path: str) -> bool:
-    return _FOREIGN.search(path) is not None
+    return is_vendored(path) or is_generated(path)
 
 
 def is_own_source(path: str) -> bool:
@@ -117,7 +112,7 @@ class Codebase:
             if definition.kind not in (WORD, "namespace")
             if _SEVERAL_WORDS.search(symbol) or len(names) > 1 or definition.qualified_name == symbol
         }
-        found = {(path, name) for path, name in found if not is_test(path) or "test" in symbol.lower()}
+        found = {(path, name) for path, name in found if not is_test_file(path) or "test" in symbol.lower()}
         if not found and len(names) > 1 and names[-2][0].isupper():
             return self.definition_of(".".join(names[:-1]))
         return found.pop() if len(found) == 1 else None
@@ -138,7 +133,7 @@ class Codebase:
     def _path(self, mention: str, folder: str, is_code: bool) -> str | None:
         hosted = re.match(r"https?://.*?/(?:blob|tree)/[^/]+/(.+)", mention)
         typed = re.sub(r"#.*|:\d+$", "", unquote(hosted[1] if hosted else mention)).replace("\\", "/")
-        if extension_of(typed) in _PROSE_OR_PICTURE or not re.search(r"[^\W\d]", typed):
+        if is_prose_file(typed) or is_picture(typed) or not re.search(r"[^\W\d]", typed):
             return None
         # A bare word such as `app` is a word, even where a folder has that name.
         if "/" not in typed and "." not in typed[1:]:

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.memory.model import Anchor, Memory
 from hive_lsp.core.memory.spelling import did_you_mean
-from hive_lsp.features.importers.formats.mentions import Codebase, is_test
+from hive_lsp.core.syntax.file_kinds import is_test_file
+from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Malformed, Note
 
 _PYTHON = r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)"
@@ -31,7 +32,7 @@ _NOT_THE_PRODUCT = re.compile(
 
 def stacks_in(codebase: Codebase) -> dict[str, list[str]]:
     """Each stack that is used, with the outermost folders that use it: empty, or with a trailing slash."""
-    own = [path for path in codebase.files if not is_test(path) and not _NOT_THE_PRODUCT.search(path)]
+    own = [path for path in codebase.files if not is_test_file(path) and not _NOT_THE_PRODUCT.search(path)]
     found = {}
     for stack, (manifest, sign) in _SIGNS.items():
         is_manifest = re.compile(rf"(?:^|/)(?:{manifest})$")

@@ -1,27 +1,14 @@
-"""Tells the files that make up a test from the code under test."""
+"""Finds the scripts that a shell command executes."""
 
 import posixpath
 import re
 import shlex
 from collections.abc import Iterator
 
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|specs?|e2e|testdata|fixtures|__(?:tests|mocks|snapshots|fixtures)__)/")
-_TEST_NAME = re.compile(
-    r"(?:^|/)(?:test_[^/]*|tests?\.\w+|[^/]*[._-](?:test|spec)\.\w+|[^/]*Tests?\.(?:java|kt|cs|php|swift|scala)"
-    r"|conftest\.py|pytest\.ini|(?:vitest|jest)\.(?:config|setup|workspace)\.\w+)$"
-)
 _RUNS_ITS_ARGUMENT = re.compile(
     r"(?:.*/)?(?:python[\d.]*|py|pytest|node|tsx|ts-node|deno|bun|(?:ba|z|da)?sh|ruby|perl|php|pwsh|jest|vitest|mocha)"
     r"(?:\.exe)?"
 )
-
-
-def is_named_as_a_test(path: str) -> bool:
-    return bool(_TEST_NAME.search(path))
-
-
-def is_test_file(path: str) -> bool:
-    return is_named_as_a_test(path) or bool(_TEST_FOLDER.search(path))
 
 
 def scripts_of(command: str, folder: str = "") -> Iterator[str]:
