@@ -20,7 +20,7 @@ from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.span import decode
 from hive_lsp.features.learn.derive.lessons import derive
-from hive_lsp.features.learn.derive.model import ChangedFile, Lesson, Repository
+from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Repository
 
 RECALL = 0.8
 Hits = Mapping[str, Sequence[Hit]]
@@ -30,7 +30,7 @@ class Score(NamedTuple):
     outcome: str  # "learned", or the first test that failed
     seconds: float
     site: Site
-    lesson: Lesson | None = None
+    lesson: DerivedLesson | None = None
     caught: int = 0
     left: int = 0  # hits after the commit
     elsewhere: int = 0  # hits before the commit that are at no site

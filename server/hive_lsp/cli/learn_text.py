@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.prose import shorten
 from hive_lsp.core.text.terminal import one_line, paint, plural, safe
-from hive_lsp.features.learn.derive.model import Lesson
+from hive_lsp.features.learn.derive.model import DerivedLesson
 from hive_lsp.features.learn.learn import Learned
 
 _MOST_PLACES = 10
@@ -55,7 +55,7 @@ def _fix(sensor: Sensor) -> str:
     return "as above" if sensor.transform else sensor.fix or "remove it"
 
 
-def _others(lesson: Lesson, *, can_fix: bool) -> Iterator[str]:
+def _others(lesson: DerivedLesson, *, can_fix: bool) -> Iterator[str]:
     others = lesson.others
     if not others:
         yield "  No other place has this mistake."

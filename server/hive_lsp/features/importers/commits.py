@@ -21,12 +21,13 @@ from hive_lsp.features.importers.formats.history import Lead
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note
 from hive_lsp.features.importers.saving import ALREADY_THERE, PROVENANCE
-from hive_lsp.features.learn.derive.lessons import derive, identity
-from hive_lsp.features.learn.derive.model import ChangedFile, Repository
+from hive_lsp.features.learn.derive.lessons import identity
+from hive_lsp.features.learn.derive.model import ChangedFile
 from hive_lsp.features.learn.learn import Evidence
 from hive_lsp.repo import store
 from hive_lsp.repo.git import GitError, Repo, commit_id, commit_named, git, git_answer
 from hive_lsp.repo.trees import Overlay, Tree, read_blobs
+from hive_lsp.repo.worker.calls import WorkerDied, cpu_seconds
 from hive_lsp.repo.worker.runner import run_jobs
 
 MOST_COMMITS = 5000
@@ -143,10 +144,10 @@ class _Budget:
     """The time for a search. Waiting on a busy machine uses none, so a small history gives the same lessons."""
 
     def __init__(self, seconds: float) -> None:
-        self._seconds, self._started, self._worked = seconds, time.monotonic(), time.process_time()
+        self._seconds, self._started, self._worked = seconds, time.monotonic(), cpu_seconds()
 
     def is_left(self, share: float = 1) -> bool:
-        return min(time.monotonic() - self._started, 2 * (time.process_time() - self._worked)) < self._seconds * share
+        return min(time.monotonic() - self._started, 2 * (cpu_seconds() - self._worked)) < self._seconds * share
 
 
 class _Miner:
@@ -209,7 +210,10 @@ class _Miner:
             return []
         places, near = history.neighbourhood(paths, self._codebase)
         evidence = Evidence(Overlay(Tree(self.repo), self._codebase.read(near)))
-        lessons = derive(files, Repository(evidence.search, evidence.read), self.has_time)
+        try:
+            lessons = evidence.lessons_of(files, self.has_time)
+        except WorkerDied:
+            return []  # one commit that cannot be read must not cost the others
         return [
             history.within(places, lesson.sensor)
             for lesson in lessons

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.compile import compile_rule
@@ -13,8 +13,8 @@ from hive_lsp.core.memory.model import Anchor, Memory, Sensor
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.core.syntax.definitions import enclosing
 from hive_lsp.errors import NoSuchPath, UserError
-from hive_lsp.features.learn.derive.lessons import derive, identity
-from hive_lsp.features.learn.derive.model import ChangedFile, Lesson, Repository
+from hive_lsp.features.learn.derive.lessons import derive_from, identity
+from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson
 from hive_lsp.features.learn.derive.wording import body_of
 from hive_lsp.features.lessons.lookup import nearest_root
 from hive_lsp.features.lessons.save import author_of, create_memories, draft, plan_memories
@@ -22,6 +22,7 @@ from hive_lsp.repo import comparisons, store
 from hive_lsp.repo.comparisons import Comparison, load_change, source_texts
 from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
 from hive_lsp.repo.trees import Overlay, Tree, WorkTree
+from hive_lsp.repo.worker.calls import call_in_worker
 from hive_lsp.repo.worker.runner import run_jobs
 
 NOTHING_TO_LEARN = (
@@ -35,7 +36,7 @@ _BATCH = 200
 
 class Learned(NamedTuple):
     memory: Memory
-    lesson: Lesson
+    lesson: DerivedLesson
     state: str  # "saved"; "planned" in a dry run; "known" where `memory` already had this sensor
 
     def to_json(self) -> dict[str, Any]:
@@ -83,6 +84,10 @@ class Evidence:
             results = scanner.scan(dict(files[start : start + _BATCH]))
             yield from ((path, hits) for path, found in results.items() if isinstance(hits := found.get(0), list))
 
+    def lessons_of(self, files: Sequence[ChangedFile], has_time: Callable[[], bool]) -> list[DerivedLesson]:
+        """Runs the learner in a worker, since it compiles and matches patterns."""
+        return call_in_worker(derive_from, files, lambda sensor: list(self.search(sensor)), self.read, has_time)
+
     def read(self, path: str) -> str:
         return next(texts[path] for texts in self._texts.values() if path in texts)
 
@@ -119,7 +124,9 @@ def why_nothing(repo: Repo, paths: Sequence[str] = (), commit: str | None = None
     return NOTHING_TO_LEARN
 
 
-def lessons_of_work_tree(repo: Repo, paths: Sequence[str] = (), *, limit: TimeLimit | None = None) -> list[Lesson]:
+def lessons_of_work_tree(
+    repo: Repo, paths: Sequence[str] = (), *, limit: TimeLimit | None = None
+) -> list[DerivedLesson]:
     """Here and below, the lesson that the change applies most often comes first."""
     _require_git(repo)
     if missing := [path for path in paths if not os.path.lexists(repo.absolute(path))]:
@@ -129,7 +136,7 @@ def lessons_of_work_tree(repo: Repo, paths: Sequence[str] = (), *, limit: TimeLi
 
 def lessons_of_commit(
     repo: Repo, ref: str, paths: Sequence[str] = (), *, evidence: Evidence | None = None, seconds: float | None = None
-) -> list[Lesson]:
+) -> list[DerivedLesson]:
     """Against the first parent. The evidence is today's work tree, since that is what the sensor will run on."""
     return lessons_between(_change_of(repo, ref), paths, evidence=evidence or Evidence(WorkTree(repo)), seconds=seconds)
 
@@ -142,14 +149,13 @@ def _change_of(repo: Repo, ref: str) -> Comparison:
     return comparisons.commits(repo, [parent] if parent else [], commit)
 
 
-def lessons_in_buffer(repo: Repo, path: str, text: str, lines: tuple[int, int]) -> list[Lesson]:
+def lessons_in_buffer(repo: Repo, path: str, text: str, lines: tuple[int, int]) -> list[DerivedLesson]:
     """From the edits since HEAD that touch these lines of an editor's text, counted from 1, both ends included."""
     _require_git(repo)
     parents, on_disk = comparisons.work_tree(repo)
     after = Overlay(on_disk, {path: normalise(text)})
     files = [file._replace(lines=lines) for file in changed_files(Comparison(parents, after), [path])]
-    evidence = Evidence(after)
-    return derive(files, Repository(evidence.search, evidence.read))
+    return Evidence(after).lessons_of(files, TimeLimit().has_time)
 
 
 def lessons_between(
@@ -159,12 +165,11 @@ def lessons_between(
     evidence: Evidence | None = None,
     seconds: float | None = None,
     limit: TimeLimit | None = None,
-) -> list[Lesson]:
+) -> list[DerivedLesson]:
     """Between any two trees. `seconds` is a limit for a caller that need not know whether it was reached."""
     limit = limit or TimeLimit(float("inf") if seconds is None else seconds)
     evidence = evidence or Evidence(comparison.after)
-    repository = Repository(evidence.search, evidence.read)
-    return derive(changed_files(comparison, paths), repository, limit.has_time)
+    return evidence.lessons_of(changed_files(comparison, paths), limit.has_time)
 
 
 def changed_files(comparison: Comparison, paths: Sequence[str] = ()) -> list[ChangedFile]:
@@ -180,7 +185,7 @@ def changed_files(comparison: Comparison, paths: Sequence[str] = ()) -> list[Cha
 
 def save_lessons(
     repo: Repo,
-    lessons: Sequence[Lesson],
+    lessons: Sequence[DerivedLesson],
     *,
     commit: str | None = None,
     title: str = "",
@@ -208,14 +213,14 @@ def save_lessons(
     ]
 
 
-def _learned(memory: Memory, lesson: Lesson, state: str) -> Learned:
+def _learned(memory: Memory, lesson: DerivedLesson, state: str) -> Learned:
     """In a monorepo, a lesson covers only the folder that holds its `.ai/`."""
     others = tuple(place for place in lesson.others if place.path.startswith(memory.root))
     lacking = tuple(path for path in lesson.lacking if path.startswith(memory.root))
     return Learned(memory, lesson._replace(others=others, lacking=lacking), state)
 
 
-def draft_of(repo: Repo, lesson: Lesson, *, commit: str | None = None, title: str = "", why: str = "") -> Memory:
+def draft_of(repo: Repo, lesson: DerivedLesson, *, commit: str | None = None, title: str = "", why: str = "") -> Memory:
     """The lesson as an unsaved memory, anchored where the fix was made. `commit` is the fix's id, if it has one."""
     root = min((nearest_root(repo, site.path) for site in lesson.sites), key=len)
     root = root if all(site.path.startswith(root) for site in lesson.sites) else ""
@@ -235,7 +240,7 @@ def draft_of(repo: Repo, lesson: Lesson, *, commit: str | None = None, title: st
     )
 
 
-def _symbols(lesson: Lesson, paths: Sequence[str]) -> Iterable[str]:
+def _symbols(lesson: DerivedLesson, paths: Sequence[str]) -> Iterable[str]:
     for site in [site for site in lesson.sites if site.path in paths][: _MOST_ANCHORS * 4]:
         if definition := enclosing(site.path, lesson.texts[site.path], site.line, site.column):
             yield definition.qualified_name

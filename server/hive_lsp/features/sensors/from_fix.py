@@ -7,7 +7,7 @@ from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.similarity import words_of
 from hive_lsp.errors import Refusal
 from hive_lsp.features.learn import learn
-from hive_lsp.features.learn.derive.model import Lesson
+from hive_lsp.features.learn.derive.model import DerivedLesson
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.git import Repo, commit_named
 
@@ -27,7 +27,7 @@ def sensor_from_fix(repo: Repo, memory: Memory, ref: str) -> Sensor:
     return sensor._replace(message=memory.sensor.message if memory.sensor else sensor.message)
 
 
-def _readings(repo: Repo, ref: str, paths: tuple[str, ...]) -> Iterator[list[Lesson]]:
+def _readings(repo: Repo, ref: str, paths: tuple[str, ...]) -> Iterator[list[DerivedLesson]]:
     """As in Hivelore, `ref` is a commit from before the fix. People name the fix itself just as often."""
     if not ref:
         yield learn.lessons_between(comparisons.work_tree(repo), paths) if repo.git_dir else []

@@ -24,7 +24,7 @@ def serve() -> None:
     os.environ["RUST_BACKTRACE"] = "0"
     gc.enable()
     _limit_resources()
-    verbs: dict[str, Callable[..., None]] = {"parse": _parse, "match": _match, "validate": _validate}
+    verbs: dict[str, Callable[..., None]] = {"parse": _parse, "match": _match, "validate": _validate, "call": _call}
     while True:
         try:
             verb, *arguments = marshal.load(_requests)
@@ -80,3 +80,9 @@ def _validate(sensors: list[Any], seconds: float) -> None:
         _start(index, seconds)
         fault = find_fault(Sensor(*sensor))
         _send("result", index, fault and tuple(fault), flush=False)
+
+
+def _call(request: bytes, callbacks: list[int], seconds: float) -> None:
+    from hive_lsp.repo.worker.calls import answer_call
+
+    answer_call(_send, lambda: marshal.load(_requests), _end_after, request, callbacks, seconds)

@@ -6,7 +6,8 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from hive_lsp.repo.worker.forked import Forked, can_fork
@@ -64,6 +65,18 @@ def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
         return results, Death(during, deadline if timed_out else None)
     _idle.append(process)
     return results, None
+
+
+@contextmanager
+def borrowed() -> Iterator[Worker]:
+    """A worker for a conversation of the caller's own. An error ends it, since it may be halfway through one."""
+    process = _take()
+    try:
+        yield process
+    except BaseException:
+        _stop(process)
+        raise
+    _idle.append(process)
 
 
 def _take() -> Worker:

@@ -15,7 +15,7 @@ from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.learn.derive import known_names
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.model import Candidate, Instance, Needs, Repository
-from hive_lsp.features.learn.derive.names import Source
+from hive_lsp.features.learn.derive.names import CodeFile
 from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.rules import outside_definition
 from hive_lsp.features.learn.derive.tree import is_broken, parse
@@ -163,7 +163,7 @@ class Judge:
             else []
         )
         for path in self._search(sensor) if names else ():
-            source = Source(path, self.repository.read(path), language_of(path) or "")
+            source = CodeFile(path, self.repository.read(path), language_of(path) or "")
             defined = [(name, kind) for name in names for kind in source.function_kinds(name)]
             for name, kind in defined:
                 narrower = outside_definition(sensor, name, kind)
@@ -185,7 +185,7 @@ class Judge:
         for path, hits in self._search(sensor).items():
             receivers = {match[1] for hit in hits if (match := re.match(r"(\w+)\.\w+\s*(?:\(|$)", hit.text))}
             if receivers and (language := language_of(path)):
-                source = Source(path, self.repository.read(path), language)
+                source = CodeFile(path, self.repository.read(path), language)
                 modules |= {
                     name
                     for name in receivers

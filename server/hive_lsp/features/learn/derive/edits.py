@@ -56,7 +56,7 @@ def _leaves(node: Node) -> list[Node]:
     return [leaf for leaf in node.walk() if leaf.named and (leaf.is_block or not leaf.children)]
 
 
-class Comparison(NamedTuple):
+class TreeDiff(NamedTuple):
     is_incidental: Callable[[Node, Node], bool]
     edits: list[Edit]
     incidental: list[Pair]
@@ -70,8 +70,8 @@ class Comparison(NamedTuple):
     """Old statements, and the new one whose block they now fill."""
 
 
-def compare(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> Comparison:
-    found = Comparison(is_incidental, [], [], [], [], [], [])
+def compare(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> TreeDiff:
+    found = TreeDiff(is_incidental, [], [], [], [], [], [])
     _compare_blocks(old, new, found)
     return found
 
@@ -92,7 +92,7 @@ def is_import(node: Node) -> bool:
     )
 
 
-def _compare_blocks(old: Node, new: Node, found: Comparison) -> None:
+def _compare_blocks(old: Node, new: Node, found: TreeDiff) -> None:
     olds, news = ([part for part in block.parts if part.named] for block in (old, new))
     wrapped = list(_wrapped(olds, news))
     found.wrapped.extend(wrapped)
@@ -135,7 +135,7 @@ def _align_blocks(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
     return list(zip(olds, news, strict=True)) if len(olds) == len(news) == 1 else align(olds, news)
 
 
-def _edits(old: Node, new: Node, found: Comparison) -> Iterator[Edit]:
+def _edits(old: Node, new: Node, found: TreeDiff) -> Iterator[Edit]:
     differences = [pair for pair in _differences(old, new) if not _renames_definition(*pair)]
     incidental = [pair for pair in differences if found.is_incidental(*pair)]
     found.incidental.extend(incidental)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hive_lsp.features.learn.derive import known_names
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.model import Worth
-from hive_lsp.features.learn.derive.names import Source, binds
+from hive_lsp.features.learn.derive.names import CodeFile, binds
 from hive_lsp.features.learn.derive.specificity import changes_logic, changes_spelling, is_self_evident
 from hive_lsp.features.learn.derive.tree import Node
 
@@ -19,7 +19,7 @@ _STATEMENT = re.compile(
 _GUARDS_A_RESOURCE = re.compile(r"^(with|using|try)_")
 
 
-def is_incidental(before: Source, old: Node, new: Node) -> bool:
+def is_incidental(before: CodeFile, old: Node, new: Node) -> bool:
     """Whether a difference says nothing about the code around it."""
     return _is_wording(old, new) or _is_rename(before, old, new)
 
@@ -34,7 +34,7 @@ def _is_wording(old: Node, new: Node) -> bool:
     return is_number and not _call_around(old)
 
 
-def _is_rename(before: Source, old: Node, new: Node) -> bool:
+def _is_rename(before: CodeFile, old: Node, new: Node) -> bool:
     """A variable of this file's own has a new name."""
     if not (old.is_word and new.is_word) or old.is_name or old.text in ("_", *before.imports):
         return False
@@ -61,10 +61,10 @@ def _call_around(node: Node) -> Node | None:
 class Appraiser:
     """Sees all the files of a change, since a rename in one explains the edits in the others."""
 
-    def __init__(self, files: Sequence[tuple[Source, Source]]) -> None:
+    def __init__(self, files: Sequence[tuple[CodeFile, CodeFile]]) -> None:
         self._files = files
 
-    def worth(self, before: Source, after: Source, edit: Edit) -> Worth:
+    def worth(self, before: CodeFile, after: CodeFile, edit: Edit) -> Worth:
         gone, came = edit.gone, edit.came
         if all(_is_one_off(*change) for change in edit.changes):
             return Worth.NONE
@@ -95,7 +95,7 @@ class Appraiser:
         is_plain = is_api and is_known and size <= _SMALL and not is_swap and not changes_logic(edit)
         return Worth.CLEAR if is_plain and not own else Worth.LIKELY
 
-    def _redefined(self, source: Source, edit: Edit) -> list[str]:
+    def _redefined(self, source: CodeFile, edit: Edit) -> list[str]:
         """What the old code uses, and the change renamed, moved or gave other parameters."""
         words = [leaf for leaf in edit.gone if leaf.is_word and not source.is_local(leaf) and not _is_label(leaf)]
         names = {word.text for word in (*words, edit.old.called_name) if word}
@@ -107,7 +107,7 @@ class Appraiser:
             head and re.search("[=?*]", head.text()) for head in heads if head and head.kind() != "parameter_list"
         )
 
-    def _is_library(self, source: Source, edit: Edit) -> bool:
+    def _is_library(self, source: CodeFile, edit: Edit) -> bool:
         base = edit.old.receiver.base if edit.old.receiver else None
         return base is not None and source.is_module(base.text) and not self._is_ours(base.text)
 
@@ -136,7 +136,7 @@ def _shifts_arguments(edit: Edit) -> bool:
     return any(not item.label and edit.twins.get(item, item).place != item.place for item in items)
 
 
-def _only_swaps_values(before: Source, edit: Edit, own: Sequence[Node]) -> bool:
+def _only_swaps_values(before: CodeFile, edit: Edit, own: Sequence[Node]) -> bool:
     """One variable or text took another's place. Taking apart a string that was put together is more than that."""
     gone, came = edit.gone, edit.came
     if not gone or any(
@@ -149,7 +149,7 @@ def _only_swaps_values(before: Source, edit: Edit, own: Sequence[Node]) -> bool:
     return is_data and (bool(own) or any(leaf.is_prose for leaf in gone))
 
 
-def _calls_sibling(after: Source, edit: Edit) -> bool:
+def _calls_sibling(after: CodeFile, edit: Edit) -> bool:
     """One of an object's own methods in place of another."""
     receiver, names = edit.old.receiver, [*edit.gone, *edit.came]
     is_own = receiver is not None and receiver.text in ("self", "this", "$this") and len(edit.gone) == 1
@@ -164,7 +164,7 @@ def _is_label(leaf: Node) -> bool:
     return leaf.parent is not None and leaf.parent.label == leaf.text
 
 
-def _is_own(source: Source, leaf: Node, code: Node, changed: Sequence[Node]) -> bool:
+def _is_own(source: CodeFile, leaf: Node, code: Node, changed: Sequence[Node]) -> bool:
     """Whether the word is, or is reached through, a variable of this place."""
     outer = leaf
     while outer.parent and outer.parent.member and outer.parent.arguments is None:
@@ -175,7 +175,7 @@ def _is_own(source: Source, leaf: Node, code: Node, changed: Sequence[Node]) -> 
     return outer.base in changed and source.is_variable(outer) and (not is_called or source.is_local(leaf))
 
 
-def _is_moved(before: Source, after: Source, old: Node, new: Node) -> bool:
+def _is_moved(before: CodeFile, after: CodeFile, old: Node, new: Node) -> bool:
     """A value was given a name, or a name was replaced by its value."""
     for name, value, named, spelt in ((new.core, old, after, before), (old.core, new, before, after)):
         word = name.member[1] if name.member and name.arguments is None else name
@@ -234,7 +234,7 @@ def _restructures(edit: Edit) -> bool:
     return old.kind != new.kind and any(_STATEMENT.search(side.kind) for side in (old, new))
 
 
-def _is_data(source: Source, old: Node, new: Node) -> bool:
+def _is_data(source: CodeFile, old: Node, new: Node) -> bool:
     """A path, a name or an expected value, as against an option."""
     text = next((node for node in (old.core, old.parent) if node and node.is_string), None)
     if not (old.is_literal and new.is_literal) and not (text and text is not old.core):
@@ -261,5 +261,5 @@ def _says_little(edit: Edit) -> bool:
     )
 
 
-def _is_library_member(source: Source, node: Node) -> bool:
+def _is_library_member(source: CodeFile, node: Node) -> bool:
     return node.member is not None and node.base is not None and not source.is_variable(node)

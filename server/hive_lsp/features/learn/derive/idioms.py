@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.model import Candidate
-from hive_lsp.features.learn.derive.names import Source
+from hive_lsp.features.learn.derive.names import CodeFile
 
 _LOG_LEVELS = "debug|info|warn|warning|error|exception|critical"
 _COMPREHENSIONS = {
@@ -16,7 +16,7 @@ _COMPREHENSIONS = {
 }
 
 
-def candidates(source: Source, edit: Edit) -> Iterator[Candidate]:
+def candidates(source: CodeFile, edit: Edit) -> Iterator[Candidate]:
     if source.language == "python":
         yield from filter(None, (_comprehension(edit), _eager_format(edit)))
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.learn.derive import known_names
-from hive_lsp.features.learn.derive.edits import Comparison
+from hive_lsp.features.learn.derive.edits import TreeDiff
 from hive_lsp.features.learn.derive.model import Candidate, ChangedFile, Instance, Needs, Worth, only
-from hive_lsp.features.learn.derive.names import ECMASCRIPT, Source
+from hive_lsp.features.learn.derive.names import ECMASCRIPT, CodeFile
 from hive_lsp.features.learn.derive.tree import parse, tokens
 
 
@@ -62,7 +62,7 @@ class Swap(NamedTuple):
     is_banned: bool
 
 
-def _uses(source: Source) -> list[Use]:
+def _uses(source: CodeFile) -> list[Use]:
     rule = _MODULES.get(source.language)
     uses = []
     for node in source.tree.raw.find_all(**rule) if rule else ():
@@ -75,7 +75,7 @@ def _uses(source: Source) -> list[Use]:
     return uses
 
 
-def instances(file: ChangedFile, before: Source, after: Source, comparison: Comparison) -> Iterator[Instance]:
+def instances(file: ChangedFile, before: CodeFile, after: CodeFile, comparison: TreeDiff) -> Iterator[Instance]:
     olds, news, language = _uses(before), _uses(after), before.language
     had = {(use.module, name) for use in olds for name in use.names or ("",)}
     arrived = [use for use in news if any((use.module, name) not in had for name in use.names or ("",))]
@@ -112,7 +112,7 @@ def instances(file: ChangedFile, before: Source, after: Source, comparison: Comp
         )
 
 
-def _takes_over(old: Use, heir: Use, comparison: Comparison) -> bool:
+def _takes_over(old: Use, heir: Use, comparison: TreeDiff) -> bool:
     """Whether the heir's names stand where the old module's stood, or the change did nothing else."""
     went, came = (set(re.findall(r"\w+", use.statement)) for use in (old, heir))
     return not comparison.edits or any(

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
+from hive_lsp.core.engine.hit import Hit
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
@@ -15,8 +16,8 @@ from hive_lsp.features.learn.derive.aligning import Pair
 from hive_lsp.features.learn.derive.choose import Choice, Judge
 from hive_lsp.features.learn.derive.edits import Edit, changed_part, compare
 from hive_lsp.features.learn.derive.grading import Appraiser, is_incidental
-from hive_lsp.features.learn.derive.model import ChangedFile, Instance, Lesson, Place, Repository, Worth
-from hive_lsp.features.learn.derive.names import Source
+from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Instance, Place, Repository, Worth
+from hive_lsp.features.learn.derive.names import CodeFile
 
 MAX_LESSONS = 10
 MAX_FILE_SIZE = 1 << 20
@@ -28,9 +29,19 @@ _LINE_BASED = (None, "yaml", "json", "html", "css", "bash", "hcl", "nix", "markd
 _USUAL_EXTENSIONS = {"python": "py", "typescript": "ts tsx mts cts", "tsx": "ts tsx mts cts", "ruby": "rb rake"}
 
 
+def derive_from(
+    files: Sequence[ChangedFile],
+    search: Callable[[Sensor], Iterable[tuple[str, Sequence[Hit]]]],
+    read: Callable[[str], str],
+    has_time: Callable[[], bool],
+) -> list[DerivedLesson]:
+    """`derive`, in the form that a worker can call."""
+    return derive(files, Repository(search, cache(read)), has_time)
+
+
 def derive(
     files: Sequence[ChangedFile], repository: Repository, has_time: Callable[[], bool] = lambda: True
-) -> list[Lesson]:
+) -> list[DerivedLesson]:
     """At most `MAX_LESSONS`, with those that the change applies most often first."""
     groups: dict[Hashable, list[Instance]] = {}
     for instance in _instances([file for file in files if len(file.after) <= MAX_FILE_SIZE], has_time):
@@ -42,7 +53,7 @@ def derive(
         key=lambda group: (group[0].worth <= Worth.LAST_RESORT, not _is_ban(group[0]), -len(group), -group[0].worth)
     )
     judge = Judge(repository)
-    lessons: dict[str, Lesson] = {}
+    lessons: dict[str, DerivedLesson] = {}
     banned: list[str] = []
     attempts = 0
     while waiting and attempts < _MAX_ATTEMPTS and len(lessons) < MAX_LESSONS and has_time():
@@ -125,7 +136,7 @@ def scope_for(path: str) -> tuple[str, ...]:
 
 def _instances(files: Sequence[ChangedFile], has_time: Callable[[], bool]) -> Iterator[Instance]:
     sources = {
-        file: (Source(file.path, file.before, language), Source(file.path, file.after, language))
+        file: (CodeFile(file.path, file.before, language), CodeFile(file.path, file.after, language))
         for file in files
         if (language := language_of(file.path)) and language not in _LINE_BASED
     }
@@ -138,7 +149,7 @@ def _instances(files: Sequence[ChangedFile], has_time: Callable[[], bool]) -> It
             yield from (instance for instance in found if _touches(file, *instance.new))
 
 
-def _in_trees(file: ChangedFile, before: Source, after: Source, appraiser: Appraiser) -> Iterator[Instance]:
+def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, appraiser: Appraiser) -> Iterator[Instance]:
     comparison = compare(before.tree, after.tree, partial(is_incidental, before))
     swaps = list(imports.instances(file, before, after, comparison))
     yield from swaps
@@ -165,7 +176,7 @@ def _touches(file: ChangedFile, start: int, end: int) -> bool:
     return file.after.count("\n", 0, start) < file.lines[1] and file.lines[0] <= file.after.count("\n", 0, end) + 1
 
 
-def _lesson(choice: Choice, repository: Repository) -> Lesson | None:
+def _lesson(choice: Choice, repository: Repository) -> DerivedLesson | None:
     candidate, first = choice.candidate, choice.covered[0]
     sensor, path = candidate.sensor, first.file.path
     proven = (
@@ -199,7 +210,7 @@ def _lesson(choice: Choice, repository: Repository) -> Lesson | None:
         if not all(re.search(rf"(?<![\w.]){re.escape(name)}\b", repository.read(where)) for name in requires)
     )
     texts = {instance.file.path: instance.file.after for instance in choice.covered}
-    return Lesson(candidate.title, sensor, requires, lacking, sites, others, texts)
+    return DerivedLesson(candidate.title, sensor, requires, lacking, sites, others, texts)
 
 
 def _place(instance: Instance) -> Place:

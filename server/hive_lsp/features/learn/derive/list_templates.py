@@ -2,14 +2,14 @@
 
 from hive_lsp.features.learn.derive import known_names
 from hive_lsp.features.learn.derive.edits import Edit
-from hive_lsp.features.learn.derive.names import Source
+from hive_lsp.features.learn.derive.names import CodeFile
 from hive_lsp.features.learn.derive.template import Level, Template, Writer
 from hive_lsp.features.learn.derive.tree import Node
 
 _SEQUENCES = {"list", "set", "tuple"}
 
 
-def template(source: Source, edit: Edit, level: Level) -> Template:
+def template(source: CodeFile, edit: Edit, level: Level) -> Template:
     return _ListWriter(source, edit, level).write()
 
 

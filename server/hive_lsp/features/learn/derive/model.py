@@ -95,7 +95,7 @@ class Place(NamedTuple):
     """What the automatic fix puts in place of the match."""
 
 
-class Lesson(NamedTuple):
+class DerivedLesson(NamedTuple):
     title: str
     sensor: Sensor
     """Proven: it fires on the old code and its bad example, and is silent on the new code and its good example."""

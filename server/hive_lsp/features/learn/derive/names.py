@@ -32,7 +32,7 @@ _FUNCTIONS = re.compile(r"function|method_de|lambda|func_literal|constructor_de|
 _SELF = ("self", "this", "cls", "$this")
 
 
-class Source:
+class CodeFile:
     """One side of one changed file."""
 
     def __init__(self, path: str, text: str, language: str) -> None:

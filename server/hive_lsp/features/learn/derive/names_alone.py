@@ -9,7 +9,7 @@ from hive_lsp.features.learn.derive import snippets
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.imports import is_standard
 from hive_lsp.features.learn.derive.model import Candidate, Needs
-from hive_lsp.features.learn.derive.names import ECMASCRIPT, IMPORT_KINDS, Source
+from hive_lsp.features.learn.derive.names import ECMASCRIPT, IMPORT_KINDS, CodeFile
 from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.specificity import is_compound
 from hive_lsp.features.learn.derive.tree import Node
@@ -22,7 +22,7 @@ _NAME_KINDS = {
 }
 
 
-def candidates(before: Source, after: Source, edit: Edit) -> Iterator[Candidate]:
+def candidates(before: CodeFile, after: CodeFile, edit: Edit) -> Iterator[Candidate]:
     found = (_function(before, edit), _option(edit), _value(before, after, edit), _retired(before, after, edit))
     yield from filter(None, (*found, _misplaced(before, edit), _banned(before, edit)))
 
@@ -33,7 +33,7 @@ def is_respelt(old: Node, new: Node) -> bool:
     return bool(old.base and new.base and a and b) and (a <= b or b <= a)
 
 
-def _value(before: Source, after: Source, edit: Edit) -> Candidate | None:
+def _value(before: CodeFile, after: CodeFile, edit: Edit) -> Candidate | None:
     """An imported constant or type that has a new spelling or a new home, wherever it is passed."""
     old, new = edit.changes[0]
     if not all((a.key, b.key) == (old.key, new.key) for a, b in edit.changes):
@@ -62,7 +62,7 @@ def _value(before: Source, after: Source, edit: Edit) -> Candidate | None:
     return Candidate(sensor, f"Use {new.text} instead of {old.text}", Needs.MORE_HITS, requires, stands_alone=True)
 
 
-def _misplaced(source: Source, edit: Edit) -> Candidate | None:
+def _misplaced(source: CodeFile, edit: Edit) -> Candidate | None:
     """An argument that only its name shows to be in the wrong place: `run_job(t, ctx)` for `run_job(ctx, t)`."""
     old, new, name = edit.old.arguments, edit.new.arguments, edit.old.called_name
     if not (old and new and name and name in edit.twins and is_compound(name.text)):
@@ -81,7 +81,7 @@ def _misplaced(source: Source, edit: Edit) -> Candidate | None:
     return Candidate(sensor, title, Needs.MORE_HITS, stands_alone=True)
 
 
-def _retired(before: Source, after: Source, edit: Edit) -> Candidate | None:
+def _retired(before: CodeFile, after: CodeFile, edit: Edit) -> Candidate | None:
     """A function that the file no longer imports, whatever it was given. A standard one was only not needed here."""
     for call in edit.old.walk():
         base = call.callee.base if call.callee else None
@@ -97,7 +97,7 @@ def _retired(before: Source, after: Source, edit: Edit) -> Candidate | None:
     return None
 
 
-def _function(source: Source, edit: Edit) -> Candidate | None:
+def _function(source: CodeFile, edit: Edit) -> Candidate | None:
     """A function with a name of its own, which one file calls bare and another through its package."""
     old, new, kinds = edit.old.called_name, edit.new.called_name, _NAME_KINDS.get(source.language)
     if not (old and new and kinds and (old, new) in edit.changes and old.text.isidentifier()):
@@ -130,7 +130,7 @@ def _function(source: Source, edit: Edit) -> Candidate | None:
     return Candidate(Sensor("ast", rule=rule, fix=new.text), f"Use {new.text}(…) instead of {old.text}(…)", needs)
 
 
-def go_package(source: Source, call: Node) -> str | None:
+def go_package(source: CodeFile, call: Node) -> str | None:
     """The name of the package whose function is called, whatever alias this file gives it."""
     origin = source.imports.get(call.receiver.text) if call.receiver else None
     path = re.sub(r"/v\d+$", "", origin.file) if origin else ""
@@ -150,7 +150,7 @@ def _option(edit: Edit) -> Candidate | None:
     return Candidate(Sensor("ast", rule=rule, fix=new.text), f"Use {new.text} instead of {old.text}", Needs.MORE_HITS)
 
 
-def _banned(source: Source, edit: Edit) -> Candidate | None:
+def _banned(source: CodeFile, edit: Edit) -> Candidate | None:
     """A function that gave way to another, with arguments of another form."""
     old, new, twins = edit.old, edit.new, edit.twins
     name, receiver = old.called_name, old.receiver

@@ -8,9 +8,9 @@ from typing import Any
 
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.learn.derive import known_names, snippets
-from hive_lsp.features.learn.derive.edits import Comparison
+from hive_lsp.features.learn.derive.edits import TreeDiff
 from hive_lsp.features.learn.derive.model import Candidate, ChangedFile, Instance, Needs, Worth, only
-from hive_lsp.features.learn.derive.names import Source
+from hive_lsp.features.learn.derive.names import CodeFile
 from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.specificity import is_telling
 from hive_lsp.features.learn.derive.tree import HANDLERS, Node
@@ -21,7 +21,7 @@ _DECORATOR = re.compile("^decorator$|^(marker_)?annotation$")
 _FEW_STATEMENTS = 3
 
 
-def instances(file: ChangedFile, before: Source, after: Source, comparison: Comparison) -> Iterator[Instance]:
+def instances(file: ChangedFile, before: CodeFile, after: CodeFile, comparison: TreeDiff) -> Iterator[Instance]:
     for added, last_old, last_new in comparison.added:
         if added.kind in _DEFAULT_CASES and added.parent and last_old.parent:
             yield _missing_default(file, before.language, last_old.parent, added.parent, added)
@@ -73,7 +73,7 @@ def missing_decorator(file: ChangedFile, language: str, old: Node, new: Node) ->
     return Instance(file, *spans, candidate.title, Worth.LIKELY, only(candidate), examples)
 
 
-def _any_call(source: Source, call: Node) -> tuple[str | dict[str, str], str] | None:
+def _any_call(source: CodeFile, call: Node) -> tuple[str | dict[str, str], str] | None:
     """A pattern for every call of this function, and its name in a title."""
     if not call.arguments or not is_telling(source, call):
         return None
@@ -85,7 +85,7 @@ def _any_call(source: Source, call: Node) -> tuple[str | dict[str, str], str] | 
     return (pattern, code.replace("$$$", "…").removeprefix("$_")) if pattern else None
 
 
-def _unguarded(file: ChangedFile, before: Source, statements: list[Node], guard: Node) -> Instance | None:
+def _unguarded(file: ChangedFile, before: CodeFile, statements: list[Node], guard: Node) -> Instance | None:
     """A call that the change moved into a `try` or a `with`."""
     calls = [node for statement in statements for node in statement.walk() if node.called_name]
     known = [(call, found) for call in calls if (found := _any_call(before, call))]
@@ -104,7 +104,7 @@ def _unguarded(file: ChangedFile, before: Source, statements: list[Node], guard:
     return Instance(file, *spans, title, Worth.LIKELY, only(Candidate(sensor, title, Needs.SOME_HITS)), examples)
 
 
-def _missing_follow_up(file: ChangedFile, before: Source, added: Node, old: Node, new: Node) -> Instance | None:
+def _missing_follow_up(file: ChangedFile, before: CodeFile, added: Node, old: Node, new: Node) -> Instance | None:
     """`r = get(url)` without a later `r.raise_for_status()`."""
     follow_up = next((node for node in added.walk() if node.callee and node.callee.member), None)
     subject = follow_up.callee.base if follow_up and follow_up.callee else None
@@ -137,7 +137,7 @@ def _missing_follow_up(file: ChangedFile, before: Source, added: Node, old: Node
     return None
 
 
-def _leftover(file: ChangedFile, before: Source, after: Source, statement: Node, at: int) -> Instance | None:
+def _leftover(file: ChangedFile, before: CodeFile, after: CodeFile, statement: Node, at: int) -> Instance | None:
     """`console.log(…)` or `breakpoint()`, which the change only took out."""
     node = statement.core
     code = show(node, {node.arguments: ["$$$"]}) if node.arguments else node.text.rstrip(";")

@@ -4,7 +4,7 @@ import re
 
 from hive_lsp.features.learn.derive import known_names
 from hive_lsp.features.learn.derive.edits import Edit
-from hive_lsp.features.learn.derive.names import Source
+from hive_lsp.features.learn.derive.names import CodeFile
 from hive_lsp.features.learn.derive.template import Template
 from hive_lsp.features.learn.derive.tree import HANDLERS, Node
 
@@ -16,7 +16,7 @@ _LOGIC = {*_SIGNS.split(), "not in", "is not"}
 _SELF_EVIDENT = re.compile(r"except_clause|catch_clause|^(typed_)?default_parameter|^echo_statement")
 
 
-def strength(source: Source, edit: Edit, template: Template) -> int:
+def strength(source: CodeFile, edit: Edit, template: Template) -> int:
     """Roughly, the number of telling words. A rare name counts twice."""
     old, new = edit.old, edit.new
     score = sum(_weight(source, leaf) for leaf in template.kept)
@@ -64,7 +64,7 @@ def handler_of(node: Node) -> Node | None:
     return next(handlers, None) if node.kind in ("raise_statement", "throw_statement") else None
 
 
-def has_rare_word(source: Source, template: Template) -> bool:
+def has_rare_word(source: CodeFile, template: Template) -> bool:
     return any(_weight(source, leaf) == ENOUGH for leaf in template.kept)
 
 
@@ -78,13 +78,13 @@ def is_compound(name: str) -> bool:
     return re.search(r"[a-z0-9][A-Z_]|[A-Z]_|^[A-Z]{4}", name) is not None
 
 
-def has_own_name(source: Source, name: Node) -> bool:
+def has_own_name(source: CodeFile, name: Node) -> bool:
     """Whether the name means one function however it is reached. Outside Go, a capital marks a class."""
     is_common = source.language == "go" and name.text.lower() in known_names.COMMON_METHODS
     return is_compound(name.text) or (name.text[0].isupper() and not is_common)
 
 
-def is_telling(source: Source, call: Node) -> bool:
+def is_telling(source: CodeFile, call: Node) -> bool:
     """Whether the callee, as it is spelt here, means one function in every file."""
     callee = call.callee
     leaves = (
@@ -108,7 +108,7 @@ def _operators(node: Node) -> set[str]:
     return {" ".join(token.text.split()) for token in tokens} - {".", "(", ")"}
 
 
-def _weight(source: Source, leaf: Node) -> int:
+def _weight(source: CodeFile, leaf: Node) -> int:
     parent, word = leaf.parent, leaf.text.lower()
     if word in ("self", "this", "cls", "?.") or parent is None or parent.is_string:
         return 0

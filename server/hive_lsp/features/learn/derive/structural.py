@@ -9,7 +9,7 @@ from hive_lsp.features.learn.derive import generics, idioms, known_names, names_
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.list_templates import template
 from hive_lsp.features.learn.derive.model import Candidate, ChangedFile, Instance, Needs, Worth
-from hive_lsp.features.learn.derive.names import Source, binds
+from hive_lsp.features.learn.derive.names import CodeFile, binds
 from hive_lsp.features.learn.derive.rules import adds_await, in_plain_function, parameters_that_cure, sensor_for
 from hive_lsp.features.learn.derive.specificity import (
     ENOUGH,
@@ -46,7 +46,7 @@ _MAX_WORDS, _MAX_HOLES = 12, 8
 _CONTEXT_DEPTH = 2
 
 
-def instance(file: ChangedFile, before: Source, after: Source, edit: Edit, worth: Worth) -> Instance:
+def instance(file: ChangedFile, before: CodeFile, after: CodeFile, edit: Edit, worth: Worth) -> Instance:
     old, new = edit.old, edit.new
     return Instance(
         file,
@@ -61,10 +61,10 @@ def instance(file: ChangedFile, before: Source, after: Source, edit: Edit, worth
     )
 
 
-def _gist(before: Source, after: Source, edit: Edit) -> object:
+def _gist(before: CodeFile, after: CodeFile, edit: Edit) -> object:
     """The words that went and came, with the values and variables among them left blank."""
 
-    def words(source: Source, root: Node, stayed: set[Node]) -> frozenset[str]:
+    def words(source: CodeFile, root: Node, stayed: set[Node]) -> frozenset[str]:
         leaves = [leaf for leaf in root.walk() if not leaf.children and stayed.isdisjoint((leaf, *leaf.ancestors()))]
         values = [leaf for leaf in leaves if leaf.is_literal or (not leaf.is_name and source.is_variable(leaf))]
         labels = {leaf.parent.label for leaf in values if leaf.parent and leaf.parent.label}
@@ -77,7 +77,7 @@ def _gist(before: Source, after: Source, edit: Edit) -> object:
     return (before.language.replace("tsx", "typescript"), *changed)
 
 
-def _reproduces(before: Source, edit: Edit, fixed: str, at: tuple[int, int]) -> bool:
+def _reproduces(before: CodeFile, edit: Edit, fixed: str, at: tuple[int, int]) -> bool:
     """Whether the text with `fixed` in it reads as the text with the real fix in it does."""
     statement = next(n for n in (edit.old, *edit.old.ancestors()) if n.parent is None or n.parent.parent is None)
     real = edit.new.text
@@ -98,7 +98,7 @@ def _reproduces(before: Source, edit: Edit, fixed: str, at: tuple[int, int]) -> 
     return tokens(ours) == tokens(theirs)
 
 
-def _candidates(before: Source, after: Source, edit: Edit, peers: Sequence[Instance]) -> Iterator[Candidate]:
+def _candidates(before: CodeFile, after: CodeFile, edit: Edit, peers: Sequence[Instance]) -> Iterator[Candidate]:
     edits = [peer.detail for peer in peers if isinstance(peer.detail, Edit)]
     if len(edits) > 1:
         names = {name.text for other in edits if (name := other.old.called_name)}
@@ -149,7 +149,7 @@ def _respells_field(edit: Edit) -> bool:
     return is_field and old.text.lower() not in known_names.COMMON_METHODS and names_alone.is_respelt(old, new)
 
 
-def _with_next_member(before: Source, after: Source, edit: Edit) -> Iterator[Candidate]:
+def _with_next_member(before: CodeFile, after: CodeFile, edit: Edit) -> Iterator[Candidate]:
     """`s.ctx.store` is told from any other `ctx` by `store`, since a receiver such as `s` or `self` says nothing."""
     old, new, receiver = edit.old.parent, edit.new.parent, edit.old.receiver
     if not (old and new and receiver and old.member and new.member) or edit.old.arguments or old.arguments:
@@ -166,7 +166,7 @@ def _is_anonymous(receiver: Node) -> bool:
     return receiver.is_word and (len(receiver.text) <= 2 or receiver.text in ("self", "this"))
 
 
-def _however_called(before: Source, after: Source, edit: Edit) -> Iterator[Candidate]:
+def _however_called(before: CodeFile, after: CodeFile, edit: Edit) -> Iterator[Candidate]:
     """A function with a name of its own has the same arguments when it is called bare, or through an alias."""
     name, callee = edit.old.called_name, edit.old.callee
     if not (name and callee and name.text.isidentifier()) or callee is edit.old:
@@ -198,12 +198,12 @@ def _is_offset(edit: Edit) -> bool:
     return is_passed and bool(changed) and all(leaf.is_number for leaf in changed)
 
 
-def _is_namespace(source: Source, receiver: Node | None) -> bool:
+def _is_namespace(source: CodeFile, receiver: Node | None) -> bool:
     base = receiver.base if receiver else None
     return base is not None and (source.is_module(base.text) or base.text[:1].isupper())
 
 
-def _receivers(source: Source, node: Node) -> list[tuple[Receiver, Needs]]:
+def _receivers(source: CodeFile, node: Node) -> list[tuple[Receiver, Needs]]:
     """How far the receiver may vary. A module's function is unrelated to another's of the same name."""
     receiver = node.receiver
     if receiver is None or not _is_namespace(source, receiver):
@@ -220,7 +220,7 @@ def _receivers(source: Source, node: Node) -> list[tuple[Receiver, Needs]]:
     return [("qualified", Needs.MORE_HITS), ("exact", Needs.NOTHING)]
 
 
-def _at_level(before: Source, after: Source, edit: Edit, level: Level, needs: Needs) -> Iterator[Candidate]:
+def _at_level(before: CodeFile, after: CodeFile, edit: Edit, level: Level, needs: Needs) -> Iterator[Candidate]:
     found = template(before, edit, level)
     if len(found.kept) > _MAX_WORDS or len(set(METAVARIABLE.findall(found.patterns[0]))) > _MAX_HOLES:
         return
@@ -250,12 +250,12 @@ def _at_level(before: Source, after: Source, edit: Edit, level: Level, needs: Ne
     yield candidate
 
 
-def _is_plain_local(source: Source, leaf: Node) -> bool:
+def _is_plain_local(source: CodeFile, leaf: Node) -> bool:
     is_plain = leaf.is_word and leaf.text != "_" and not leaf.is_name and not (leaf.parent and leaf.parent.member)
     return is_plain and source.is_local(leaf)
 
 
-def _may_be_right(source: Source, edit: Edit, found: Template) -> bool:
+def _may_be_right(source: CodeFile, edit: Edit, found: Template) -> bool:
     """Code that the fix only added to, or that has nothing rare in it, may be right in most other places."""
     if is_self_evident(edit) and not handler_of(edit.old):
         return False
@@ -272,7 +272,7 @@ def _is_free(word: Node, code: Node) -> bool:
     return (not word.is_name or (word.parent is not None and word.parent.callee is word)) and not binds(code, word.text)
 
 
-def _is_portable(before: Source, after: Source, edit: Edit, found: Template, free: Sequence[Node]) -> bool:
+def _is_portable(before: CodeFile, after: CodeFile, edit: Edit, found: Template, free: Sequence[Node]) -> bool:
     """Whether the fix is right elsewhere too. One that spells out this place's variables or texts is not."""
     values = [word for word in free if not word.is_name and not (word.parent and word.parent.member)]
     if any(map(after.is_local, free)) or any(after.is_variable(word) for word in values):

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from hive_lsp.core.engine.ast_fix import METAVARIABLE
 from hive_lsp.features.learn.derive.edits import Edit
-from hive_lsp.features.learn.derive.names import ECMASCRIPT, Source
+from hive_lsp.features.learn.derive.names import ECMASCRIPT, CodeFile
 from hive_lsp.features.learn.derive.printing import Layout, Part, requoted, show, shown
 from hive_lsp.features.learn.derive.tree import Node
 
@@ -60,7 +60,7 @@ _NOT_PLAIN_TEXT = {"not": {"regex": """^("[^"]*"|'[^']*')$"""}}
 class Writer:
     """Decides, for each value of the old code, whether it stays or becomes a metavariable."""
 
-    def __init__(self, source: Source, edit: Edit, level: Level) -> None:
+    def __init__(self, source: CodeFile, edit: Edit, level: Level) -> None:
         self.source, self.edit, self.level = source, edit, level
         self.old, self.new, self.twin = edit.old, edit.new, edit.twins
         self.named: dict[str, Node] = {}

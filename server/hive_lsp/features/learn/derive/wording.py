@@ -2,10 +2,10 @@
 
 from hive_lsp.core.memory.fences import fenced
 from hive_lsp.core.syntax.languages import language_of
-from hive_lsp.features.learn.derive.model import Lesson
+from hive_lsp.features.learn.derive.model import DerivedLesson
 
 
-def body_of(lesson: Lesson, why: str, commit: str | None) -> str:
+def body_of(lesson: DerivedLesson, why: str, commit: str | None) -> str:
     """`commit` describes the fix's commit, if it has one."""
     first, sensor = lesson.sites[0], lesson.sensor
     origin = f"This was fixed in {first.path}{f', by commit {commit}' if commit else ''}."
