@@ -7,8 +7,8 @@ from textwrap import indent
 
 from hive_lsp.core.text.terminal import one_line, paint, plural, safe
 from hive_lsp.features.agents.ledger import LEDGER
-from hive_lsp.features.run.plan import Plan
 from hive_lsp.features.run.record import TaskRecord, left_out_location, record_location
+from hive_lsp.features.run.setup import RunSetup
 
 _STYLES = {"passed": "green", "merged": "green", "escalated": "red", "interrupted": "yellow"}
 _EVIDENCE_LINES = 20
@@ -40,7 +40,7 @@ def _label(task: str, width: int = 50) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
-def outcome_text(plan: Plan, record: TaskRecord, colour: bool) -> str:
+def outcome_text(setup: RunSetup, record: TaskRecord, colour: bool) -> str:
     heading = paint(record.outcome.capitalize(), _STYLES[record.outcome], colour)
     repairs = f" after {plural(record.repairs, 'repair')}" if record.repairs else ""
     gates = record.rounds[-1].gates if record.rounds else ()
@@ -50,10 +50,10 @@ def outcome_text(plan: Plan, record: TaskRecord, colour: bool) -> str:
         "reason": record.reason,
         "gates": ", ".join(f"{gate.name} {'failed' if gate.failure else 'passed'}" for gate in gates),
         "branch": record.branch and record.branch + f" (take it with `git merge {record.branch}`)" * record.passed,
-        "merged": record.outcome == "merged" and f"into {plan.merge_into}",
+        "merged": record.outcome == "merged" and f"into {setup.merge_into}",
         "work": record.worktree and f"could not be committed, and is kept in {record.worktree}",
         "ledger": record.outcome == "escalated" and LEDGER,
-        "record": record_location(plan.repo, record.id),
+        "record": record_location(setup.repo, record.id),
     }
     lines = [f"{name + ':':8}{one_line(text)}" for name, text in details.items() if text]
     remarks = [remark for gate in gates if not gate.failure for remark in gate.remarks]
@@ -64,7 +64,7 @@ def outcome_text(plan: Plan, record: TaskRecord, colour: bool) -> str:
         names = ", ".join(record.left_out[:5]) + (", …" if record.left_out[5:] else "")
         lines += [
             f"note:   not committed, as ignored by git or inside a submodule: {one_line(names)}",
-            f"        the gates may have relied on that; copies are in {left_out_location(plan.repo, record.id)}",
+            f"        the gates may have relied on that; copies are in {left_out_location(setup.repo, record.id)}",
         ]
     for lesson in record.lessons:
         lines += [

@@ -13,7 +13,7 @@ from hive_lsp.features.gate.check import check_comparison
 from hive_lsp.features.gate.reports.text import summary
 from hive_lsp.features.lessons.lookup import find_memory, require_memories_folder
 from hive_lsp.features.recall.index.briefing import tokens_in
-from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, without_empty
+from hive_lsp.mcp.common import MemoryName, Paths, ServedProject, answer, without_empty
 from hive_lsp.repo import comparisons
 
 _AGENT = Policy(agent=True)
@@ -23,7 +23,7 @@ _MOST_DEFINITIONS = 60
 
 
 class CodeTools(NamedTuple):
-    project: Project
+    project: ServedProject
 
     def pre_commit_check(
         self,

@@ -14,7 +14,7 @@ from hive_lsp.repo.git import Repo
 _ARGUMENTS = {"from-fix": "learn_from_fix", "timeout": "timeout_ms"}
 
 
-class Project(NamedTuple):
+class ServedProject(NamedTuple):
     repo: Repo
     folder: str  # where the server was started, from the repository's root
     start: str | None  # HEAD at that time, the only source of command sensors and of the opt-in to run them

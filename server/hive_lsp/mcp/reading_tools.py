@@ -15,7 +15,7 @@ from hive_lsp.features.recall.index.filters import ANY_STATUS, Filters
 from hive_lsp.features.recall.index.usage import RANKINGS
 from hive_lsp.features.recall.reading import read
 from hive_lsp.features.recall.search import require_something_to_search, search
-from hive_lsp.mcp.common import MemoryName, Names, Paths, Project, Symbols, answer, choice, without_empty
+from hive_lsp.mcp.common import MemoryName, Names, Paths, ServedProject, Symbols, answer, choice, without_empty
 from hive_lsp.repo.extras import has_extra, missing_extra
 
 Task = Annotated[str, Field(description="What you are about to do, in a sentence or two")]
@@ -24,7 +24,7 @@ Semantic = Annotated[bool, Field(description="Also rank by meaning, if the seman
 
 
 class ReadingTools(NamedTuple):
-    project: Project
+    project: ServedProject
 
     def get_briefing(
         self,

@@ -11,13 +11,13 @@ from hive_lsp.core.memory.model import SENSOR_KINDS, SEVERITIES
 from hive_lsp.errors import UserError
 from hive_lsp.features.sensors.arm import Proposal, propose
 from hive_lsp.features.sensors.scaffold_text import FRAMEWORKS, STYLES
-from hive_lsp.mcp.common import MemoryName, Paths, Project, answer, choice, without_empty
+from hive_lsp.mcp.common import MemoryName, Paths, ServedProject, answer, choice, without_empty
 
 _MOST_PLACES = 20
 
 
 class SensorTools(NamedTuple):
-    project: Project
+    project: ServedProject
 
     def propose_sensor(
         self,

@@ -21,7 +21,7 @@ from hive_lsp.features.recall.corpus import corpus_of
 from hive_lsp.features.recall.reading import file_text, read
 from hive_lsp.mcp import prompts
 from hive_lsp.mcp.code_tools import CodeTools
-from hive_lsp.mcp.common import Project, in_tool_terms
+from hive_lsp.mcp.common import ServedProject, in_tool_terms
 from hive_lsp.mcp.reading_tools import ReadingTools
 from hive_lsp.mcp.sensor_tools import SensorTools
 from hive_lsp.mcp.writing_tools import WritingTools
@@ -45,7 +45,7 @@ _WITHOUT_EFFECT = (
 
 
 class Server(MCPServer[None]):
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ServedProject) -> None:
         super().__init__("hive-lsp", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
         self._project = project
         self._parameters: dict[str, list[str]] = {}

@@ -10,7 +10,17 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.lessons import memories
 from hive_lsp.features.lessons.memories import Lesson, Saved
 from hive_lsp.features.recall.session import end_session
-from hive_lsp.mcp.common import MemoryName, Names, Paths, Project, Symbols, answer, choice, in_tool_terms, without_empty
+from hive_lsp.mcp.common import (
+    MemoryName,
+    Names,
+    Paths,
+    ServedProject,
+    Symbols,
+    answer,
+    choice,
+    in_tool_terms,
+    without_empty,
+)
 from hive_lsp.mcp.sensor_tools import SensorTools
 
 Scope = Annotated[str | None, choice(SCOPES)]
@@ -51,7 +61,7 @@ class AttachedSensor(BaseModel, extra="forbid"):
 
 
 class WritingTools(NamedTuple):
-    project: Project
+    project: ServedProject
 
     def mem_save(
         self,

@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hive_lsp.core.agents.calls import Answer, Call
+from hive_lsp.core.agents.registry import DEFAULT_DIALECT
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import jsonc
 from hive_lsp.features.agents.hooks import replacing, writes
-from hive_lsp.features.agents.hooks.answers import Answer, encode
 from hive_lsp.features.agents.hooks.patch import added_text, read_patch, updated_text
-from hive_lsp.features.agents.hooks.payload import Call, read_call
+from hive_lsp.features.agents.hooks.payload import read_call
 from hive_lsp.features.agents.hooks.replacing import Unpredictable
 from support.agents import added, patch
 
@@ -97,7 +98,7 @@ def test_any_payload_is_read_or_refused_and_never_earns_a_permission(data):
     with suppress(UserError):
         call = read_call(data)
         assert call.folders and all(isinstance(text, str) for text in (call.session, call.tool, *call.folders))
-        assert encode(call, Answer()) in ({}, {"cancel": False})
+        assert call.dialect.encode(call, Answer()) in ({}, {"cancel": False})
 
 
 @given(
@@ -108,7 +109,9 @@ def test_any_payload_is_read_or_refused_and_never_earns_a_permission(data):
 def test_any_arguments_give_texts_or_say_why_not(tmp_path, tool, arguments, named):
     (tmp_path / "a").write_text("0\n1\n")
     with suppress(Unpredictable):
-        call = Call(folders=(str(tmp_path),), tool=tool, arguments=arguments | ({"path": "a"} if named else {}))
+        call = Call(
+            DEFAULT_DIALECT, folders=(str(tmp_path),), tool=tool, arguments=arguments | ({"path": "a"} if named else {})
+        )
         assert all(isinstance(text, str | None) for text in writes.pending_texts(call).values())
 
 

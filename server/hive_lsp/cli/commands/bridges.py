@@ -2,12 +2,12 @@
 
 examples:
   hive-lsp bridges list
-  hive-lsp bridges sync --only claude,cursor
+  hive-lsp bridges sync --only agents,zed
   hive-lsp bridges sync --check
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hive_lsp.cli.options import CommaList, add_format, add_subcommand
@@ -40,7 +40,7 @@ def _list(args: argparse.Namespace) -> int:
     from hive_lsp.features.agents.bridges import list_bridges
     from hive_lsp.repo.git import find_repo
 
-    _print(list_bridges(find_repo()), args.format)
+    _print(list_bridges(find_repo()), args.format, {})
     return 0
 
 
@@ -50,13 +50,13 @@ def _sync(args: argparse.Namespace) -> int:
     Without options, it serves the agents that the repository shows signs of, or else AGENTS.md.
 
     example:
-      hive-lsp bridges sync --only claude,copilot
+      hive-lsp bridges sync --only windsurf,aider
     """
     from hive_lsp.features.agents.bridges import sync
     from hive_lsp.repo.git import find_repo
 
     bridges = sync(find_repo(), args.only or (), every=args.all, check=args.check)
-    _print(bridges if args.check else [b._replace(state=_DONE.get(b.state, b.state)) for b in bridges], args.format)
+    _print(bridges, args.format, {} if args.check else _DONE)
     if not args.check:
         return 2 if any(bridge.problem for bridge in bridges) else 0
     if has_drifted := any(bridge.state != "current" for bridge in bridges):
@@ -64,10 +64,12 @@ def _sync(args: argparse.Namespace) -> int:
     return int(has_drifted)
 
 
-def _print(bridges: Sequence["Bridge"], output_format: str) -> None:
+def _print(bridges: Sequence["Bridge"], output_format: str, words: Mapping[str, str]) -> None:
+    """`words` replaces the names of states."""
     if output_format == "json":
-        print_json({"version": 1, "bridges": [bridge._asdict() for bridge in bridges]})
+        listed = [bridge._asdict() | {"state": words.get(bridge.state, bridge.state)} for bridge in bridges]
+        print_json({"version": 1, "bridges": listed})
         return
     for bridge in bridges:
         problem = f" is left as it is: {bridge.problem}" if bridge.problem else ""
-        print(f"{bridge.agent:<9} {bridge.state:<9} {one_line(bridge.path + problem)}")
+        print(f"{bridge.agent:<9} {words.get(bridge.state, bridge.state):<9} {one_line(bridge.path + problem)}")

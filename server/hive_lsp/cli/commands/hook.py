@@ -1,6 +1,6 @@
 """Answer a coding agent's hook, whose payload comes on stdin.
 
-`hive-lsp init` wires this into Claude Code, Codex, Cursor, Gemini CLI, Copilot and Cline.
+`hive-lsp init` wires this into the agents' settings.
 It always exits 0, and answers in the dialect of the payload.
 
 example:

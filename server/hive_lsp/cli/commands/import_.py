@@ -10,7 +10,7 @@ KIND         SOURCE (and what is read without one)
                the tool's JSON report, or - for the standard input
   github-pr    a number, OWNER/REPO, a URL or a saved answer (all review comments, through gh)
   memrepo      a memrepo, one of its projects or a rules.yaml (the current folder)
-  notes        a Markdown file or folder (AGENTS.md, CLAUDE.md and the like)
+  notes        a Markdown file or folder (AGENTS.md and the agents' other instruction files)
   pack         stacks, such as django,go (those that the repository uses)
 
 examples:

@@ -4,7 +4,7 @@ It is safe to run again, and writes nothing outside the repository. Each clone n
 
 examples:
   hive-lsp init
-  hive-lsp init --ci github --agents claude,cursor
+  hive-lsp init --ci github --agents cursor,gemini
   hive-lsp init --uninstall --dry-run
 """
 

@@ -18,20 +18,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from hive_lsp.core.agents.registry import PROJECT_VARIABLES
     from hive_lsp.repo.extras import has_extra, missing_extra
     from hive_lsp.repo.git import commit_id, find_repo
 
     if not has_extra("mcp"):
         raise UserError(missing_extra("mcp"))
     repo = find_repo()
-    # Claude Code names the project, in case it starts its servers elsewhere.
-    if "root" not in args and not repo.git_dir and (named := os.environ.get("CLAUDE_PROJECT_DIR")):
+    # An agent may start its servers elsewhere, and name the project in a variable.
+    named = next(filter(None, map(os.environ.get, PROJECT_VARIABLES)), None)
+    if "root" not in args and not repo.git_dir and named:
         os.chdir(named)
         repo = find_repo()
     start = commit_id(repo, "HEAD")
 
-    from hive_lsp.mcp.common import Project
+    from hive_lsp.mcp.common import ServedProject
     from hive_lsp.mcp.server import Server
 
-    Server(Project(repo, repo.relative(os.getcwd()) or "", start)).run()
+    Server(ServedProject(repo, repo.relative(os.getcwd()) or "", start)).run()
     return 0

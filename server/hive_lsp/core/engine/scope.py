@@ -7,18 +7,6 @@ from typing import NamedTuple
 
 from hive_lsp.core.memory.layout import in_ai_folder
 
-# Instruction files that are generated from the memories, and so quote the mistakes.
-_BRIDGE_FILES = (
-    *(f"/{name}.md" for name in ("CLAUDE", "AGENTS", "GEMINI", "CONVENTIONS")),
-    *(f"/.{agent}rules" for agent in ("", "cursor", "cline", "windsurf", "continue", "roo")),
-    "/.github/copilot-instructions.md",
-    "/.sourcegraph/cody-rules.md",
-)
-_BRIDGE_FOLDERS = (
-    *(f"/.{agent}/rules" for agent in ("claude", "cursor", "windsurf", "devin", "continue", "roo")),
-    "/.clinerules",
-    "/.github/instructions",
-)
 _BRIDGE_PREFIXES = ("/hive-lsp", "/haive")
 _GLOB_PART = r"(?:\*\*+/)+|\*\*+|[*?{},]|[^*?{},]+"
 _GLOB_REGEX = {"*": "[^/]*", "?": "[^/]"}
@@ -54,10 +42,16 @@ def is_scanned(path: str) -> bool:
 
 
 def _is_bridge(path: str) -> bool:
-    in_folders = (
-        folder + prefix in path for prefix in _BRIDGE_PREFIXES if prefix in path for folder in _BRIDGE_FOLDERS
-    )
-    return path.endswith(_BRIDGE_FILES) or any(in_folders)
+    """Whether it is an agent's instruction file. Those are generated from the memories, and so quote the mistakes."""
+    if not path.endswith((".md", ".mdc")) and not path.rpartition("/")[2].startswith("."):
+        return False
+    # Most commits hold no such file, and need not wait for this import.
+    from hive_lsp.core.agents.registry import INSTRUCTION_FILES, RULE_FOLDERS
+
+    if any(path.endswith(f"/{file}") for file in INSTRUCTION_FILES):
+        return True
+    prefixes = [prefix for prefix in _BRIDGE_PREFIXES if prefix in path]
+    return any(f"/{folder}{prefix}" in path for prefix in prefixes for folder in RULE_FOLDERS)
 
 
 def is_glob(entry: str) -> bool:

@@ -93,12 +93,14 @@ def blocks(memory: Memory) -> bool:
 
 def _lesson(memory: Memory) -> str:
     paths = paths_of(memory)
-    labels = [
-        _code(memory.slug),
-        *["blocking"] * blocks(memory),
-        *["needs a person's approval"] * memory.requires_human_approval,
-        *[f"in {', '.join(map(_code, paths[:_MOST_PATHS]))}{', …' * (len(paths) > _MOST_PATHS)}"] * bool(paths),
-    ]
+    labels = [_code(memory.slug)]
+    if blocks(memory):
+        labels.append("blocking")
+    if memory.requires_human_approval:
+        labels.append("needs a person's approval")
+    if paths:
+        more = ", …" if len(paths) > _MOST_PATHS else ""
+        labels.append(f"in {', '.join(map(_code, paths[:_MOST_PATHS]))}{more}")
     instead = instead_of(memory.body)
     message = memory.sensor.message if memory.sensor and memory.sensor.message != memory.title else ""
     detail = f"Instead: {instead}" if instead else message or reason_of(memory.body)

@@ -7,14 +7,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from hive_lsp.core.agents.record import Instructions, RuleFolder
+from hive_lsp.core.agents.registry import AGENTS, canonical_name
 from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import bridge_text
-from hive_lsp.features.agents.bridge_targets import ALIASES, TARGETS, ZED_ORDER, RuleFolder, Target, globs_of
+from hive_lsp.features.agents.bridge_globs import globs_of
 from hive_lsp.features.agents.bridge_text import END, INTRODUCTION, START, blocks, outside_section, paths_of, size
 from hive_lsp.features.agents.signs import HIVELORE_HEADER, has_files, sign_of
 from hive_lsp.features.lessons.lookup import require_memories_folder
@@ -23,21 +25,32 @@ from hive_lsp.repo.git import Repo, ignored_among
 from hive_lsp.repo.setup_plan import Plan
 
 _ROOM = 5000  # a section is read in every conversation
-_IMPORT = "@AGENTS.md"
 _MOST_AREAS = 8
 _MOST_GLOBS = 24
 _FRONT_MATTER = re.compile(r"(?s)\A\ufeff?---\r?\n.*?\n---\r?\n")
+
+_DEFAULT = "agents"  # the bridge that most agents read
+_BY_BRIDGE = {agent.instructions.bridge or name: agent for name, agent in AGENTS.items()}
+# The default comes first: the others' files are often links to its file, which then has to list every lesson.
+TARGETS = {
+    name: agent.instructions._replace(signs=agent.instructions.signs or agent.signs)
+    for name, agent in {_DEFAULT: _BY_BRIDGE[_DEFAULT], **_BY_BRIDGE}.items()
+}
+_READS_FIRST_ONLY = next(agent for agent in AGENTS.values() if agent.instructions.reads_first_only)
+
+# `unused` is where nothing shows that the team has the agent.
+State = Literal["current", "stale", "missing", "obsolete", "invalid", "unused"]
 
 
 class Bridge(NamedTuple):
     agent: str
     path: str
-    state: str  # current, stale, missing, obsolete or invalid; unused where nothing shows that the team has the agent
+    state: State
     problem: str | None = None
 
 
 def sync(repo: Repo, only: Sequence[str] = (), *, every: bool = False, check: bool = False) -> list[Bridge]:
-    """Each file's state as it was found. Without `only` or `every`, for the agents that the repository shows."""
+    """Writes the sections, and returns each file's earlier state. By default, for the agents that are in use."""
     names = [_named(name) for name in only] or (list(TARGETS) if every else _in_use(repo))
     planner = _Planner(repo, names, asked_for=bool(only) or every)
     if not check:
@@ -53,7 +66,9 @@ def list_bridges(repo: Repo) -> list[Bridge]:
 
 
 def _named(name: str) -> str:
-    known = ALIASES.get(name.lower(), name.lower())
+    known = canonical_name(name)
+    if known in AGENTS:
+        return AGENTS[known].instructions.bridge or known
     if known not in TARGETS:
         hint = did_you_mean(known, list(TARGETS)) or f"; choose from {', '.join(TARGETS)}"
         raise UserError(f"no bridge is named `{name}`{hint}")
@@ -63,11 +78,11 @@ def _named(name: str) -> str:
 def _in_use(repo: Repo) -> list[str]:
     plan = Plan(repo)
 
-    def is_used(target: Target) -> bool:
-        own = [path for path in (*target.files, *target.marked) if target.files != ZED_ORDER or path in target.marked]
+    def is_used(target: Instructions) -> bool:
+        own = target.marked if target.reads_first_only else (*target.files, *target.marked)
         return has_files(repo, target.signs) or any(START in _text(plan, path) for path in own)
 
-    return [name for name, target in TARGETS.items() if is_used(target)] or ["agents"]
+    return [name for name, target in TARGETS.items() if is_used(target)] or [_DEFAULT]
 
 
 def _text(plan: Plan, path: str) -> str:
@@ -130,26 +145,28 @@ class _Planner:
             return True
 
     def _hidden_by(self, path: str) -> list[str]:
-        """The team's own files that Zed does not read while `path` exists."""
-        if path not in ZED_ORDER or any(map(self._is_file, ZED_ORDER[: ZED_ORDER.index(path)])):
+        """The team's own files that an agent which takes the first file it finds would not read beside `path`."""
+        order = _READS_FIRST_ONLY.instructions.files
+        if path not in order or any(map(self._is_file, order[: order.index(path)])):
             return []
-        return [later for later in ZED_ORDER[ZED_ORDER.index(path) + 1 :] if self._is_peoples(later)]
+        return [later for later in order[order.index(path) + 1 :] if self._is_peoples(later)]
 
     def _rule_folder(self, name: str) -> RuleFolder | None:
         rules = TARGETS[name].rules
-        if rules and name == "windsurf" and os.path.isdir(self.repo.absolute(".devin/rules")):
-            return rules._replace(path=".devin/rules")
+        if rules and rules.successor and os.path.isdir(self.repo.absolute(rules.successor)):
+            return rules._replace(path=rules.successor)
         return None if not rules or os.path.isfile(self.repo.absolute(rules.path)) else rules
 
     def main_file(self, name: str) -> str:
         target, rules = TARGETS[name], self._rule_folder(name)
-        if name == "roo" and any(names for _, _, names in os.walk(self.repo.absolute(".roo/rules"))):
-            target = target._replace(files=target.files[:1])
+        folder = target.hiding_folder
+        if folder and any(names for _, _, names in os.walk(self.repo.absolute(folder))):
+            target = target._replace(files=tuple(path for path in target.files if path.startswith(folder)))
         if rules and self._is_file(rules.file()):
             return rules.file()
         existing = next(filter(self._is_file, target.files), None)
         path = existing or target.create
-        if path and name == "copilot":
+        if path and target.limit_is_soft:
             # Rather a file of its own than one that is new and hides another, or has no room left.
             text = _text(self.plan, path)
             path = None if self._hidden_by(path) and not existing else path
@@ -177,7 +194,7 @@ class _Planner:
             if path not in areas:
                 self._plan_removal(name, path)
 
-    def _is_left_by_hivelore(self, target: Target, rules: RuleFolder, main: str) -> bool:
+    def _is_left_by_hivelore(self, target: Instructions, rules: RuleFolder, main: str) -> bool:
         """Hivelore writes a file for every agent, used or not. That is kept current, and gets no more beside it."""
         if self.asked_for or any(self._area_files(rules)) or sign_of(self.repo, target.signs):
             return False
@@ -186,10 +203,11 @@ class _Planner:
     def _pointers(self, path: str) -> list[str]:
         """A file that holds nothing but the section leads on to those that an agent would have read without it."""
         text, is_ours = _text(self.plan, path), not self._is_peoples(path)
-        if path == "CLAUDE.md" and self._is_peoples("AGENTS.md"):
+        fallback = next((target.fallback for target in TARGETS.values() if target.create == path), None)
+        if fallback and self._is_peoples(fallback):
             # The import stays when people add text of their own.
-            had_it = _IMPORT in text[max(text.find(START), 0) : max(text.find(END), 0)].splitlines()
-            return ["", _IMPORT] if is_ours or had_it else []
+            had_it = f"@{fallback}" in text[max(text.find(START), 0) : max(text.find(END), 0)].splitlines()
+            return ["", f"@{fallback}"] if is_ours or had_it else []
         hidden = self._hidden_by(path) if is_ours else []
         return [f"- The team's own instructions are in `{hidden[0]}`, and apply too."] if hidden else []
 
@@ -201,7 +219,7 @@ class _Planner:
 
     def _plan_file(self, name: str, path: str, heading: str, opening: list[str], memories: list[Memory]) -> None:
         try:
-            # Agents share files, and CLAUDE.md is often a link to AGENTS.md.
+            # Agents share files, and one agent's is often a link to another's.
             if (location := self.plan.location(path)) in self._done:
                 return
             self._done.add(location)
@@ -215,15 +233,16 @@ class _Planner:
             self.bridges.append(Bridge(name, path, "invalid", str(error)))
             return
         self.plan.write(path, new, name)
-        self.bridges.append(
-            Bridge(name, path, "current" if new == old else "stale" if old and START in old else "missing")
-        )
+        outdated: State = "stale" if old and START in old else "missing"
+        self.bridges.append(Bridge(name, path, "current" if new == old else outdated))
 
     def _require_harmless(self, path: str, old: str | None) -> None:
         if old and "\0" in old:
             raise ValueError("it is not UTF-8 text; save it as that")
-        if old is None and os.path.isdir(self.repo.absolute(".zed")) and (hidden := self._hidden_by(path)):
-            raise ValueError(f"Zed would read it in place of {hidden[0]}; create it yourself if you want that")
+        reader = _READS_FIRST_ONLY
+        if old is None and os.path.isdir(self.repo.absolute(reader.signs[0])) and (hidden := self._hidden_by(path)):
+            advice = "create it yourself if you want that"
+            raise ValueError(f"{reader.title} would read it in place of {hidden[0]}; {advice}")
 
     def _plan_removal(self, name: str, path: str) -> None:
         try:
@@ -245,7 +264,6 @@ def _section(name: str, text: str, opening: list[str], memories: list[Memory]) -
     limit = TARGETS[name].limit
     left = limit - size(outside_section(text).rstrip()) - len("\r\n") * 4 if limit else _ROOM
     section = bridge_text.section(opening, memories, min(_ROOM, left))
-    # Past Copilot's limit only its code review stops reading.
-    if size(section) > left and name != "copilot":
+    if size(section) > left and not TARGETS[name].limit_is_soft:
         raise ValueError(f"it has no room within the {limit:,} bytes that the agent reads; shorten it")
     return section

@@ -12,7 +12,7 @@ _CLOSERS = {"{": "}", "[": "]"}
 _DEEPEST = 100
 
 
-class _Node(NamedTuple):
+class _Value(NamedTuple):
     start: int
     end: int
     value: Any
@@ -22,13 +22,36 @@ class _Node(NamedTuple):
 class _Member(NamedTuple):
     key: str | int
     start: int
-    node: _Node
+    node: _Value
     comma: int | None
 
 
 def loads(text: str) -> Any:
     """JSON with comments and trailing commas. Raises JSONDecodeError, with the line."""
     return _parse(text).value
+
+
+def or_empty(text: str) -> str:
+    """An empty object in place of a blank file."""
+    return text if text.strip("\ufeff \t\r\n") else "{}\n"
+
+
+def found(text: str, *path: str, kind: type = dict) -> Any:
+    """The object or list at `path`, empty if there is none. Raises ValueError if something else is on the way."""
+    value = loads(text)
+    for depth, key in enumerate(path):
+        _require(value, dict, path[:depth])
+        if key not in value:
+            return kind()
+        value = value[key]
+    _require(value, kind, path)
+    return value
+
+
+def _require(value: Any, kind: type, path: Sequence[str]) -> None:
+    if not isinstance(value, kind):
+        place = f"`{'.'.join(path)}`" if path else "its content"
+        raise ValueError(f"{place} is not {'an object' if kind is dict else 'a list'}")
 
 
 def put(text: str, path: Path, value: Any) -> str:
@@ -63,13 +86,23 @@ def remove(text: str, path: Path) -> str:
     return before + (after.lstrip() if is_emptied else after)
 
 
-def _member(node: _Node, key: str | int) -> _Member | None:
+def prune(text: str, path: Path) -> str:
+    """Removes a value, and the objects and lists that hold nothing else."""
+    holders = [loads(text)]
+    for key in path[:-1]:
+        holders.append(holders[-1][key])
+    while len(path) > 1 and len(holders[len(path) - 1]) == 1:
+        path = path[:-1]
+    return remove(text, path)
+
+
+def _member(node: _Value, key: str | int) -> _Member | None:
     return next((member for member in reversed(node.members) if member.key == key), None)
 
 
-def _add(text: str, node: _Node, label: str, value: Any) -> str:
+def _add(text: str, node: _Value, label: str, value: Any) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    step = found[1] if (found := re.search(r'(?m)^([ \t]+)"', text)) else "  "
+    step = indented[1] if (indented := re.search(r'(?m)^([ \t]+)"', text)) else "  "
     line = text[text.rfind("\n", 0, node.start) + 1 : node.start]
     margin = line[: len(line) - len(line.lstrip(" \t"))]
     head, tail = text[: node.end - 1].rstrip(), text[len(text[: node.end - 1].rstrip()) :]
@@ -83,7 +116,7 @@ def _add(text: str, node: _Node, label: str, value: Any) -> str:
     return head + added + (tail if last or tail[0] not in "}]" else newline + margin + tail)
 
 
-def _parse(text: str) -> _Node:
+def _parse(text: str) -> _Value:
     tokens = (token for token in _TOKEN.finditer(text) if not token["gap"])
     node = _value(text, _next(text, tokens), tokens, 0)
     if extra := next(tokens, None):
@@ -97,11 +130,11 @@ def _next(text: str, tokens: Iterator[re.Match[str]]) -> re.Match[str]:
     raise json.JSONDecodeError("Unexpected end", text, len(text))
 
 
-def _value(text: str, first: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> _Node:
+def _value(text: str, first: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) -> _Value:
     closer = _CLOSERS.get(first[0])
     if not closer or depth > _DEEPEST:
         try:
-            return _Node(first.start(), first.end(), json.loads(first[0]), [])
+            return _Value(first.start(), first.end(), json.loads(first[0]), [])
         except ValueError:
             raise json.JSONDecodeError("Expecting a value", text, first.start()) from None
     members: list[_Member] = []
@@ -119,4 +152,4 @@ def _value(text: str, first: re.Match[str], tokens: Iterator[re.Match[str]], dep
         members.append(_Member(key, start, node, token.start() if token[0] == "," else None))
         token = _next(text, tokens) if token[0] == "," else token
     values = {member.key: member.node.value for member in members}
-    return _Node(first.start(), token.end(), values if closer == "}" else list(values.values()), members)
+    return _Value(first.start(), token.end(), values if closer == "}" else list(values.values()), members)

@@ -18,16 +18,16 @@ _ONLY_THE_USER = (
 
 def denial(report: Report) -> str:
     moving = "Old code that is only being moved passes once an edit has taken it out of its old place. "
-    ending = moving * any(finding.refuses for finding in report.findings) + _ONLY_THE_USER
+    ending = moving + _ONLY_THE_USER if any(finding.refuses for finding in report.findings) else _ONLY_THE_USER
     return _refusal("hive-lsp refused this write, and nothing was written.", report, ending)
 
 
 def sent_back(report: Report, attempt: int, most: int, blind: bool) -> str:
-    ending = [
-        _ONLY_THE_USER,
-        *["The session's start was not recorded, so the user's uncommitted work may be among this."] * blind,
-        *["This is the last try. Whatever stays unrepaired belongs in the answer to the user."] * (attempt == most),
-    ]
+    ending = [_ONLY_THE_USER]
+    if blind:
+        ending.append("The session's start was not recorded, so the user's uncommitted work may be among this.")
+    if attempt == most:
+        ending.append("This is the last try. Whatever stays unrepaired belongs in the answer to the user.")
     opening = f"hive-lsp: this work would be refused at the commit, and needs a repair (try {attempt} of {most})."
     return _refusal(opening, report, " ".join(ending))
 
@@ -58,12 +58,13 @@ def _refusal(opening: str, report: Report, ending: str) -> str:
 
 
 def file_context(findings: Sequence[Finding], memories: Sequence[Memory]) -> list[str]:
-    return [
-        *["hive-lsp: this change meets lessons of the team."] * bool(findings),
-        *_frames(findings),
-        *["hive-lsp: the team has anchored these memories to the files being changed."] * bool(memories),
-        *map(_memory, memories),
-    ]
+    """The blocks of text that tell a model what bears on the files that it is changing."""
+    blocks = []
+    if findings:
+        blocks += ["hive-lsp: this change meets lessons of the team.", *_frames(findings)]
+    if memories:
+        blocks.append("hive-lsp: the team has anchored these memories to the files being changed.")
+    return [*blocks, *map(_memory, memories)]
 
 
 def _frames(findings: Iterable[Finding]) -> list[str]:
@@ -76,12 +77,12 @@ def _frames(findings: Iterable[Finding]) -> list[str]:
 
 def _memory(memory: Memory) -> str:
     sensor = memory.sensor
-    labels = [
-        memory.type,
-        *[memory.status] * (memory.status != "validated"),
-        *["acting on it needs the user's approval"] * memory.requires_human_approval,
-        memory.path,
-    ]
+    labels: list[str] = [memory.type]
+    if memory.status != "validated":
+        labels.append(memory.status)
+    if memory.requires_human_approval:
+        labels.append("acting on it needs the user's approval")
+    labels.append(memory.path)
     lines = [
         f"## {_shortened(one_line(memory.title), _PART)} ({one_line('; '.join(labels))})",
         _shortened(safe(memory.body.replace(f"# {memory.title}", "", 1).strip()), _BODY),
@@ -99,8 +100,9 @@ def fitted(blocks: Sequence[str], room: int = MOST_BYTES) -> str:
             break
         kept.append(data[: max(room, 0)].decode(errors="ignore"))
         room -= len(data) + 2
-    left = len(blocks) - len(kept)
-    return "\n\n".join([*filter(None, kept), *[f"({plural(left, 'more item')} left out.)"] * bool(left)])
+    if left := len(blocks) - len(kept):
+        kept.append(f"({plural(left, 'more item')} left out.)")
+    return "\n\n".join(filter(None, kept))
 
 
 def _shortened(text: str, limit: int) -> str:

@@ -6,7 +6,7 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_lsp.repo.disk import write_atomically
 from hive_lsp.repo.git import Repo
@@ -28,11 +28,13 @@ class Baseline(NamedTuple):
 class Record(NamedTuple):
     baseline: Baseline
     start_commit: str | None  # command sensors come from it alone
-    phase: str = "started"  # then working, then stopped
+    phase: Literal["started", "working", "stopped"] = "started"
     attempts: Mapping[str, list[str]] = {}  # by hook file, since an agent may run two of them
 
 
 class Session:
+    """The stored state of one agent's session in one repository."""
+
     def __init__(self, repo: Repo, session_id: str) -> None:
         self.repo = repo
         sessions = os.path.join(repo.state_dir, "sessions")
@@ -69,7 +71,7 @@ class Session:
         return True
 
     def keep_refusal(self, key: str, lesson: tuple[str, str]) -> None:
-        """Once for each key."""
+        """Notes that a lesson refused something, once for each key."""
         folder = os.path.join(self._folder, "refusals")
         with suppress(OSError):
             os.makedirs(folder, exist_ok=True)
@@ -77,7 +79,7 @@ class Session:
                 json.dump(lesson, file)
 
     def take_refusals(self) -> list[tuple[str, str]]:
-        """The lesson of each that was not taken before. Its file stays, empty, so that its key stays known."""
+        """The lesson of each refusal not taken before. Its file stays, empty, so that its key stays known."""
         lessons = []
         with suppress(OSError), self.locked(), os.scandir(os.path.join(self._folder, "refusals")) as entries:
             for entry in (entry for entry in entries if entry.is_file(follow_symlinks=False)):
@@ -88,7 +90,7 @@ class Session:
         return lessons
 
     def keep_originals(self, texts: Mapping[str, str | None]) -> None:
-        """Only the first version of each file stays. None stands for a file that was not there."""
+        """Keeps the first version of each file. None stands for a file that was not there."""
         for path, text in texts.items():
             with suppress(OSError):
                 location = os.path.join(self._folder, "originals", f"{_file_name(path)}.json")

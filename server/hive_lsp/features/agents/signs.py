@@ -41,7 +41,7 @@ def _is_generated(repo: Repo, path: str) -> bool:
     if _GENERATED_RULES.fullmatch(name):
         return True
     with suppress(OSError, ValueError, AttributeError, TypeError):
-        # CLAUDE.md is often a link to AGENTS.md.
+        # One agent's file is often a link to another's.
         text = decode(disk.read_file(repo, repo.relative(os.path.realpath(repo.absolute(path))) or path) or b"")
         if name == "mcp.json":
             servers = {server for section in jsonc.loads(text).values() for server in section}

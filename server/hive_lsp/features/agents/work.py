@@ -25,13 +25,13 @@ _AGENT = Policy(agent=True)
 
 class Stop(NamedTuple):
     report: Report
-    attempt: int = 0  # the how-manieth time the agent is sent back; 0 if it may stop
+    attempt: int = 0  # how many times the agent has now been sent back; 0 if it may stop
     ledger: str | None = None  # where a refusal that stands was written down
     blind: bool = False  # the start was not recorded, so all uncommitted work counted as the agent's
 
 
 def start(session: Session, *, resumed: bool) -> None:
-    """A session that goes on in mid-turn, as after a compaction, keeps its baseline."""
+    """Records the baseline. A session that goes on in mid-turn, as after a compaction, keeps the one it has."""
     with session.locked():
         record = session.load()
         if not record or (resumed and record.phase == "stopped"):
@@ -41,7 +41,7 @@ def start(session: Session, *, resumed: bool) -> None:
 
 
 def take_turn(session: Session) -> None:
-    """What the user changed between two turns is theirs. A turn that was cut short is still to be judged."""
+    """Renews the baseline, since what changed between two turns is the user's. A turn cut short keeps its own."""
     with session.locked():
         record = session.load()
         if not record or record.phase != "working":
@@ -51,7 +51,7 @@ def take_turn(session: Session) -> None:
 
 
 def stop(session: Session, agent: str, *, channel: str, returns: int = MAX_RETURNS) -> Stop:
-    """`channel` names the hook file that asks, so that two files do not use up the returns twice as fast."""
+    """Judges the turn. `channel` names the hook file that asks, so that two files do not halve the returns."""
     repo = session.repo
     with session.locked():
         record = session.load() or _unrecorded(repo)

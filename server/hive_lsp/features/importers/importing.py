@@ -25,8 +25,6 @@ from hive_lsp.repo.git import Repo
 _GH_SECONDS = 600
 _NAME = r"[\w][\w.-]*/[\w.-]*\w[\w.-]*"
 _PULL_REQUEST = re.compile(rf"(?:(?:https://github\.com/)?({_NAME})(?:/pull/|#|/?$)|#?)(\d+)?(?:[/#?].*)?")
-# Drafting needs no right to edit, and a note may try to give orders.
-_WITHOUT_EDITS = {"claude": ("claude", "-p"), "codex": ("codex", "exec", "--sandbox", "read-only", "-")}
 
 
 class ImportOptions(NamedTuple):
@@ -65,7 +63,7 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: ImportOptions, 
         case "memrepo":
             return memrepo.read_memrepo(*inputs.memrepo_files(repo, source or "."), codebase)
         case "notes":
-            documents = _markdown(repo, source, instruction_files(codebase), "AGENTS.md, CLAUDE.md or the like")
+            documents = _markdown(repo, source, instruction_files(codebase), "AGENTS.md or other instruction file")
             if options.agent:
                 return _drafted(repo, options.agent, documents, codebase)
             return notes.read_notes(documents, codebase)
@@ -134,9 +132,8 @@ def _review_comments(repo: Repo, source: str | None) -> InputFile:
 
 
 def _drafted(repo: Repo, name: str, documents: list[InputFile], codebase: Codebase) -> Harvest:
-    agent = commands.agent_named(repo, name)
-    if agent.command == commands.BUILT_IN.get(name):
-        agent = agent._replace(command=_WITHOUT_EDITS[name])
+    # Drafting needs no right to edit, and a note may try to give orders.
+    agent = commands.agent_named(repo, name, read_only=True)
     harvest = Harvest([], [])
     for document in documents:
         outcome = commands.ask_agent(repo, agent, drafted.prompt_for(document))

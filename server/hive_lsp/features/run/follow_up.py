@@ -5,8 +5,8 @@ from itertools import pairwise
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents.ledger import Breach, append_entry
 from hive_lsp.features.learn.learn import Evidence, lessons_between, save_lessons
-from hive_lsp.features.run.plan import Plan
 from hive_lsp.features.run.record import CHECK, TaskRecord
+from hive_lsp.features.run.setup import RunSetup
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.trees import Commit
 
@@ -15,7 +15,7 @@ _LEARNING_SECONDS = 20
 _MOST_LESSONS = 3
 
 
-def escalate(plan: Plan, record: TaskRecord) -> TaskRecord:
+def escalate(setup: RunSetup, record: TaskRecord) -> TaskRecord:
     failed = record.failed
     output = f"\n$ {failed.command}\n{failed.output[-_EVIDENCE:]}" if failed else ""
     is_gate = failed and all(failed is not each.agent for each in record.rounds)
@@ -27,26 +27,26 @@ def escalate(plan: Plan, record: TaskRecord) -> TaskRecord:
     ]
     task = f"{record.task} (branch {record.branch})" if record.branch else record.task
     try:
-        append_entry(plan.repo, agent=record.agent, breaches=breaches, attempts=attempts, task=task)
+        append_entry(setup.repo, agent=record.agent, breaches=breaches, attempts=attempts, task=task)
     except (UserError, OSError) as error:
         return record._replace(reason=f"{record.reason}; the drift ledger could not be written: {error}")
     return record
 
 
-def propose_lessons(plan: Plan, record: TaskRecord) -> TaskRecord:
+def propose_lessons(setup: RunSetup, record: TaskRecord) -> TaskRecord:
     """From each repair that turned a failing gate green, unless a lesson had already caught the mistake."""
-    evidence = Evidence(Commit(plan.repo, record.rounds[-1].commit))
+    evidence = Evidence(Commit(setup.repo, record.rounds[-1].commit))
     ids: list[str] = []
     for before, after in pairwise(record.rounds):
         failed = before.failed
         if not failed or failed is before.agent or failed.name == CHECK:
             continue
         if any(gate.name == failed.name and not gate.failure for gate in after.gates):
-            repair = comparisons.commits(plan.repo, [before.commit], after.commit)
+            repair = comparisons.commits(setup.repo, [before.commit], after.commit)
             why = f"An agent wrote this, and the {failed.name} gate failed until it was repaired."
             try:
                 lessons = lessons_between(repair, evidence=evidence, seconds=_LEARNING_SECONDS)[:_MOST_LESSONS]
-                ids += [new.memory.id for new in save_lessons(plan.repo, lessons, why=why) if new.state == "saved"]
+                ids += [new.memory.id for new in save_lessons(setup.repo, lessons, why=why) if new.state == "saved"]
             except (UserError, OSError) as error:
                 record = record._replace(reason=f"no lesson could be saved from its repair: {error}")
     return record._replace(lessons=tuple(ids))

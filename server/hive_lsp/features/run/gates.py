@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 
 from hive_lsp.core.engine.report import Notice, Policy
 from hive_lsp.core.memory.model import Problem
-from hive_lsp.features.agents.commands import Agent, ask_agent
+from hive_lsp.features.agents.commands import AgentCommand, ask_agent
 from hive_lsp.features.agents.ledger import breaches_in
 from hive_lsp.features.gate import catch_counts
 from hive_lsp.features.gate.check import check_comparison
 from hive_lsp.features.gate.reports.text import report_text
-from hive_lsp.features.run.plan import Plan
 from hive_lsp.features.run.prompts import diff_between, review_prompt, verdict_in
-from hive_lsp.features.run.record import CHECK, Step
+from hive_lsp.features.run.record import CHECK, RunStep
+from hive_lsp.features.run.setup import RunSetup
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.dependencies import environment_in
 from hive_lsp.repo.git import Repo
@@ -24,35 +24,37 @@ from hive_lsp.repo.scratch import scratch_checkout
 Announce = Callable[[str], None]
 
 
-def run_gates(plan: Plan, worktree: Repo, base: str, tip: str, announce: Announce, task: str = "") -> Iterator[Step]:
+def run_gates(
+    setup: RunSetup, worktree: Repo, base: str, tip: str, announce: Announce, task: str = ""
+) -> Iterator[RunStep]:
     """`worktree` holds `tip`. The reviewer is asked only if there is a `task` to ask about."""
     announce(CHECK)
-    yield (step := _check(plan, base, tip))
-    for name, command in plan.gates:
+    yield (step := _check(setup, base, tip))
+    for name, command in setup.gates:
         if step.failure:
             return
         announce(name)
-        yield (step := _command_gate(plan, worktree, name, command))
-    if task and plan.reviewer and not step.failure:
+        yield (step := _command_gate(setup, worktree, name, command))
+    if task and setup.reviewer and not step.failure:
         announce("review")
-        yield _review(plan, plan.reviewer, worktree, review_prompt(task, diff_between(plan.repo, base, tip)))
+        yield _review(setup, setup.reviewer, worktree, review_prompt(task, diff_between(setup.repo, base, tip)))
 
 
-def agent_step(plan: Plan, agent: Agent, worktree: Repo, prompt: str) -> Step:
-    outcome = ask_agent(plan.repo, agent, prompt, checkout=worktree.root, folder=plan.folder, timeout=plan.timeout)
+def agent_step(setup: RunSetup, agent: AgentCommand, worktree: Repo, prompt: str) -> RunStep:
+    outcome = ask_agent(setup.repo, agent, prompt, checkout=worktree.root, folder=setup.folder, timeout=setup.timeout)
     return _step(agent.name, shlex.join(agent.command), outcome, f"the agent {agent.name}")
 
 
-def _check(plan: Plan, base: str, tip: str) -> Step:
+def _check(setup: RunSetup, base: str, tip: str) -> RunStep:
     """Made in the user's checkout, where the personal memories are."""
     started = time.monotonic()
-    report = check_comparison(comparisons.commits(plan.repo, [base], tip), Policy(agent=True), agent_start=plan.start)
+    report = check_comparison(comparisons.commits(setup.repo, [base], tip), Policy(agent=True), agent_start=setup.start)
     if refusing := [finding for finding in report.findings if finding.refuses]:
-        catch_counts.record(plan.repo, "run", refusing)
+        catch_counts.record(setup.repo, "run", refusing)
     breaches = tuple(breaches_in(report))
     rules = ", ".join(dict.fromkeys(breach.rule for breach in breaches))
     remarks: tuple[Problem | Notice, ...] = (*report.problems, *report.notices)
-    return Step(
+    return RunStep(
         CHECK,
         f"hive-lsp check --base {base[:12]}",
         int(report.blocked),
@@ -64,25 +66,25 @@ def _check(plan: Plan, base: str, tip: str) -> Step:
     )
 
 
-def _command_gate(plan: Plan, worktree: Repo, name: str, command: str) -> Step:
-    outcome = _run_in(plan, worktree.root, command)
+def _command_gate(setup: RunSetup, worktree: Repo, name: str, command: str) -> RunStep:
+    outcome = _run_in(setup, worktree.root, command)
     step = _step(name, command, outcome, f"the {name} gate")
     if outcome.code is None or not outcome.unrunnable:
         return step
-    with scratch_checkout(plan.repo, plan.start) as untouched:
-        if _run_in(plan, untouched, command).code != outcome.code:
+    with scratch_checkout(setup.repo, setup.start) as untouched:
+        if _run_in(setup, untouched, command).code != outcome.code:
             return step
     advice = "it does not run at the starting commit either, so install what it needs or change [run] gates"
     return step._replace(failure=f"{step.failure}; {advice}", repairable=False)
 
 
-def _run_in(plan: Plan, checkout: str, command: str) -> Outcome:
-    env = environment_in(plan.repo, checkout, os.environ, plan.folder)
-    return run_process(command, os.path.join(checkout, plan.folder), env, timeout=plan.timeout)
+def _run_in(setup: RunSetup, checkout: str, command: str) -> Outcome:
+    env = environment_in(setup.repo, checkout, os.environ, setup.folder)
+    return run_process(command, os.path.join(checkout, setup.folder), env, timeout=setup.timeout)
 
 
-def _review(plan: Plan, reviewer: Agent, worktree: Repo, prompt: str) -> Step:
-    step = agent_step(plan, reviewer, worktree, prompt)._replace(name="review")
+def _review(setup: RunSetup, reviewer: AgentCommand, worktree: Repo, prompt: str) -> RunStep:
+    step = agent_step(setup, reviewer, worktree, prompt)._replace(name="review")
     verdict = verdict_in(step.output)
     if verdict is False:
         return step._replace(failure=f"the reviewer {reviewer.name} found that it does not do the task")
@@ -92,7 +94,7 @@ def _review(plan: Plan, reviewer: Agent, worktree: Repo, prompt: str) -> Step:
     return step
 
 
-def _step(name: str, command: str, outcome: Outcome, subject: str) -> Step:
+def _step(name: str, command: str, outcome: Outcome, subject: str) -> RunStep:
     if outcome.code is None:
         failure = f"{subject} timed out after {outcome.seconds:g} s"
     elif outcome.unrunnable:
@@ -100,4 +102,4 @@ def _step(name: str, command: str, outcome: Outcome, subject: str) -> Step:
     else:
         ending = f"was killed by signal {-outcome.code}" if outcome.code < 0 else f"failed with exit {outcome.code}"
         failure = f"{subject} {ending}"
-    return Step(name, command, outcome.code, outcome.seconds, outcome.output, None if outcome.code == 0 else failure)
+    return RunStep(name, command, outcome.code, outcome.seconds, outcome.output, None if outcome.code == 0 else failure)

@@ -2,7 +2,7 @@
 
 import re
 
-from hive_lsp.features.run.record import Step
+from hive_lsp.features.run.record import RunStep
 from hive_lsp.repo.git import Repo, git
 
 _MOST_DIFF = 60_000
@@ -19,7 +19,7 @@ def writing_prompt(task: str, briefing: str) -> str:
     return _sections({"Task": task, "Rules": _RULES, "What the team knows": briefing})
 
 
-def repair_prompt(task: str, briefing: str, diff: str, failed: Step) -> str:
+def repair_prompt(task: str, briefing: str, diff: str, failed: RunStep) -> str:
     evidence = f"{failed.failure}.\n\n{_quoted(f'$ {failed.command}')}\n{_quoted(failed.output[-_MOST_EVIDENCE:])}"
     return _sections(
         {

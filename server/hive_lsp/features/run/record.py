@@ -15,7 +15,7 @@ VERSION = 1
 CHECK = "check"
 
 
-class Step(NamedTuple):
+class RunStep(NamedTuple):
     """One run of an agent or a gate."""
 
     name: str
@@ -38,12 +38,12 @@ class Step(NamedTuple):
 
 
 class Round(NamedTuple):
-    agent: Step
+    agent: RunStep
     commit: str
-    gates: tuple[Step, ...] = ()
+    gates: tuple[RunStep, ...] = ()
 
     @property
-    def failed(self) -> Step | None:
+    def failed(self) -> RunStep | None:
         return next((step for step in (self.agent, *self.gates) if step.failure), None)
 
 
@@ -58,7 +58,7 @@ class TaskRecord(NamedTuple):
     reason: str | None = None
     commit: str | None = None
     rounds: tuple[Round, ...] = ()
-    merge: tuple[Step, ...] = ()
+    merge: tuple[RunStep, ...] = ()
     lessons: tuple[str, ...] = ()
     worktree: str | None = None  # set only if the work could not be committed
     left_out: tuple[str, ...] = ()  # files that an agent wrote and git would not commit
@@ -73,7 +73,7 @@ class TaskRecord(NamedTuple):
         return max(len(self.rounds) - 1, 0)
 
     @property
-    def failed(self) -> Step | None:
+    def failed(self) -> RunStep | None:
         return next((s for s in self.merge if s.failure), self.rounds[-1].failed if self.rounds else None)
 
     def to_json(self) -> dict[str, Any]:

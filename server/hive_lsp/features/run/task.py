@@ -13,21 +13,21 @@ from hive_lsp.features.run import uncommittable, worktrees
 from hive_lsp.features.run.follow_up import escalate, propose_lessons
 from hive_lsp.features.run.gates import Announce, agent_step, run_gates
 from hive_lsp.features.run.merge import merge_task
-from hive_lsp.features.run.plan import Plan
 from hive_lsp.features.run.prompts import diff_between, repair_prompt, writing_prompt
 from hive_lsp.features.run.record import Round, TaskRecord, left_out_location, store_record
+from hive_lsp.features.run.setup import RunSetup
 from hive_lsp.repo import clock
 from hive_lsp.repo.git import Repo, git_names
 from hive_lsp.repo.worker.stopping import stop_signal
 
 
 class TaskRun:
-    def __init__(self, plan: Plan, task: str, announce: Announce, stop: threading.Event) -> None:
-        self._plan, self._task, self._announce, self._stop = plan, task, announce, stop
+    def __init__(self, setup: RunSetup, task: str, announce: Announce, stop: threading.Event) -> None:
+        self._setup, self._task, self._announce, self._stop = setup, task, announce, stop
         name = _name_of(task)
         self._branch = f"hive-lsp/{name}"
-        self._tip = plan.start
-        self._record = TaskRecord(name, task, plan.writer.name, plan.start, clock.now(), self._branch)
+        self._tip = setup.start
+        self._record = TaskRecord(name, task, setup.writer.name, setup.start, clock.now(), self._branch)
         self._worktree: Repo | None = None
         self._uncommitted = False  # an agent has had the worktree since the last commit
         self._uncommittable: dict[str, tuple[int, int]] = {}  # as that agent found them
@@ -47,51 +47,55 @@ class TaskRun:
             self._put_away()
         record = self._record._replace(seconds=time.monotonic() - started)
         if record.outcome == "escalated":
-            record = escalate(self._plan, record)
+            record = escalate(self._setup, record)
         elif record.passed:
-            record = propose_lessons(self._plan, record)
-        store_record(self._plan.repo, record)
+            record = propose_lessons(self._setup, record)
+        store_record(self._setup.repo, record)
         self._announce(record.outcome)
         return record
 
     def _work(self) -> None:
         self._enter("preparing")
-        self._worktree = worktrees.add_worktree(self._plan.repo, self._plan.start, self._branch)
-        for _ in range(self._plan.max_repairs + 1):
+        self._worktree = worktrees.add_worktree(self._setup.repo, self._setup.start, self._branch)
+        for _ in range(self._setup.max_repairs + 1):
             self._round(self._worktree)
             if not (failed := self._record.failed) or not failed.repairable:
                 break
-        if not self._record.failed and self._plan.merge_into:
-            self._record = self._record._replace(merge=merge_task(self._plan, self._branch, self._tip, self._enter))
+        if not self._record.failed and self._setup.merge_into:
+            self._record = self._record._replace(merge=merge_task(self._setup, self._branch, self._tip, self._enter))
         if failed := self._record.failed:
             self._record = self._record._replace(outcome="escalated", reason=failed.failure)
         else:
-            self._record = self._record._replace(outcome="merged" if self._plan.merge_into else "passed")
+            self._record = self._record._replace(outcome="merged" if self._setup.merge_into else "passed")
 
     def _round(self, worktree: Repo) -> None:
-        plan, earlier, failed = self._plan, self._record.rounds, self._record.failed
+        setup, earlier, failed = self._setup, self._record.rounds, self._record.failed
         worktrees.restore(worktree, self._tip)
         if failed:
-            self._enter(f"repair {len(earlier)} of {plan.max_repairs}")
-            prompt = repair_prompt(self._task, self._briefing(), diff_between(plan.repo, plan.start, self._tip), failed)
+            self._enter(f"repair {len(earlier)} of {setup.max_repairs}")
+            prompt = repair_prompt(
+                self._task, self._briefing(), diff_between(setup.repo, setup.start, self._tip), failed
+            )
         else:
             self._enter("writing")
             prompt = writing_prompt(self._task, self._briefing())
         self._uncommittable = uncommittable.uncommittable(worktree)
         self._uncommitted = True
-        agent = agent_step(plan, plan.repairer if failed else plan.writer, worktree, prompt)
+        agent = agent_step(setup, setup.repairer if failed else setup.writer, worktree, prompt)
         self._commit(worktree, f"Repair what failed: {failed.name}" if failed else _commit_message(self._task))
-        if not agent.failure and worktrees.tree_of(plan.repo, self._tip) == worktrees.tree_of(plan.repo, plan.start):
+        if not agent.failure and worktrees.tree_of(setup.repo, self._tip) == worktrees.tree_of(setup.repo, setup.start):
             agent = agent._replace(failure=f"the agent {agent.name} changed nothing")
         this = Round(agent, self._tip)
         self._record = self._record._replace(rounds=(*earlier, this))
-        for gate in () if agent.failure else run_gates(plan, worktree, plan.start, self._tip, self._enter, self._task):
+        for gate in (
+            () if agent.failure else run_gates(setup, worktree, setup.start, self._tip, self._enter, self._task)
+        ):
             this = this._replace(gates=(*this.gates, gate))
             self._record = self._record._replace(rounds=(*earlier, this))
 
     def _briefing(self) -> str:
-        changed = git_names(self._plan.repo, "diff-tree", "-r", "-z", "--name-only", self._plan.start, self._tip)
-        return briefing(self._plan.repo, self._task, changed).text
+        changed = git_names(self._setup.repo, "diff-tree", "-r", "-z", "--name-only", self._setup.start, self._tip)
+        return briefing(self._setup.repo, self._task, changed).text
 
     def _enter(self, stage: str) -> None:
         if self._stop.is_set():
@@ -102,13 +106,13 @@ class TaskRun:
         self._tip = worktrees.commit_everything(worktree, self._branch, self._tip, message)
         now = uncommittable.uncommittable(worktree)
         written = [path for path, stamp in now.items() if self._uncommittable.get(path) != stamp]
-        uncommittable.keep_copies(worktree, written, left_out_location(self._plan.repo, self._record.id))
+        uncommittable.keep_copies(worktree, written, left_out_location(self._setup.repo, self._record.id))
         self._record = self._record._replace(left_out=tuple(sorted({*self._record.left_out, *written} & now.keys())))
         self._uncommitted = False
 
     def _put_away(self) -> None:
         """The worktree goes only once its work is on the branch."""
-        repo, worktree = self._plan.repo, self._worktree
+        repo, worktree = self._setup.repo, self._worktree
         if worktree and self._uncommitted and os.path.isdir(worktree.root):
             try:
                 self._commit(worktree, f"Unfinished: {_commit_message(self._task)}")
@@ -117,7 +121,7 @@ class TaskRun:
                 return
         if worktree:
             worktrees.remove_worktree(repo, worktree.root)
-        has_work = self._tip != self._plan.start
+        has_work = self._tip != self._setup.start
         self._record = self._record._replace(commit=self._tip if has_work else None)
         if self._record.outcome == "merged" or not has_work:
             worktrees.delete_branch(repo, self._branch)

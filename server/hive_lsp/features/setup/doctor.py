@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from hive_lsp.core.agents.registry import WITH_HOOKS
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
@@ -15,7 +16,6 @@ from hive_lsp.core.memory import layout
 from hive_lsp.core.text.terminal import plural
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import set_up
-from hive_lsp.features.agents.settings import AGENTS
 from hive_lsp.features.lessons.anchors import verify
 from hive_lsp.features.lessons.anchors_repair import repair, repair_of
 from hive_lsp.features.lessons.lookup import require_memories_folder
@@ -102,11 +102,11 @@ def _hooks(repo: Repo) -> Iterator[Item]:
 def _agents(repo: Repo) -> Iterator[Item]:
     """Only the agents that call our hook at all: leaving one out is the team's choice."""
     need_path = []
-    for name in AGENTS:
+    for name, agent in WITH_HOOKS.items():
         plan, command = Plan(repo), f"hive-lsp init --agents {name}"
-        if not (files := set_up.hook_files(plan, name)):
+        if not (files := set_up.hook_files(plan, agent)):
             continue
-        set_up.wire(plan, name, servers=False)
+        set_up.wire(plan, agent, servers=False)
         if plan.actions:
             message = f"a hook for {name} is missing or out of date in {', '.join(a.path for a in plan.actions)}"
             yield Item("agents", message, command, mend=plan.carry_out)

@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from hive_lsp.core.agents.calls import Answer, Call
+from hive_lsp.core.agents.registry import DEFAULT_DIALECT
 from hive_lsp.core.text.terminal import one_line
 from hive_lsp.errors import UserError
-from hive_lsp.features.agents.hooks.answers import Answer, encode
-from hive_lsp.features.agents.hooks.payload import Call, event_named, read_call
+from hive_lsp.features.agents.hooks.payload import event_named, read_call
 
 
 def respond(data: bytes, event: str | None = None, fault: str | None = None) -> tuple[dict[str, Any], str]:
     """The answer for stdout, and what the user is to be told. `fault` is what is wrong with the command line."""
-    call = Call(event=event_named(event or ""))
+    call = Call(DEFAULT_DIALECT, event=event_named(event or ""))
     try:
         call = read_call(data, event)
         if fault:
@@ -20,14 +21,14 @@ def respond(data: bytes, event: str | None = None, fault: str | None = None) -> 
         answer = _failed(str(error))
     except Exception as error:
         answer = _failed(f"internal error: {error!r}")
-    return encode(call, answer), answer.notice
+    return call.dialect.encode(call, answer), answer.notice
 
 
 def _is_of_no_concern(call: Call) -> bool:
-    """VS Code ignores matchers, and calls for every tool. Cline is briefed at its first tool, whichever that is."""
+    """Some agents ignore matchers, and call for every tool."""
     from hive_lsp.features.agents.hooks.writes import is_shell, is_write
 
-    if not call.tool or call.agent == "cline":
+    if not call.tool or call.dialect.is_briefed_at_first_tool:
         return False
     return not is_write(call) and not (is_shell(call) and call.event == "after")
 

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from hive_lsp.core.agents.calls import Answer, Call, Event
+from hive_lsp.core.agents.registry import PROJECT_VARIABLES
 from hive_lsp.core.engine.report import Report
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import messages
 from hive_lsp.features.agents.hooks import writes
-from hive_lsp.features.agents.hooks.answers import Answer, can_be_sent_back, takes_context
-from hive_lsp.features.agents.hooks.payload import Call
 from hive_lsp.features.agents.hooks.replacing import Unpredictable
 from hive_lsp.features.agents.sessions import Session
 from hive_lsp.features.agents.write import (
@@ -31,8 +31,8 @@ _BRIEFING_TOKENS = 2000
 
 
 def handle(call: Call, channel: str) -> Answer:
-    """`channel` tells apart the hook files that one agent may run for the same event."""
-    handlers: dict[str, Callable[[Call], Iterable[Answer]]] = {
+    """Does what the event asks for. `channel` tells apart the hook files that one agent may run for the same event."""
+    handlers: dict[Event, Callable[[Call], Iterable[Answer]]] = {
         "start": _start,
         "prompt": _prompt,
         "before": _before,
@@ -42,16 +42,20 @@ def handle(call: Call, channel: str) -> Answer:
     if not call.event:
         raise UserError(f"`{call.name}` is not an event that it handles" if call.name else "the payload names no event")
     answers = list(handlers[call.event](call))
-    refusal, context, notice = ([text for answer in answers if (text := answer[part])] for part in range(3))
-    return Answer("\n\n".join(refusal), messages.fitted(context), messages.fitted(notice))
+    return Answer(
+        refusal="\n\n".join(answer.refusal for answer in answers if answer.refusal),
+        context=messages.fitted([answer.context for answer in answers if answer.context]),
+        notice=messages.fitted([answer.notice for answer in answers if answer.notice]),
+    )
 
 
 def _sessions(call: Call) -> Iterator[Session]:
     """One for each repository with memories that the agent works in."""
     repos = dict.fromkeys(map(find_repo, filter(os.path.isdir, call.folders)), True)
     # An agent that has changed to a folder elsewhere still answers for the project that it started in.
-    if call.event == "stop" and os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
-        repos.setdefault(find_repo(project), False)
+    for variable in PROJECT_VARIABLES if call.event == "stop" else ():
+        if os.path.isdir(project := os.environ.get(variable, "")):
+            repos.setdefault(find_repo(project), False)
     if not repos:
         raise UserError(f"{call.folders[0]} is not a folder")
     for repo, is_named in repos.items():
@@ -71,7 +75,7 @@ def _start(call: Call) -> Iterator[Answer]:
         work.start(session, resumed=call.source == "resume" or "resume" in call.name.lower())
         if call.source in ("compact", "clear"):
             session.forget_what_was_told()
-        if takes_context(call):
+        if call.takes_context:
             yield _briefing(session)
         yield from _problems(session, Report(problems=load_rulebook(WorkTree(session.repo)).problems))
 
@@ -95,8 +99,7 @@ def _before(call: Call) -> Iterator[Answer]:
         raise UserError("the payload names no tool")
     answers = list(_judge_pending(call)) if writes.is_write(call) else []
     yield from answers
-    # Cline drops what a hook says at the start of a task.
-    if call.agent == "cline" and not any(answer.refusal for answer in answers):
+    if call.dialect.is_briefed_at_first_tool and not any(answer.refusal for answer in answers):
         yield from (_briefing(session) for session in _sessions(call) if session.load() and session.is_news("briefing"))
 
 
@@ -120,7 +123,7 @@ def _judge_pending(call: Call) -> Iterator[Answer]:
         session = Session(repo, call.session)
         session.keep_originals(originals)
         yield from _problems(session, report)
-        if takes_context(call):
+        if call.takes_context:
             yield from _news(call, session, report, anchored_to(rules, located[repo].values(), report))
 
 
@@ -169,10 +172,10 @@ def _stop(call: Call, channel: str) -> Iterator[Answer]:
     # `hive-lsp run` has its own gate, repairs and ledger entry.
     if call.interrupted or INSIDE_RUN in os.environ:
         return
-    most = work.MAX_RETURNS if can_be_sent_back(call) else 0
+    most = work.MAX_RETURNS if call.dialect.can_be_sent_back else 0
     for session in _sessions(call):
         try:
-            report, attempt, ledger, blind = work.stop(session, call.agent, channel=channel, returns=most)
+            report, attempt, ledger, blind = work.stop(session, call.dialect.name, channel=channel, returns=most)
         except OSError:
             # With nowhere to count the returns, sending the agent back might never end.
             if (report := work.judge_work(session.repo, session.load())).blocked:

@@ -1,4 +1,4 @@
-"""Claude's NotebookEdit, applied to a notebook's JSON, which is the text that the gate scans."""
+"""Applies the NotebookEdit tool to a notebook's JSON, which is the text that the gate scans."""
 
 import json
 from collections.abc import Mapping

@@ -1,7 +1,7 @@
-"""The `*** Begin Patch` format of Codex, which Copilot and Cline use too."""
+"""Reads and applies the `*** Begin Patch` format of the `apply_patch` tool."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_lsp.features.agents.hooks.replacing import Unpredictable, seek
 
@@ -9,9 +9,12 @@ BEGIN = "*** Begin Patch"
 _FILE = re.compile(r"\*\*\* (Add|Delete|Update) File:(.+)")
 _MOVE = "*** Move to:"
 
+Action = Literal["add", "delete", "update"]
+_ACTIONS: dict[str, Action] = {"Add": "add", "Delete": "delete", "Update": "update"}
+
 
 class FilePatch(NamedTuple):
-    action: str  # Add, Delete or Update
+    action: Action
     path: str
     lines: list[str]
     moved_to: str | None = None
@@ -33,9 +36,9 @@ def read_patch(patch: str) -> list[FilePatch]:
     files: list[FilePatch] = []
     for line in lines[begin + 1 : end]:
         # In an update, a marker behind one space is a line of context.
-        is_context = line.startswith(" ") and files and files[-1].action == "Update" and files[-1].lines
+        is_context = line.startswith(" ") and files and files[-1].action == "update" and files[-1].lines
         if not is_context and (header := _FILE.fullmatch(line.strip())):
-            files.append(FilePatch(header[1], header[2].strip(), []))
+            files.append(FilePatch(_ACTIONS[header[1]], header[2].strip(), []))
         elif files and not files[-1].lines and line.strip().startswith(_MOVE):
             files[-1] = files[-1]._replace(moved_to=line.strip().removeprefix(_MOVE).strip())
         elif files:
@@ -57,7 +60,7 @@ def updated_text(patch: FilePatch, text: str) -> str:
     for chunk in _chunks(_trimmed(patch.lines)):
         start = done
         for anchor in chunk.anchors:
-            # Codex refuses a patch whose anchor is missing, and the others go on without it.
+            # Some agents refuse a patch whose anchor is missing, and others go on without it.
             found = seek(lines, [anchor], start)
             start = start if found is None else found + 1
         if not chunk.old:

@@ -80,7 +80,7 @@ def insert(text: str, new: str, after_line: int) -> str:
 
 
 def replace_blocks(text: str, diff: str) -> str:
-    """Cline's SEARCH and REPLACE blocks. Each takes the first match after the one before, or else the first of all."""
+    """Applies SEARCH and REPLACE blocks. Each takes the first match after the one before, or else the first of all."""
     blocks = [(old, new) for old, new, closed in re.findall(_BLOCK, diff) if closed]
     if not blocks:
         raise Unpredictable("the diff has no SEARCH and REPLACE block")

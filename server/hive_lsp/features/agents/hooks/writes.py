@@ -6,22 +6,20 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from hive_lsp.core.agents.calls import Call
+from hive_lsp.core.agents.registry import DIALECTS
 from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.core.memory.span import decode, normalise
 from hive_lsp.features.agents.hooks import replacing
-from hive_lsp.features.agents.hooks.payload import Call, native
+from hive_lsp.features.agents.hooks.payload import native
 from hive_lsp.features.agents.hooks.replacing import Unpredictable
 
 Arguments = Mapping[str, Any]
 
-# One name has different arguments in different agents, so it is the arguments that tell what a tool does.
-_WRITERS = {
-    *("Write", "Edit", "MultiEdit", "NotebookEdit", "Delete", "apply_patch", "write_file", "replace"),
-    *("create", "edit", "str_replace", "insert", "str_replace_editor", "editor", "write_to_file", "replace_in_file"),
-    *("create_file", "replace_string_in_file", "multi_replace_string_in_file"),
-}
-_UNFORESEEABLE = {"insert_edit_into_file", "edit_notebook_file"}
-_SHELLS = {"Bash", "PowerShell", "Shell", "bash", "powershell", "run_shell_command", "run_in_terminal", "run_commands"}
+# Agents run each other's hook files, under each other's tool names. So it is the arguments that tell what a tool does.
+_WRITERS = {tool for dialect in DIALECTS for tool in dialect.write_tools}
+_UNFORESEEABLE = {tool for dialect in DIALECTS for tool in dialect.opaque_tools}
+_SHELLS = {tool for dialect in DIALECTS for tool in dialect.shell_tools}
 _PATH = ("file_path", "filePath", "path", "notebook_path")
 _WHOLE = ("content", "contents", "file_text")
 _OLD = ("old_string", "oldString", "old_str", "old_text")
@@ -117,8 +115,8 @@ def _edited(call: Call, step: Arguments, text: str) -> str:
     if diff := _text(step, ("diff",)):
         return replacing.replace_blocks(text, diff)
     if new is not None and line.isdecimal() and len(line) < 10:
-        # Cline inserts before the line, and Copilot after it.
-        return replacing.insert(text, new, int(line) - (call.tool == "editor"))
+        # `editor` inserts before the line, and the other tools after it.
+        return replacing.insert(text, new, int(line) - 1 if call.tool == "editor" else int(line))
     if old is not None and (old or call.tool != "editor"):
         repeats = (step.get(key) for key in ("replace_all", "allow_multiple", "expected_replacements"))
         every = any(value not in (None, False, "false", "1") and repr(value) != "1" for value in repeats)
@@ -136,10 +134,10 @@ def _patched(call: Call, patch: str) -> dict[str, str | None]:
     texts: dict[str, str | None] = {}
     for file in read_patch(patch):
         location = _location(call, file.path)
-        if file.action == "Update":
+        if file.action == "update":
             text = updated_text(file, _current(location, texts))
             texts[location] = None
             texts[_location(call, file.moved_to or file.path)] = text
         else:
-            texts[location] = added_text(file) if file.action == "Add" else None
+            texts[location] = added_text(file) if file.action == "add" else None
     return texts

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from hive_lsp.core.agents.registry import INSTRUCTION_FILES, RULE_FOLDERS, WITH_HOOKS
 from hive_lsp.core.engine.scope import entries
 from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Anchor
@@ -21,10 +22,10 @@ from hive_lsp.features.importers.formats.model import (
     lesson,
 )
 
-USUAL_FILE = re.compile(
-    r"(?i)(?:^|/)(?:(?:AGENTS|CLAUDE|GEMINI|MEMORY|CONVENTIONS)\.md|\.(?:cursor|cline|windsurf)rules"
-    r"|\.github/copilot-instructions\.md|\.github/instructions/.*\.md|\.(?:claude|cursor)/rules/.*\.mdc?)$"
-)
+_USUAL_NAMES = "|".join(map(re.escape, ("MEMORY.md", *INSTRUCTION_FILES)))
+USUAL_FILE = re.compile(rf"(?i)(?:^|/)(?:{_USUAL_NAMES}|(?:{'|'.join(map(re.escape, RULE_FOLDERS))})/.*\.mdc?)$")
+# In a subfolder, these apply to that folder.
+_NESTING = {agent.instructions.create.lower() for agent in WITH_HOOKS.values() if agent.instructions.create}
 # What `bridges sync` wrote came from the memories, and must not come back as new ones.
 _GENERATED = re.compile(
     r"(?is)<!--\s*(hive-lsp|haive|hivelore)\b[^>]*?\b(?:start|begin)\b.*?<!--\s*\1\b[^>]*?\bend\b.*?>"
@@ -74,13 +75,13 @@ def scope_of(document: InputFile, codebase: Codebase) -> tuple[str, ...]:
     try:
         front = markdown.front_of(document)
     except Malformed:
-        # Cursor writes `globs: *.ts`, which is no YAML.
+        # Some agents write `globs: *.ts`, which is no YAML.
         front = dict(re.findall(r"(?m)^(globs): *(.*)", markdown.split_front(document)[0]))
     listed = front.get("paths") or front.get("globs") or front.get("applyto") or []
     globs = re.split(r",(?![^{}]*\})", listed) if isinstance(listed, str) else [str(glob) for glob in listed]
     anywhere = [f"**/{glob}" if glob.startswith("*.") else glob for glob in map(str.strip, globs)]
     folder = posixpath.dirname(document.name)
-    is_nested = re.search(r"(?i)/(?:AGENTS|CLAUDE|GEMINI)\.md$", document.name) and "/." not in f"/{folder}"
+    is_nested = folder and posixpath.basename(document.name).lower() in _NESTING and "/." not in f"/{folder}"
     named = entries("", anywhere) or ((folder,) if is_nested else ())
     return tuple(entry for entry in named if entry not in ("", "**", "**/*") and codebase.has(entry))
 

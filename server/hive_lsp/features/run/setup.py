@@ -10,7 +10,7 @@ from hive_lsp.features.agents.commands import (
     BUILT_IN,
     DEFAULT_TIMEOUT_SECONDS,
     INSIDE_RUN,
-    Agent,
+    AgentCommand,
     agent_named,
     config_in,
     configured_agents,
@@ -27,13 +27,13 @@ _STAGES = ("lint", "build", "test")
 _DEFAULT_REPAIRS = 3
 
 
-class Plan(NamedTuple):
+class RunSetup(NamedTuple):
     repo: Repo
     folder: str  # the one whose `.ai/` is nearest; agents and gates run there
     start: str
-    writer: Agent
-    repairer: Agent
-    reviewer: Agent | None
+    writer: AgentCommand
+    repairer: AgentCommand
+    reviewer: AgentCommand | None
     gates: tuple[tuple[str, str], ...]  # each one's name and command, in order
     max_repairs: int
     timeout: int  # seconds, for each agent and each gate
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
     remarks: tuple[str, ...]
 
 
-def make_plan(agent: str | None = None, *, merge: bool = False, timeout: int | None = None) -> Plan:
+def prepare_run(agent: str | None = None, *, merge: bool = False, timeout: int | None = None) -> RunSetup:
     repo = find_repo()
     start = _starting_commit(repo)
     branch = current_branch(repo)
@@ -65,7 +65,7 @@ def make_plan(agent: str | None = None, *, merge: bool = False, timeout: int | N
         "The agent starts from the last commit, without your uncommitted changes.": change.paths,
         f"No lint, build or test gate applies; name yours under [run] gates in {config.path}.": not gates,
     }
-    return Plan(
+    return RunSetup(
         repo,
         folder,
         start,
@@ -98,9 +98,7 @@ def _uncommitted(config: Config) -> str:
 
 
 def _only_agent(config: Config) -> str:
-    names = list(configured_agents(config)) or [
-        name for name, (program, *_) in BUILT_IN.items() if shutil.which(program)
-    ]
+    names = list(configured_agents(config)) or [name for name, how in BUILT_IN.items() if shutil.which(how.writing[0])]
     if len(names) != 1:
         choices = ", ".join(dict.fromkeys([*names, *BUILT_IN]))
         raise UserError(f"say which agent does the task, with --agent or `agent` under [run]: {choices}")

@@ -1,0 +1,1 @@
+"""What is known about each coding agent: one record for each, and the registry that lists them."""

@@ -1,0 +1,60 @@
+"""A hook's call and its answer in our own terms, and the record that translates them for one agent."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+Json = dict[str, Any]
+Payload = Mapping[str, Any]
+Event = Literal["start", "prompt", "before", "after", "stop"]
+
+EVENTS: tuple[Event, ...] = ("start", "prompt", "before", "after", "stop")
+
+
+class Answer(NamedTuple):
+    refusal: str = ""  # denies the tool, or sends a stopping agent back
+    context: str = ""  # for the model
+    notice: str = ""  # for the user
+
+
+class Dialect(NamedTuple):
+    """How one program talks to its hooks."""
+
+    name: str  # as the drift ledger gives it
+    recognises: Callable[[Payload], bool]
+    encode: Callable[["Call", Answer], Json]  # never grants a permission: to pass is to say nothing
+    event_names: Mapping[str, Event]
+    write_tools: tuple[str, ...]
+    shell_tools: tuple[str, ...]
+    context_events: tuple[Event, ...] = ("start", "after")  # those at which the model can be told something
+    can_be_sent_back: bool = True
+    opaque_tools: tuple[str, ...] = ()  # they write files, and their arguments do not tell what
+
+    @property
+    def is_briefed_at_first_tool(self) -> bool:
+        return "start" not in self.context_events
+
+
+class Call(NamedTuple):
+    dialect: Dialect
+    event: Event | None = None
+    name: str = ""  # of the event, in the agent's words
+    session: str = ""
+    subagent: str = ""
+    folders: tuple[str, ...] = ()  # the one that relative paths start from comes first
+    tool: str = ""
+    arguments: Any = None
+    source: str = ""  # why the session starts
+    interrupted: bool = False
+
+    @property
+    def takes_context(self) -> bool:
+        return self.event in self.dialect.context_events
+
+
+def text_in(payload: Payload, *keys: str) -> str:
+    """The first of these fields that holds a text."""
+    return next((value for key in keys if isinstance(value := payload.get(key), str) and value), "")
+
+
+def event_name_in(payload: Payload) -> str:
+    return text_in(payload, "hook_event_name", "hookEventName", "hookName")
