@@ -5,7 +5,7 @@ from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.engine.scope import scope_of
 from hive_lsp.core.memory.model import Anchor, Memory, Sensor
-from hive_lsp.core.syntax.languages import EXTENSIONS
+from hive_lsp.core.syntax.languages import LANGUAGES
 
 TIMEOUT = Sensor(pattern=r"requests\.get\(", absent="timeout=")
 
@@ -130,7 +130,7 @@ def test_every_shipped_language_matches(path, pattern, text):
 
 
 def test_every_listed_language_is_one_that_ast_grep_ships():
-    assert not any(find_fault(Sensor(kind="ast", rule={"regex": "a"}, language=name)) for name in EXTENSIONS)
+    assert not any(find_fault(Sensor(kind="ast", rule={"regex": "a"}, language=name)) for name in LANGUAGES)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ from hive_lsp.core.syntax.comments import comment_style, lexer
 from hive_lsp.core.syntax.definitions import WORD, Definition, resolve
 from hive_lsp.core.syntax.file_kinds import is_document
 from hive_lsp.core.syntax.fingerprint import fingerprint
-from hive_lsp.core.syntax.grammars import grammar_for
-from hive_lsp.core.syntax.languages import extension_of
+from hive_lsp.core.syntax.languages import extension_of, grammar_for
 
 
 def anchored_in(path: str, text: str, symbol: str, scope: Iterable[str]) -> list[Definition]:

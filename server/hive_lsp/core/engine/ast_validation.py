@@ -12,24 +12,23 @@ from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.core.syntax.comments import CommentStyle, lexer
-from hive_lsp.core.syntax.languages import EXTENSIONS, language_named
+from hive_lsp.core.syntax.languages import LANGUAGES, language_named
 
 _SUB_RULES = ("inside", "has", "precedes", "follows", "not", "stopBy", "all", "any")
 _RULE_KEYS = ("pattern", "kind", "regex", "nthChild", "range", "matches", "field", *_SUB_RULES)
-# These grammars accept nearly any text, so compiling in one of them says nothing about a pattern.
-_LENIENT = ("bash", "html", "yaml", "markdown")
 
 
 def ast_fault(sensor: Sensor) -> Fault | None:
     key = "rule" if sensor.rule else "pattern"
     stated = language_named(sensor.language or "")
     if sensor.language and not stated:
-        hint = did_you_mean(sensor.language, EXTENSIONS) or "; use a regex sensor for it"
+        hint = did_you_mean(sensor.language, LANGUAGES) or "; use a regex sensor for it"
         return Fault("language", f"ast-grep has no language `{sensor.language}`{hint}")
     rules = [rule_of(sensor), *(sensor.utils or {}).values(), *(sensor.constraints or {}).values()]
     if mistake := next(_mistakes(rules), None):
         return Fault(key, mistake)
-    everywhere = [language for language in EXTENSIONS if sensor.rule or language not in _LENIENT]
+    # That a pattern compiles in a lenient grammar says nothing about it.
+    everywhere = [name for name, language in LANGUAGES.items() if sensor.rule or not language.is_lenient]
     errors = []
     for language in [stated] if stated else languages_in_scope(sensor) or everywhere:
         if not (error := _compile_error(config_of(sensor, language), language)):

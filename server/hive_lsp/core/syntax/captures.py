@@ -7,7 +7,7 @@ The captures of `queries/*.scm`:
 - `@package` names the rest of the file, `@extension` adds members to a type, `@attribute` is `self.name = …`.
 - `@closure` and `@block` open a scope; `@local` is a pattern that binds names in it, unless they are `@global`.
 - `@label` looks like a use and is none, such as a keyword argument; `@prose` is comment or string text.
-- `@import` is a statement that `imports.py` reads; `@mixin` is a base named inside a class.
+- `@import` is a statement that the dialect reads; `@mixin` is a base named inside a class.
 """
 
 from __future__ import annotations
@@ -18,18 +18,13 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from hive_lsp.core.syntax.dialects import dialect_of
 from hive_lsp.core.syntax.grammars import language
 from hive_lsp.core.syntax.source import Source
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
 
-_QUERY_FILES = {
-    "javascript": ("ecmascript", "javascript", "jsx"),
-    "typescript": ("ecmascript", "typescript"),
-    "tsx": ("ecmascript", "typescript", "jsx"),
-    "cpp": ("c", "cpp"),
-}
 # Matching costs time in proportion to depth at every node, and nobody anchors a lesson this deep.
 _MAX_DEPTH = 120
 _KINDS = {"function", "method", "class", "type", "constant", "variable", "field", "namespace"}
@@ -92,7 +87,8 @@ def _query(grammar: str) -> Query:
 
     from tree_sitter import Query
 
-    files = [get_data(__package__, f"queries/{name}.scm") or b"" for name in _QUERY_FILES.get(grammar, (grammar,))]
+    names = dialect_of(grammar).queries or (grammar,)
+    files = [get_data(__package__, f"queries/{name}.scm") or b"" for name in names]
     return Query(language(grammar), b"\n".join([*files, b"(ERROR) @error"]).decode())
 
 
@@ -109,7 +105,7 @@ def split_name(written: str) -> tuple[str, ...]:
 
 def name_parts(grammar: str, written: str) -> tuple[str, ...]:
     """As `split_name`, except that `log::info` is one name in Bash."""
-    return (written,) if grammar == "bash" and written else split_name(written)
+    return (written,) if dialect_of(grammar).names_are_words and written else split_name(written)
 
 
 def _declared(source: Source, kind: str, match: dict[str, Node]) -> Declared | None:
@@ -131,7 +127,8 @@ def _declared(source: Source, kind: str, match: dict[str, Node]) -> Declared | N
     if kind in ("variable", "field", "type"):
         kind = _refine(kind, node, parts[-1], source.data[max(whole.start_byte, name_start - 200) : name_start])
     end = len(source.data) if kind == "package" else whole.end_byte
-    end -= source.data[end - 1 : end] == b"\n" and kind != "package"
+    if kind != "package" and source.data.endswith(b"\n", 0, end):
+        end -= 1
     parts = _owner(source, match, name) + parts
     return Declared(start, end, name_start, name_end, kind, parts, signature, node.has_error)
 
@@ -141,14 +138,14 @@ def _type_name(written: str) -> tuple[str, ...]:
 
 
 def _owner(source: Source, match: dict[str, Node], name: Node) -> tuple[str, ...]:
-    if source.grammar == "kotlin" and "function" in match:
+    if source.dialect.extension_functions and "function" in match:
         receiver = name.prev_named_sibling
         extends = receiver is not None and receiver.type in ("user_type", "nullable_type")
         return _type_name(source.text_of(receiver)) if receiver and extends else ()
     if "owner" not in match:
         return ()
     written = source.text_of(match["owner"])
-    if source.grammar == "go":
+    if source.dialect.receivers:
         return _type_name(written)
     return tuple(part for part in split_name(written) if part not in ("prototype", "module", "exports"))
 

@@ -51,7 +51,7 @@ def resolve(path: str, text: str, symbol: str) -> list[Definition]:
     if not wanted or wanted[-1].removeprefix("$") not in text:
         return []
     outline = outline_of(path, text)
-    if outline.source.grammar == "bash":
+    if outline.source.dialect.names_are_words:
         wanted = (symbol.strip().removesuffix("()").removeprefix("$"),)
     named = [found for found in outline.definitions if found.parts[-1] == wanted[-1]]
     matches = [found for found in named if _is_named(path, outline, found.parts, wanted)]
@@ -114,11 +114,11 @@ def _is_named(path: str, outline: Outline, parts: Parts, wanted: Parts) -> bool:
 def _is_module(path: str, outline: Outline, qualifier: Parts) -> bool:
     stem = split_name(splitext(path)[0].replace("-", "_"))
     qualifier = tuple(part.replace("-", "_") for part in qualifier)
-    if outline.source.grammar == "go" and re.search(
+    if outline.source.dialect.packages_are_folders and re.search(
         rb"(?m)^package %s\b" % re.escape(qualifier[-1].encode("utf-8", "replace")), outline.source.data
     ):
         return True
-    by_folder = outline.source.grammar == "go" or stem[-1] in ("__init__", "index", "mod", "lib")
+    by_folder = outline.source.dialect.packages_are_folders or stem[-1] in ("__init__", "index", "mod", "lib")
     modules = [stem, split_name(path.replace("-", "_")), *([stem[:-1]] if by_folder else [])]
     modules += [tuple(part for part in module if part != "src") for module in modules]
     return any(module[-len(qualifier) :] == qualifier for module in modules)

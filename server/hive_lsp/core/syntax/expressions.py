@@ -16,27 +16,16 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-class Step(NamedTuple):
+class Link(NamedTuple):
     name: str
     called: bool = False
 
 
-Chain = tuple[Step, ...]
+Chain = tuple[Link, ...]
 # The first step of a chain that starts at something with no name.
-LITERAL = Step("<literal>")
-UNREADABLE = Step("<unreadable>")
+LITERAL = Link("<literal>")
+UNREADABLE = Link("<unreadable>")
 
-_DOT = (b"?.", b"!!.", b"!.", b".")
-_ACCESSORS = {
-    "c": (b"->", b"."),
-    "cpp": (b"->", b"::", b"."),
-    "php": (b"?->", b"->", b"::", b"\\"),
-    "rust": (b"?.", b"::", b"."),
-    "ruby": (b"&.", b"::", b"."),
-    "java": (b"::", b"."),
-    "kotlin": (b"::", *_DOT),
-    "bash": (),
-}
 _REACH = 2000
 _WRAPPER = (
     r"(?:\w+(?:\.|::))*(?:Optional|Option|Result|Promise|Task|Box|Rc|Arc|Readonly|Final|ClassVar|Annotated|Type|type"
@@ -52,12 +41,12 @@ _TRANSPARENT = {"await", "await_expression", "unary_expression", "reference_expr
 
 def chain_ending(outline: Outline, end: int) -> Chain:
     """The chain whose last step ends at the byte offset `end`."""
-    data, steps = outline.source.data, list[Step]()
+    data, steps = outline.source.data, list[Link]()
     while len(steps) < 32:
         step, start = _step_ending(outline, end)
         steps.append(step)
         end = _skip_back(outline, start)
-        accessors = _ACCESSORS.get(outline.source.grammar, _DOT)
+        accessors = outline.source.dialect.accessors
         accessor = next((sign for sign in accessors if data.endswith(sign, 0, end)), None)
         if step in (LITERAL, UNREADABLE) or accessor is None or data.endswith(b"..", 0, end):
             break
@@ -86,7 +75,7 @@ def _skip_back(outline: Outline, offset: int) -> int:
     return offset
 
 
-def _step_ending(outline: Outline, end: int) -> tuple[Step, int]:
+def _step_ending(outline: Outline, end: int) -> tuple[Link, int]:
     data = outline.source.data
     if data.endswith((b'"', b"'", b"`"), 0, end):
         return LITERAL, end
@@ -96,13 +85,14 @@ def _step_ending(outline: Outline, end: int) -> tuple[Step, int]:
         end = _opening(outline, end, b"()")
     if data.endswith(b">", 0, end):
         end = _opening(outline, end, b"<>")
-        end -= 2 * data.endswith(b"::", 0, end)
-    suffix = "[?!]?" if outline.source.grammar == "ruby" else ""
+        if data.endswith(b"::", 0, end):
+            end -= 2
+    suffix = outline.source.dialect.name_suffix
     match = re.match(rf"{suffix}[\w$]+[@#]?", outline.source.text(max(end - 200, 0), end)[::-1])
     if match:
-        return Step(match[0][::-1], called), end - len(match[0].encode())
+        return Link(match[0][::-1], called), end - len(match[0].encode())
     if called and (created := re.match(rb"\(new +\\?([\w\\]+)", data[end:closed])):
-        return Step(created[1].decode().rpartition("\\")[2], called=True), end
+        return Link(created[1].decode().rpartition("\\")[2], called=True), end
     return UNREADABLE, end
 
 
@@ -122,7 +112,7 @@ def type_chain(written: str) -> Chain:
     match = re.match(rf"{_TYPE_NOISE}([\w$]+(?:(?:\.|::|\\)[\w$]+)*)(\[\])?", written[:300])
     if not match or match[2]:
         return (LITERAL,)
-    return () if match[1] in _NO_TYPE else tuple(map(Step, split_name(match[1])))
+    return () if match[1] in _NO_TYPE else tuple(map(Link, split_name(match[1])))
 
 
 def declared_chain(outline: Outline, start: int, end: int) -> tuple[Chain, int]:
@@ -184,7 +174,7 @@ def base_chains(outline: Outline, name_start: int, name_end: int, end: int) -> l
         if re.search("super|base_|heritage|extends|interface_clause|delegation|^argument_list", child.type):
             listed = re.sub(r"(?<=\w)(<[^<>]*>|\([^()]*\)|\[[^\[\]]*\])", "", source.text_of(child)[:_REACH])
             written += re.findall(r"[\w$]+(?:(?:\.|::|\\)[\w$]+)*", listed)
-        elif source.grammar == "go" and child.type == "struct_type":
+        elif source.dialect.embedded_structs and child.type == "struct_type":
             written += re.findall(r"(?m)^[ \t]*+\*?([\w.]+)[ \t]*$", source.text_of(child))
     keywords = ("extends", "implements", "public", "private", "protected", "virtual")
-    return [tuple(map(Step, split_name(base))) for base in written if base not in keywords]
+    return [tuple(map(Link, split_name(base))) for base in written if base not in keywords]

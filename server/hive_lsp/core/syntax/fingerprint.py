@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hive_lsp.core.syntax.definitions import WORD, Definition
-from hive_lsp.core.syntax.grammars import grammar_for
+from hive_lsp.core.syntax.languages import grammar_for
 from hive_lsp.core.syntax.source import Source, source_of
 
 if TYPE_CHECKING:
@@ -68,8 +68,7 @@ def _tokens(source: Source, nodes: list[Node], start: int, end: int) -> Iterator
 
 
 def _is_transparent(source: Source, node: Node) -> bool:
-    # The Python grammar reads an annotation as a type, but as an expression once it is wrapped in parentheses.
-    if source.grammar == "python" and node.type in ("type", "generic_type", "type_parameter", "subscript"):
+    if node.type in source.dialect.layout_nodes:
         return True
     return node.type in _TRANSPARENT or (node.type == "union_type" and node.children[0].type == "|")
 
@@ -79,7 +78,7 @@ def _is_layout(source: Source, node: Node) -> bool:
         return True
     if node.type == "jsx_expression":
         return all(child.type == "comment" or source.text_of(child) in ('" "', "' '") for child in node.named_children)
-    is_statement = source.grammar == "python" and node.type == "expression_statement" and node.child_count == 1
+    is_statement = source.dialect.docstrings and node.type == "expression_statement" and node.child_count == 1
     return is_statement and node.children[0].type == "string" and _plain_string(source, node.children[0]) is not None
 
 
@@ -140,6 +139,5 @@ def _plain_string(source: Source, node: Node) -> str | None:
     prefix, quote, body = match[1].lower().replace("u", ""), match[2], match[3]
     if "r" not in prefix:
         body = re.sub(r"\\(.)", lambda escape: escape[1] if escape[1] in "'\"" else escape[0], body)
-    # In these languages the quotes decide what a backslash does.
-    style = quote if source.grammar in ("ruby", "php", "bash") and "\\" in body else '"'
+    style = quote if source.dialect.quotes_decide_escapes and "\\" in body else '"'
     return f"{prefix}{style}{body}"

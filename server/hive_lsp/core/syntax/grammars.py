@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hive_lsp.core.syntax.languages import LANGUAGES
-from hive_lsp.core.syntax.languages import grammar_for as grammar_for
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Tree

@@ -46,7 +46,7 @@ class Language(NamedTuple):
     is_program: bool = True  # False for markup and data
     is_lenient: bool = False  # its grammar accepts nearly any text
     grammar: str = ""  # the tree-sitter wheel and its function, for symbols and cards
-    dialect: str = ""  # its module under `dialects/`
+    dialect: str = ""  # its module under `dialects/`, and its class there
     opening: str = ""  # what a file needs before its first statement
     frame: str = ""  # code to put around a bare expression, with `%s` for it, where none may stand at the top
     context: Context | None = None
@@ -78,7 +78,7 @@ _JAVASCRIPT = Language(
     interpreters=("node", "nodejs", "bun", "zx"),
     kin="javascript",
     grammar="javascript.language",
-    dialect="ecmascript",
+    dialect="ecmascript.JavaScript",
     context=_CATCH,
     implicit=("window", "globalThis", "global", "self"),
 )
@@ -88,7 +88,7 @@ _C = Language(
     C_COMMENTS,
     kin="c",
     grammar="c.language",
-    dialect="c",
+    dialect="c.C",
     frame="void f() {\n%s;\n}",
     context=Context(_CALL, "void _() { _ = %s; }", "call_expression"),
 )
@@ -100,7 +100,7 @@ _RECORDS = (
         more_extensions=("pyw",),
         interpreters=("python", "pypy", "uv"),
         grammar="python.language",
-        dialect="python",
+        dialect="python.Python",
         context=Context(r"[a-z_]+=[\w$.]+", "_(%s)", "keyword_argument"),
         implicit=("builtins",),
     ),
@@ -110,6 +110,7 @@ _RECORDS = (
         interpreters=("ts-node", "tsx", "deno"),
         also_reads=("javascript",),
         grammar="typescript.language_typescript",
+        dialect="ecmascript.TypeScript",
     ),
     _JAVASCRIPT._replace(
         name="tsx",
@@ -117,6 +118,7 @@ _RECORDS = (
         interpreters=(),
         also_reads=("javascript", "typescript"),
         grammar="typescript.language_tsx",
+        dialect="ecmascript.Tsx",
     ),
     _JAVASCRIPT,
     Language(
@@ -125,17 +127,17 @@ _RECORDS = (
         C_COMMENTS,
         aliases=("golang",),
         grammar="go.language",
-        dialect="go",
+        dialect="go.Go",
         frame="func f() {\n%s\n}",
         context=Context(_CALL, "func _() { _ = %s }", "call_expression"),
     ),
-    Language("rust", ("rs",), C_COMMENTS, grammar="rust.language", dialect="rust", frame="fn f() {\n%s;\n}"),
+    Language("rust", ("rs",), C_COMMENTS, grammar="rust.language", dialect="rust.Rust", frame="fn f() {\n%s;\n}"),
     Language(
         "java",
         ("java",),
         C_COMMENTS,
         grammar="java.language",
-        dialect="java",
+        dialect="java.Java",
         frame="class C { void f() {\n%s;\n} }",
         context=_CATCH,
         implicit=("java.lang",),
@@ -147,6 +149,7 @@ _RECORDS = (
         more_extensions=("hxx", "ipp", "inl"),
         also_reads=("c",),
         grammar="cpp.language",
+        dialect="c.Cpp",
     ),
     Language(
         "csharp",
@@ -154,7 +157,7 @@ _RECORDS = (
         C_COMMENTS,
         aliases=("c#",),
         grammar="c_sharp.language",
-        dialect="csharp",
+        dialect="csharp.CSharp",
         frame="class C { void F() {\n%s;\n} }",
         context=_CATCH,
         # The .NET SDK's implicit usings.
@@ -175,7 +178,7 @@ _RECORDS = (
         more_extensions=("rake", "ru"),
         interpreters=("ruby",),
         grammar="ruby.language",
-        dialect="ruby",
+        dialect="ruby.Ruby",
     ),
     Language(
         "php",
@@ -184,7 +187,7 @@ _RECORDS = (
         more_extensions=("phtml",),
         interpreters=("php",),
         grammar="php.language_php",
-        dialect="php",
+        dialect="php.Php",
         opening="<?php ",
         frame="%s;",
         reserved_variables=r"\$(_(?:GET|POST|REQUEST|COOKIE|SESSION|SERVER|FILES|ENV))\b",
@@ -196,7 +199,7 @@ _RECORDS = (
         interpreters=("kotlin",),
         kin="java",
         grammar="kotlin.language",
-        dialect="kotlin",
+        dialect="kotlin.Kotlin",
         implicit=("java.lang", "kotlin", "kotlin.collections", "kotlin.io", "kotlin.ranges", "kotlin.text"),
     ),
     Language("swift", ("swift",), C_COMMENTS, interpreters=("swift",)),
@@ -218,7 +221,7 @@ _RECORDS = (
         interpreters=("sh", "bash", "dash", "ksh", "zsh", "bats"),
         is_lenient=True,
         grammar="bash.language",
-        dialect="bash",
+        dialect="bash.Bash",
     ),
     Language(
         "html",
@@ -231,7 +234,6 @@ _RECORDS = (
     Language("markdown", ("md", "markdown"), MARKUP_COMMENTS, is_program=False, is_lenient=True),
 )
 LANGUAGES = {language.name: language for language in _RECORDS}
-EXTENSIONS = {language.name: " ".join(language.all_extensions) for language in _RECORDS}
 _BY_EXTENSION = {extension: language.name for language in _RECORDS for extension in language.all_extensions}
 _BY_ALIAS = {alias: language.name for language in _RECORDS for alias in language.aliases}
 # A header may hold either language, and the C++ grammar reads both.

@@ -7,10 +7,10 @@ import re
 from typing import NamedTuple
 
 from hive_lsp.core.syntax.captures import Declared
-from hive_lsp.core.syntax.expressions import LITERAL, UNREADABLE, Chain, Step, base_chains, declared_chain
+from hive_lsp.core.syntax.expressions import LITERAL, UNREADABLE, Chain, Link, base_chains, declared_chain
 from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS, WILDCARD, Import
 from hive_lsp.core.syntax.modules import File, is_module, share_names
-from hive_lsp.core.syntax.outline import ECMASCRIPT, TYPE_KINDS, VALUE_KINDS, Binding, Parts, Scope
+from hive_lsp.core.syntax.outline import TYPE_KINDS, VALUE_KINDS, Binding, NameScope, Parts
 
 
 class Known(NamedTuple):
@@ -36,8 +36,6 @@ _UNSEEN = Foreign(file=_NO_MODULE)
 _SELF = {"self", "this", "$this", "cls", "Self", "static"}
 _SUPER = {"super", "parent", "base"}
 _SAME_VALUE = {"new", "default", "unwrap", "expect", "clone", "await", "prototype", "Companion"}
-_IMPLICIT_SELF = ("java", "kotlin", "csharp", "cpp", "ruby")
-_GLOBAL_NAMES = (*_IMPLICIT_SELF, "c", "php")
 # Bounds the work for one question, whatever cycles the declarations form.
 _MAX_STEPS = 150
 
@@ -73,13 +71,13 @@ class Lookup:
             return Foreign()
         names = imported.names
         found: Meaning = self._module(Foreign((), imported.file))
-        if file.grammar in _GLOBAL_NAMES:
+        if file.dialect.names_are_global:
             found = Known(file, ())
-        elif file.grammar == "rust" and names:
-            found, names = self._rust_root(file, names, offset)
+        elif file.dialect.unbound_names == "crate" and names:
+            found, names = self._crate_root(file, names, offset)
         for name in names:
             found = self.member(found, name)
-        return found if isinstance(found, Known) or file.grammar not in _GLOBAL_NAMES else Foreign(imported.names)
+        return found if isinstance(found, Known) or not file.dialect.names_are_global else Foreign(imported.names)
 
     def member(self, owner: Meaning, name: str) -> Meaning:
         self._steps += 1
@@ -89,7 +87,7 @@ class Lookup:
             return self._foreign_member(owner, name)
         if found := self._defined(owner.file, (*owner.parts, name)):
             return found
-        if not owner.parts and owner.file.grammar in ECMASCRIPT:
+        if not owner.parts and owner.file.dialect.default_exports:
             return self._default_export(owner.file, name) if name in DEFAULT_EXPORTS else Foreign()
         inherited = (self.member(base, name) for base in self._bases(owner))
         return next((found for found in inherited if isinstance(found, Known)), _UNSEEN)
@@ -104,7 +102,7 @@ class Lookup:
                 return Known(other, parts)
         return next((Known(other, parts) for other in files if parts in other.outline.named), None)
 
-    def _first(self, file: File, step: Step, offset: int, wants_value: bool) -> Meaning:
+    def _first(self, file: File, step: Link, offset: int, wants_value: bool) -> Meaning:
         if step.name in (LITERAL.name, UNREADABLE.name):
             return Foreign(instance=True) if step.name == LITERAL.name else None
         scope = file.outline.scope_at(offset)
@@ -127,20 +125,20 @@ class Lookup:
 
     def _class(self, owner: Known, offset: int) -> Meaning:
         """Rust's `impl` may extend a type that was imported."""
-        binding = _binding(owner.file, Step(owner.parts[-1]), owner.file.outline.scope_at(offset), offset)
+        binding = _binding(owner.file, Link(owner.parts[-1]), owner.file.outline.scope_at(offset), offset)
         if binding and binding.imported and owner.file is not self.home:
             return self.imported(owner.file, binding.imported, binding.start)
         return owner
 
-    def _unbound(self, file: File, step: Step, scope: Scope, wants_value: bool) -> Meaning:
-        grammar, name = file.grammar, step.name
+    def _unbound(self, file: File, step: Link, scope: NameScope, wants_value: bool) -> Meaning:
+        dialect, name = file.dialect, step.name
         prefixes = [scope.parts[:length] for length in range(len(scope.parts), -1, -1)]
-        if grammar == "php":
+        if dialect.unbound_names == "namespace":
             prefixes = [file.outline.package, ()]
-        elif grammar not in _GLOBAL_NAMES:
-            prefixes = [()] if grammar in ("go", "bash") else []
+        elif not dialect.names_are_global:
+            prefixes = [()] if dialect.unbound_names == "package" else []
         for prefix in prefixes:
-            is_outer_package = grammar in ("java", "kotlin") and 0 < len(prefix) < len(file.outline.package)
+            is_outer_package = not dialect.packages_nest and 0 < len(prefix) < len(file.outline.package)
             if not is_outer_package and isinstance(found := self.member(Known(file, prefix), name), Known):
                 return found
         for binding in file.outline.bindings.get(WILDCARD, []):
@@ -148,9 +146,9 @@ class Lookup:
                 found = self._from_wildcard(file, binding.imported, binding.start, name)
                 if isinstance(found, Known):
                     return found
-        if grammar == "rust":
+        if dialect.unbound_names == "crate":
             return self.imported(file, Import(name, (name,)), scope.start)
-        may_be_variable = grammar in ("php", "go", *_IMPLICIT_SELF) and not name[:1].isupper() and name != "std"
+        may_be_variable = dialect.unbound_may_be_variable and not name[:1].isupper() and name != "std"
         return None if wants_value and may_be_variable else Foreign((name,), _NO_MODULE)
 
     def _from_wildcard(self, file: File, imported: Import, offset: int, name: str) -> Meaning:
@@ -158,19 +156,19 @@ class Lookup:
         found = self.member(module, name)
         if (
             isinstance(module, Known)
-            and file.grammar == "rust"
+            and file.dialect.unbound_names == "crate"
             and module.file is file
             and not isinstance(found, Known)
         ):
             # `use super::*` in a test module also brings in what the file imports.
-            outer = _binding(file, Step(name), file.outline.scopes[0], 0)
+            outer = _binding(file, Link(name), file.outline.scopes[0], 0)
             return self.imported(file, outer.imported, outer.start) if outer and outer.imported else None
         return found
 
-    def _rust_root(self, file: File, names: Parts, offset: int) -> tuple[Meaning, Parts]:
+    def _crate_root(self, file: File, names: Parts, offset: int) -> tuple[Meaning, Parts]:
         self._steps += 1
         scope = file.outline.scope_at(offset)
-        earlier = _binding(file, Step(names[0]), scope, offset)
+        earlier = _binding(file, Link(names[0]), scope, offset)
         if earlier and earlier.imported and earlier.start != offset and self._steps < _MAX_STEPS:
             return self.imported(file, earlier.imported, earlier.start), names[1:]
         inline = next((s.parts for s in scope.outwards() if s.kind == "namespace"), ())
@@ -187,7 +185,7 @@ class Lookup:
 
     def _foreign_member(self, owner: Foreign, name: str) -> Meaning:
         named = self.home.outline.named
-        if owner.names and self.home.grammar == "rust":
+        if owner.names and self.home.dialect.impl_blocks:
             # The home file adds methods to a type that it does not define.
             extended = (*self.home.outline.package, owner.names[-1])
             if (*extended, name) in named and all(found.kind == "extension" for found in named.get(extended, [])):
@@ -208,7 +206,7 @@ class Lookup:
         match = match or re.search(rb"\b([\w$]+) as default\b", data)
         return (self._defined(file, (match[1].decode(),)) if match else None) or Known(file, ())
 
-    def _value(self, found: Meaning, step: Step) -> Meaning:
+    def _value(self, found: Meaning, step: Link) -> Meaning:
         if isinstance(found, Foreign):
             if step.called and step.name != LITERAL.name:
                 is_class = step.name[:1].isupper() or (found.names == (step.name,) and found.file == _NO_MODULE)
@@ -219,7 +217,7 @@ class Lookup:
                 if declared.parts[-2:-1] == declared.parts[-1:]:
                     return Known(found.file, found.parts[:-1])
                 chain, offset = declared_chain(found.file.outline, declared.name_start, declared.name_end)
-                if chain == (LITERAL,) and found.file.grammar in ECMASCRIPT:
+                if chain == (LITERAL,) and found.file.dialect.default_exports:
                     return found
                 if value := self.meaning(found.file, chain, offset, as_value=True):
                     return value
@@ -237,29 +235,29 @@ class Lookup:
         ]
 
 
-def _own_class(file: File, scope: Scope) -> Known | None:
+def _own_class(file: File, scope: NameScope) -> Known | None:
     for outer in scope.outwards():
-        if outer.kind in TYPE_KINDS or (outer.kind == "namespace" and file.grammar == "ruby"):
+        if outer.kind in TYPE_KINDS or (outer.kind == "namespace" and file.dialect.namespaces_are_classes):
             return Known(file, outer.parts)
         if outer.kind == "method" and len(outer.parts) > 1:
             return Known(file, outer.parts[:-1])
     return None
 
 
-def _binding(file: File, step: Step, scope: Scope, offset: int) -> Binding | None:
+def _binding(file: File, step: Link, scope: NameScope, offset: int) -> Binding | None:
     """The innermost binding of a name; of several in one scope, the last one made before `offset`."""
     candidates = file.outline.bindings.get(step.name, [])
-    grammar = file.grammar
-    if step.called and grammar in ("java", "ruby", "bash"):
+    dialect = file.dialect
+    if step.called and dialect.calls_ignore_variables:
         candidates = [binding for binding in candidates if binding.parts or binding.imported]
     for outer in scope.outwards() if candidates else []:
-        is_own_body = outer is scope and grammar == "python"
-        if outer.kind in TYPE_KINDS and grammar not in _IMPLICIT_SELF and not is_own_body:
+        is_own_body = outer is scope and dialect.class_body_is_code
+        if outer.kind in TYPE_KINDS and not dialect.implicit_self and not is_own_body:
             continue
         here = sorted((binding for binding in candidates if binding.scope is outer), key=lambda binding: binding.start)
         here = [binding for binding in here if not _is_being_made(file, binding, offset)]
         made = [binding for binding in here if binding.start <= offset]
-        hoisted = [b for b in here if b.parts or b.imported or grammar in ("python", *ECMASCRIPT)]
+        hoisted = [b for b in here if b.parts or b.imported or dialect.late_binding]
         if made or hoisted:
             return made[-1] if made else hoisted[0]
     return None
@@ -270,6 +268,6 @@ def _is_being_made(file: File, binding: Binding, offset: int) -> bool:
     if binding.parts or binding.imported or not binding.end <= offset < binding.end + 200:
         return False
     between = file.outline.source.data[binding.end : offset]
-    value = rb"\s*" if file.grammar == "python" else rb"[^;\n{]*"
+    value = file.dialect.value_in_making
     is_assignment = re.fullmatch(rb"[\w, ]*(?::[^=\n,)]*)?=(?!>)" + value, between) is not None
-    return is_assignment and between.count(b")") <= between.count(b"(") and file.grammar not in ECMASCRIPT
+    return is_assignment and between.count(b")") <= between.count(b"(")

@@ -4,9 +4,10 @@ import re
 from posixpath import basename, dirname, join, normpath, splitext
 from typing import NamedTuple
 
-from hive_lsp.core.syntax.outline import ECMASCRIPT, Outline, Parts
+from hive_lsp.core.syntax.dialects.base import Dialect
+from hive_lsp.core.syntax.languages import family_of
+from hive_lsp.core.syntax.outline import Outline, Parts
 
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c", "kotlin": "java"}
 _SOURCE_ROOTS = {"src", "lib", "python", "server", "backend", "app", "source"}
 _SCRIPT_EXTENSION = r"(?:\.d)?\.[cm]?[jt]sx?$"
 
@@ -19,16 +20,20 @@ class File(NamedTuple):
     def grammar(self) -> str:
         return self.outline.source.grammar
 
+    @property
+    def dialect(self) -> Dialect:
+        return self.outline.source.dialect
+
 
 def same_family(user: File, home: File) -> bool:
-    return _FAMILIES.get(user.grammar, user.grammar) == _FAMILIES.get(home.grammar, home.grammar)
+    return family_of(user.grammar) == family_of(home.grammar)
 
 
 def share_names(user: File, home: File) -> bool:
     """Whether full names mean the same in both files, with no module between them."""
     if user.grammar == "go":
         return dirname(user.path) == dirname(home.path) and _go_package(user) == _go_package(home)
-    if user.grammar in ("c", "cpp"):
+    if user.dialect.prototypes:
         if _namespaces(user) & _namespaces(home):
             return True
         # Both including one header of the project is how a caller meets a function defined in a `.c` file.
@@ -38,7 +43,7 @@ def share_names(user: File, home: File) -> bool:
         return any(basename(file) in headers or _is_path(user, splitext(file)[0], own) for file in _included(user))
     if user.grammar == "bash":
         return any(_is_path(user, file, home.path) for file in _included(user))
-    return user.grammar in ("java", "kotlin", "csharp", "php", "ruby")
+    return user.dialect.names_are_global
 
 
 def is_module(user: File, file: str, names: Parts, home: File, *, or_above: bool = False) -> bool:
@@ -53,7 +58,7 @@ def is_module(user: File, file: str, names: Parts, home: File, *, or_above: bool
         if folder:
             return f"/{file}".endswith(f"/{folder}") and file != folder
         return "/" in file and _go_package(home) in re.split(r"[/.-]", re.sub(r"/v\d+$", "", basename(file)))
-    if user.grammar in ECMASCRIPT:
+    if family_of(user.grammar) == "javascript":
         return not names and any(_is_script(user, file, module) for module in _modules(home, or_above))
     if user.grammar == "python":
         return any(_is_python(user, file, names, module) for module in _modules(home, or_above))
@@ -61,7 +66,9 @@ def is_module(user: File, file: str, names: Parts, home: File, *, or_above: bool
 
 
 def _modules(file: File, or_above: bool) -> list[Parts]:
-    stem = re.sub(_SCRIPT_EXTENSION, "", file.path) if file.grammar in ECMASCRIPT else splitext(file.path)[0]
+    stem = (
+        re.sub(_SCRIPT_EXTENSION, "", file.path) if family_of(file.grammar) == "javascript" else splitext(file.path)[0]
+    )
     parts = tuple(stem.split("/"))
     entry = {"python": ("__init__",), "rust": ("mod", "lib", "main")}.get(file.grammar, ("index",))
     parts = parts[:-1] if parts[-1] in entry else parts

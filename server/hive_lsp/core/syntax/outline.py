@@ -8,29 +8,28 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_lsp.core.syntax.captures import Captures, Declared, bound_names, captures_of
-from hive_lsp.core.syntax.grammars import grammar_for
-from hive_lsp.core.syntax.imports import Import, read_imports
+from hive_lsp.core.syntax.imports import Import
+from hive_lsp.core.syntax.languages import grammar_for
 from hive_lsp.core.syntax.recovery import recover
 from hive_lsp.core.syntax.source import MEMO_SIZE, Ranges, Source, source_of
 
 Parts = tuple[str, ...]
-ECMASCRIPT = ("javascript", "typescript", "tsx")
 TYPE_KINDS = ("class", "type", "extension")
 VALUE_KINDS = ("variable", "constant", "field")
 _CODE_KINDS = ("function", "method", "closure")
 
 
-class Scope(NamedTuple):
+class NameScope(NamedTuple):
     start: int
     end: int
     kind: str
     parts: Parts
     """The full name of the nearest named scope."""
-    parent: Scope | None
+    parent: NameScope | None
     in_code: bool
     """Inside a function, where a variable is a local."""
 
-    def outwards(self) -> list[Scope]:
+    def outwards(self) -> list[NameScope]:
         scopes = [self]
         while parent := scopes[-1].parent:
             scopes.append(parent)
@@ -42,7 +41,7 @@ class Binding(NamedTuple):
 
     start: int
     end: int
-    scope: Scope
+    scope: NameScope
     parts: Parts = ()
     imported: Import | None = None
 
@@ -64,13 +63,13 @@ class Outline:
         self.bindings: dict[str, list[Binding]] = defaultdict(list)
         self.imports: list[Binding] = []
         self.mixins = [node.byte_range for node in captures.marks["mixin"]]
-        self.scopes = [Scope(0, len(source.data) + 1, "file", (), None, False)]
+        self.scopes = [NameScope(0, len(source.data) + 1, "file", (), None, False)]
         self.package: Parts = ()
         self._placed: set[int] = set()
         self._open = self.scopes[0]
         self._build(captures)
 
-    def scope_at(self, offset: int) -> Scope:
+    def scope_at(self, offset: int) -> NameScope:
         scope = self.scopes[bisect_right(self.scopes, offset, key=lambda scope: scope.start) - 1]
         while scope.parent and offset >= scope.end:
             scope = scope.parent
@@ -88,7 +87,7 @@ class Outline:
         for found in sorted(declared, key=lambda found: (found.start, -found.end, found.kind in VALUE_KINDS)):
             self._place(found)
         for node in marks["import"]:
-            for imported in read_imports(source.grammar, source.text_of(node)):
+            for imported in source.dialect.read_imports(source.text_of(node)):
                 binding = Binding(*node.byte_range, self.scope_at(node.start_byte), imported=imported)
                 self.imports.append(binding)
                 self.bindings[imported.local].append(binding)
@@ -99,8 +98,7 @@ class Outline:
             self.bindings[name] = [binding for binding in self.bindings[name] if binding.scope is not scope]
 
     def _bind_local(self, name: str, start: int, end: int) -> None:
-        # A capitalised name in a Rust pattern is a constant or a variant that is being matched.
-        matched = self.source.grammar == "rust" and name[:1].isupper()
+        matched = self.source.dialect.capitals_are_constants and name[:1].isupper()
         if start not in self._placed and start not in self.import_statements and not matched:
             self.bindings[name].append(Binding(start, end, self.scope_at(start)))
 
@@ -126,47 +124,46 @@ class Outline:
         same = (found.start, found.end) == (self._open.start, self._open.end) and bool(found.parts)
         return same or found.kind == self._open.kind == "package"
 
-    def _is_stray(self, found: Declared, scope: Scope) -> bool:
+    def _is_stray(self, found: Declared, scope: NameScope) -> bool:
         """A line that only looked like the head of a method."""
         if found.kind != "member":
             return False
-        return scope.in_code or (self.source.grammar in ECMASCRIPT and scope.kind not in TYPE_KINDS)
+        return scope.in_code or (self.source.dialect.methods_need_class and scope.kind not in TYPE_KINDS)
 
-    def _is_local(self, found: Declared, scope: Scope) -> bool:
+    def _is_local(self, found: Declared, scope: NameScope) -> bool:
         if not scope.in_code or scope.kind in TYPE_KINDS:
             return False
-        # In a C++ function, `Lock guard(mutex);` reads as a prototype.
-        return found.kind in VALUE_KINDS or (found.signature and self.source.grammar == "cpp")
+        return found.kind in VALUE_KINDS or (found.signature and self.source.dialect.locals_read_as_prototypes)
 
-    def _define(self, found: Declared, scope: Scope) -> None:
+    def _define(self, found: Declared, scope: NameScope) -> None:
         kind, parts = found.kind, scope.parts + found.parts
         if kind in ("function", "member"):
             owned = scope.kind in TYPE_KINDS or len(found.parts) > 1
-            kind = "method" if owned or (self.source.grammar == "ruby" and scope.parts) else "function"
+            kind = "method" if owned or (self.source.dialect.namespaces_are_classes and scope.parts) else "function"
         elif kind == "variable" and scope.kind in TYPE_KINDS:
             kind = "field"
         placed = found._replace(kind=kind, parts=parts)
         self.named[parts].append(placed)
         for length in range(1, len(parts)):
             self.named.setdefault(parts[:length], [])
-        if kind == "package" or (kind == "namespace" and self.source.grammar in ("csharp", "php")):
+        if kind == "package" or (kind == "namespace" and self.source.dialect.namespaces_are_packages):
             self.package = self.package or parts
         if kind not in ("package", "extension"):
             self.definitions.append(placed)
             self._bind_definition(placed, scope, alone=len(found.parts) == 1)
-        if kind not in VALUE_KINDS or self.source.grammar in (*ECMASCRIPT, "ruby"):
+        if kind not in VALUE_KINDS or self.source.dialect.values_hold_members:
             self._enter(placed, parts)
 
-    def _bind_definition(self, placed: Declared, scope: Scope, alone: bool) -> None:
+    def _bind_definition(self, placed: Declared, scope: NameScope, alone: bool) -> None:
         binding = Binding(placed.name_start, placed.name_end, scope, placed.parts)
-        grammar = self.source.grammar
+        dialect = self.source.dialect
         is_constructor = placed.parts[-2:-1] == placed.parts[-1:]
-        if placed.kind == "method" and (grammar in ECMASCRIPT or is_constructor):
+        if placed.kind == "method" and (dialect.methods_need_class or is_constructor):
             return
-        if grammar in ("c", "cpp") and placed.kind == "constant" and scope.kind == "type" and scope.parent:
+        if dialect.prototypes and placed.kind == "constant" and scope.kind == "type" and scope.parent:
             # The members of a plain enum are also known outside it.
             self.named[scope.parent.parts + placed.parts[-1:]].append(placed)
-        elif grammar == "kotlin" and not alone:
+        elif dialect.extension_functions and not alone:
             self.named[scope.parts + placed.parts[-1:]].append(placed)
         elif alone:
             self.bindings[placed.parts[-1]].append(binding)
@@ -177,16 +174,16 @@ class Outline:
         if len(parts) < 64:
             in_code = parent.in_code or found.kind in _CODE_KINDS
             in_code = in_code or (
-                found.kind == "block" and parent.kind != "namespace" and self.source.grammar != "ruby"
+                found.kind == "block" and parent.kind != "namespace" and self.source.dialect.blocks_hold_locals
             )
-            self._open = Scope(found.start, min(found.end, parent.end), found.kind, parts, parent, in_code)
+            self._open = NameScope(found.start, min(found.end, parent.end), found.kind, parts, parent, in_code)
             self.scopes.append(self._open)
 
 
 def _prose_range(source: Source, start: int, end: int) -> tuple[int, int]:
-    """The Kotlin grammar lets an unclosed string run on past its line; the language does not."""
+    """The extent of a comment or string. An unclosed string ends with its line, where the language says so."""
     is_one_line = source.data.endswith(b'"', 0, start) and not source.data.endswith(b'"""', 0, start)
-    if source.grammar == "kotlin" and is_one_line:
+    if source.dialect.strings_end_with_line and is_one_line:
         end = min(end, source.line_end(source.line_index(start)))
     return start, end
 

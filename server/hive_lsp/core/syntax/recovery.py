@@ -15,67 +15,6 @@ _MODIFIERS = (
     rb"|actual|expect|inner|partial|data"
     rb"|inline|suspend|async|unsafe|readonly|enum|const|annotation|value|pub(?:\([\w ]+\))?) +){0,6}"
 )
-_TYPES = (
-    rb"(?:class|struct|interface|enum|trait|record|object|union) +(?P<name>NAME)(?= *(?:$|:(?!:)|[<({]|extends|impl))"
-)
-_TYPED_FUNCTION = (
-    rb"(?!(?:return|new|else|throw|await|case|delete|yield|using|goto|typedef)\b)"
-    rb"(?:[\w:<>,.\[\]?]{1,80}[ *&]+){1,6}(?P<name>(?:NAME::){0,4}~?NAME) *\((?!\*|.*; *$)"
-)
-_ECMASCRIPT = (
-    ("function", rb"function[ *]+(?P<name>NAME)"),
-    ("class", _TYPES),
-    ("type", rb"type +(?P<name>NAME) *[=<]"),
-    ("function", rb"(?:const|let|var) +(?P<name>NAME) *= *(?:async *)?(?:function\b|\(|NAME *=>)"),
-    ("constant", rb"const +(?P<name>NAME) *[=:]"),
-    ("member", rb"(?:[gs]et +)?(?P<name>NAME) *\((?!.*; *$)"),
-)
-_C_LIKE = (("class", _TYPES), ("member", _TYPED_FUNCTION))
-_HEADS = {
-    "python": (
-        ("function", rb"def +(?P<name>NAME)"),
-        ("class", rb"class +(?P<name>NAME)"),
-        ("constant", rb"(?P<name>[A-Z][A-Z\d_]*) *(?::[^=\n]{1,80})?=(?!=)"),
-    ),
-    "javascript": _ECMASCRIPT,
-    "typescript": _ECMASCRIPT,
-    "tsx": _ECMASCRIPT,
-    "go": (
-        ("function", rb"func *(?:\((?:NAME +)?\*?(?P<owner>NAME)[^)\n]{0,80}\))? (?P<name>NAME) *(?:[(\[]|$)"),
-        ("type", rb"type +(?P<name>NAME)"),
-        ("constant", rb"const +(?P<name>NAME)"),
-    ),
-    "rust": (
-        ("function", rb"fn +(?P<name>NAME)"),
-        ("type", _TYPES),
-        ("extension", rb"impl(?:<[^\n]{0,80}?>)? +(?:[^\n]{1,80} for +)?(?P<name>NAME)"),
-        ("constant", rb"(?:const|static) +(?P<name>NAME) *:"),
-    ),
-    "java": _C_LIKE,
-    "csharp": (("package", rb"namespace +(?P<name>[\w.]+)"), *_C_LIKE),
-    "c": _C_LIKE,
-    "cpp": (("namespace", rb"namespace +(?P<name>[\w:]+) *\{"), *_C_LIKE),
-    "ruby": (
-        ("function", rb"def +(?:self\.)?(?P<name>NAME[?!]?)"),
-        ("class", rb"class +(?P<name>[A-Z][\w:]*)"),
-        ("namespace", rb"module +(?P<name>[A-Z][\w:]*)"),
-        ("constant", rb"(?P<name>[A-Z]\w*) *=(?!=)"),
-    ),
-    "php": (
-        ("function", rb"function +&?(?P<name>NAME)"),
-        ("class", _TYPES),
-        ("constant", rb"const +(?P<name>NAME) *="),
-    ),
-    "kotlin": (
-        (
-            "function",
-            rb"fun +(?:<[^\n]{0,80}?> *)?(?:(?P<owner>NAME)(?:<[^\n(]{0,80}>)?\??\.)?(?P<name>NAME) *(?:\(|$)",
-        ),
-        ("class", _TYPES),
-        ("constant", rb"const +val +(?P<name>NAME)"),
-    ),
-    "bash": (("function", rb"function +(?P<name>[\w:.-]+)"), ("function", rb"(?P<name>[\w:.-]+) *\(\)")),
-}
 _STATEMENT_WORDS = {"if", "for", "while", "switch", "catch", "return", "function", "super", "foreach", "sizeof"}
 _BLOCK_KINDS = {"function", "method", "class", "type", "extension"}
 _NOT_CODE = re.compile(rb"$|#|//|/\*|(?!else|try|finally|except)\w+:\s*$")
@@ -133,7 +72,7 @@ def _trim(source: Source, found: Declared, ends: list[int]) -> Declared:
     indent, before = _line(source, line)[0], source.data[source.line_starts[line] : found.start]
     last_indent, code = _line(source, last)
     is_closed = last_indent == indent and _CLOSES.match(code)
-    is_cut_short = source.line_index(found.end) < last and source.grammar == "python"
+    is_cut_short = source.line_index(found.end) < last and source.dialect.blocks_by_indentation
     if (is_cut_short or (is_closed and source.line_index(found.end) != last)) and not before.strip():
         return found._replace(end=ends[line])
     return found
@@ -147,15 +86,15 @@ def _line(source: Source, index: int) -> tuple[int, bytes]:
 
 
 def _heads(source: Source, ends: list[int]) -> Iterator[Declared]:
-    for kind, pattern in _HEADS[source.grammar]:
+    for kind, pattern in source.dialect.heads:
         head = rb"(?m)^[ \t]*+(?P<head>" + _MODIFIERS + pattern.replace(b"NAME", NAME) + b")"
         for match in re.finditer(head, source.data):
             parts = name_parts(source.grammar, source.text(*match.span("name")))
             if not parts or parts[-1] in _STATEMENT_WORDS:
                 continue
             name_end = match.end("name")
-            end = len(source.data) if kind in ("package", "namespace") and source.grammar != "ruby" else 0
-            end = max(end, ends[source.line_index(name_end)], name_end)
+            runs_to_the_end = kind in ("package", "namespace") and not source.dialect.namespaces_are_classes
+            end = len(source.data) if runs_to_the_end else max(ends[source.line_index(name_end)], name_end)
             owner = (source.text(*match.span("owner")),) if match.groupdict().get("owner") else ()
             name_start = name_end - len(parts[-1].encode())
             yield Declared(match.start("head"), end, name_start, name_end, kind, owner + parts, broken=True)

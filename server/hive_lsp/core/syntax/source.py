@@ -9,6 +9,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from hive_lsp.core.memory.span import Span
+from hive_lsp.core.syntax.dialects import dialect_of
+from hive_lsp.core.syntax.dialects.base import Dialect
 from hive_lsp.core.syntax.grammars import parse
 
 if TYPE_CHECKING:
@@ -26,9 +28,6 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # A query takes quadratic time over a run of signs that the parser could not group, such as unclosed brackets.
 _SIGN_RUN = r"(?:[(\[{<,!~&*+-]\s*+){500,}"
 
-# The grammar reads `class LIB_EXPORT Client {` as a function.
-_EXPORT_MACRO = r"\b((?:class|struct) +)([A-Z][A-Z\d_]+)(?= +(?!final\b)\w+(?: +final)?\s*(?:\{|:(?!:)))"
-
 
 class Source(NamedTuple):
     grammar: str
@@ -38,6 +37,10 @@ class Source(NamedTuple):
     characters: list[int]
     """How many code points precede each `_STRIDE` bytes, so that a column costs little even in a minified file."""
     root: Node | None
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialect_of(self.grammar)
 
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode("utf-8", "replace")
@@ -81,8 +84,7 @@ def source_of(text: str, grammar: str | None) -> Source:
     is_minified = len(data) > _MINIFIED_LINE * len(starts)
     if grammar is None or len(data) > (_MAX_MINIFIED_BYTES if is_minified else _MAX_PARSED_BYTES):
         return Source("", data, starts, characters, None)
-    if grammar == "cpp":
-        text = re.sub(_EXPORT_MACRO, lambda macro: macro[1] + " " * len(macro[2]), text)
+    text = dialect_of(grammar).parsable(text)
     root = parse(text, grammar).root_node
     if root.has_error and (tamed := re.sub(_SIGN_RUN, lambda run: re.sub(r"[!-~]", " ", run[0]), text)) != text:
         root = parse(tamed, grammar).root_node

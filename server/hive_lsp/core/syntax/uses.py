@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import WORD, Definition, symbol_name
-from hive_lsp.core.syntax.expressions import Chain, Step, chain_ending
+from hive_lsp.core.syntax.expressions import Chain, Link, chain_ending
 from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS
 from hive_lsp.core.syntax.lookup import Known, Lookup, Meaning
 from hive_lsp.core.syntax.modules import File, same_family
@@ -73,11 +73,11 @@ def refers_to(path: str, text: str, identifier: Identifier, home_path: str, home
     if start in user.outline.import_statements:
         return _imports_target(lookup, identifier.name, start, target)
     # A key in a Go literal is a field, or a constant when the literal is a map.
-    if start in user.outline.labels and not (user.grammar == "go" and target.kind == "constant"):
+    if start in user.outline.labels and not (user.dialect.literal_keys_may_be_constants and target.kind == "constant"):
         return False
     chain = _chain(user.outline, identifier.name, start, end)
     found = lookup.meaning(user, chain, start)
-    if len(chain) > 1 and user.grammar == "kotlin" and not isinstance(found, Known):
+    if len(chain) > 1 and user.dialect.extension_functions and not isinstance(found, Known):
         # An extension function is found by its own name, whatever it is called on.
         extension = Lookup(user, home).meaning(user, chain[-1:], start)
         if isinstance(extension, Known) and extension.parts != target.parts and _is_target(lookup, extension, target):
@@ -109,12 +109,11 @@ def _extent(outline: Outline, offset: int) -> tuple[int, int] | None:
 def _chain(outline: Outline, name: str, start: int, end: int) -> Chain:
     source = outline.source
     node = source.node_at(start, end)
-    if source.grammar == "bash":
-        return (Step(name, called=node is not None and node.type == "word"),)
+    if source.dialect.names_are_words:
+        return (Link(name, called=node is not None and node.type == "word"),)
     chain = chain_ending(outline, end)
-    # PHP writes a static property as `Class::$name`.
-    last = name if source.grammar == "php" and len(chain) > 1 else chain[-1].name
-    return (*chain[:-1], Step(last, called=source.data.startswith(b"(", end)))
+    last = name if source.dialect.static_fields_have_sigils and len(chain) > 1 else chain[-1].name
+    return (*chain[:-1], Link(last, called=source.data.startswith(b"(", end)))
 
 
 def _is_target(lookup: Lookup, found: Meaning, target: Definition) -> bool:
@@ -126,7 +125,7 @@ def _is_target(lookup: Lookup, found: Meaning, target: Definition) -> bool:
     user, home = lookup.user, lookup.home
     if user is home:
         return True
-    if home.grammar not in ("c", "cpp"):
+    if not home.dialect.prototypes:
         return found.file is home or (target.kind == "namespace" and lookup.shared)
     targets = home.outline.named.get(target.parts, [])
     is_static = any(home.outline.source.data.startswith(b"static ", declared.start) for declared in targets)
@@ -152,7 +151,7 @@ def _imports_target(lookup: Lookup, name: str, offset: int, target: Definition) 
 
 def _is_module_name(outline: Outline, statement: int, offset: int) -> bool:
     """The first `track` of `from track import track`."""
-    return outline.source.grammar == "python" and b"import" not in outline.source.data[statement:offset]
+    return outline.source.dialect.from_imports and b"import" not in outline.source.data[statement:offset]
 
 
 def _class_is_in_use(user: File, home: File, target: Definition, offset: int) -> bool:
@@ -167,7 +166,7 @@ def _class_is_in_use(user: File, home: File, target: Definition, offset: int) ->
     if user is home:
         return True
     chains: list[Chain] = [
-        (Step(name),) for name, bindings in user.outline.bindings.items() if _may_import(bindings, owner[-1])
+        (Link(name),) for name, bindings in user.outline.bindings.items() if _may_import(bindings, owner[-1])
     ]
     mentions = re.finditer(rb"\b%s\b" % re.escape(owner[-1].encode()), user.outline.source.data)
     ends = [match.end() for match in mentions if match.start() not in user.outline.prose]

@@ -11,8 +11,8 @@ from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.span import Span, shared_ends
 from hive_lsp.core.syntax.definitions import WORD, Definition, definitions, symbol_name
-from hive_lsp.core.syntax.grammars import grammar_for
-from hive_lsp.core.syntax.outline import ECMASCRIPT
+from hive_lsp.core.syntax.dialects import dialect_of
+from hive_lsp.core.syntax.languages import grammar_for
 from hive_lsp.core.syntax.uses import Identifier, identifier_at, refers_to
 from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.features.lessons.anchors import Verifier, anchor_scope
@@ -150,7 +150,9 @@ class AnchorIndex:
         here = [mark for mark in self.marks_in(path, text) if _is_within(mark.definition.name_span, line, column)]
         if here:
             return here[0].definition.name_span, self._one_each(here)
-        may_name = self._words_in(path, text) or (grammar_for(path) in ECMASCRIPT and self._default_exports(text))
+        may_name = self._words_in(path, text) or (
+            dialect_of(grammar_for(path)).default_exports and self._default_exports(text)
+        )
         name = identifier_at(path, text, line, column) if may_name else None
         if name is None or is_prose(path, text, line, column):
             return None, []
@@ -165,7 +167,7 @@ class AnchorIndex:
         # Only a prototype stands for a definition in another file.
         if (
             pins
-            and grammar_for(path) not in ("c", "cpp")
+            and not dialect_of(grammar_for(path)).prototypes
             and any(d.name_span == name.span for d in definitions(path, text))
         ):
             buffers, pins = {path: text}, [pin for pin in pins if pin.memory in self.covering(path)]
@@ -186,7 +188,8 @@ class AnchorIndex:
         def is_imported(entry: str) -> bool:
             stem = splitext(basename(entry))[0]
             return (
-                grammar_for(entry) in ECMASCRIPT and f"/{basename(dirname(entry)) if stem == 'index' else stem}" in text
+                dialect_of(grammar_for(entry)).default_exports
+                and f"/{basename(dirname(entry)) if stem == 'index' else stem}" in text
             )
 
         return [pin for pins in self._by_word.values() for pin in pins if any(map(is_imported, pin.scope))]

@@ -8,8 +8,7 @@ from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.core.memory import layout, model
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import definitions, symbol_name
-from hive_lsp.core.syntax.grammars import grammar_for
-from hive_lsp.core.syntax.languages import EXTENSIONS
+from hive_lsp.core.syntax.languages import LANGUAGES, grammar_for
 from hive_lsp.features.editor.anchor_index import AnchorIndex
 from hive_lsp.features.editor.key_help import keys_under
 from hive_lsp.features.editor.yaml_positions import Scalar, scalars
@@ -29,7 +28,7 @@ _CHOICES = {
     "activation.always": _BOOLEANS,
     "sensor.kind": model.SENSOR_KINDS,
     "sensor.severity": model.SEVERITIES,
-    "sensor.language": tuple(EXTENSIONS),
+    "sensor.language": tuple(LANGUAGES),
     "sensor.flags": ("i", "s", "u"),
 }
 _TOP = Span(1, 1, 1, 1)

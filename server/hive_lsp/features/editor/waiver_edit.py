@@ -9,8 +9,7 @@ from hive_lsp.core.engine import waivers
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import CommentStyle, comment_style, lexer
-from hive_lsp.core.syntax.grammars import grammar_for
-from hive_lsp.core.syntax.languages import extension_of
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, grammar_for
 from hive_lsp.core.syntax.source import source_of
 
 _Delimiters = tuple[str, str]
@@ -78,7 +77,7 @@ def _by_tree(grammar: str, text: str, line: int, column: int, style: CommentStyl
     source = source_of(text, grammar)
     offset = source.offset(line, column)
     node = source.node_at(offset, offset)
-    if node and grammar == "php" and node.type == "text":
+    if node and LANGUAGES[grammar].opening and node.type == "text":
         return ("<!--", "-->")
     while node:
         is_heredoc = node.type.endswith("doc_body") and node.start_byte <= offset <= node.end_byte

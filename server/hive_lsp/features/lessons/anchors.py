@@ -9,8 +9,7 @@ from hive_lsp.core.engine.scope import entries, matches_any
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.definitions import WORD, definitions, symbol_name
-from hive_lsp.core.syntax.grammars import grammar_for
-from hive_lsp.core.syntax.languages import extension_of, language_of
+from hive_lsp.core.syntax.languages import extension_of, family_of, grammar_for, language_of
 from hive_lsp.core.syntax.uses import identifier_at
 from hive_lsp.features.lessons.anchored_code import Code, History, Homes
 from hive_lsp.repo import clock, store
@@ -22,7 +21,6 @@ UNCOMMITTED = "anchor_uncommitted"
 _MOST_RENAMES = 20
 _MOST_MENTIONS = 50
 _NO_FILE, _NO_DEFINITION = "no file matches it", "the anchor's files do not define it"
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "c": "cpp", "kotlin": "java"}
 
 
 class Part(NamedTuple):
@@ -273,8 +271,7 @@ class Verifier(NamedTuple):
 
 
 def _family(path: str) -> str:
-    language = language_of(path) or extension_of(path)
-    return _FAMILIES.get(language, language)
+    return family_of(language_of(path) or extension_of(path))
 
 
 def _following(part: Part, entry: Sequence[str], symbols: Sequence[Part]) -> Part:

@@ -9,22 +9,11 @@ from hive_lsp.core.engine.hit import Failure, Hit, Job, Probe, Result
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.span import normalise
-from hive_lsp.core.syntax.languages import EXTENSIONS, language_named, language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, language_named, language_of
 from hive_lsp.repo.worker.runner import find_faults, run_jobs
 
-# An example is often a bare expression, which these grammars read as something else outside a function.
-_IN_A_FUNCTION = {
-    "c": "void f() {\n%s;\n}",
-    "cpp": "void f() {\n%s;\n}",
-    "go": "func f() {\n%s\n}",
-    "rust": "fn f() {\n%s;\n}",
-    "java": "class C { void f() {\n%s;\n} }",
-    "csharp": "class C { void F() {\n%s;\n} }",
-    "php": "%s;",
-}
 # These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
-NOT_PROGRAMS = ("bash", "html", "yaml", "markdown", "json", "css")
-_COMMON = ("python", "go", "typescript", "tsx", "rust", "java", "csharp", "cpp", "ruby", "php", "kotlin", "swift")
+NOT_PROGRAMS = tuple(name for name, language in LANGUAGES.items() if language.is_lenient or not language.is_program)
 
 
 class ExampleResult(NamedTuple):
@@ -77,12 +66,12 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     sensor = sensor._replace(fix=None) if fault else sensor
     known, guesses = _languages(sensor, files)
     if sensor.kind != "ast":
-        return _run(sensor, examples, _file_in(known[0]) if known else "example", None)
-    readings = [_run(sensor, examples, _file_in(language), language) for language in known]
+        return _run(sensor, examples, LANGUAGES[known[0]].example_path if known else "example", None)
+    readings = [_run(sensor, examples, LANGUAGES[language].example_path, language) for language in known]
     for language in guesses:
         if any(result.hits for results in readings for result in results):
             break
-        readings.append(_run(sensor, examples, _file_in(language), language))
+        readings.append(_run(sensor, examples, LANGUAGES[language].example_path, language))
     # The examples are written in the languages in which a bad one fires.
     meant = [results for results in readings if any(r.hits and r.side == "bad" for r in results)] or readings
     return [max(results, key=lambda r: (bool(r.hits), bool(r.cause))) for results in zip(*meant, strict=True)]
@@ -91,19 +80,17 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
 def _languages(sensor: Sensor, files: Sequence[str]) -> tuple[list[str], list[str]]:
     """Those that the sensor or its scope name, and those to try where it sees nothing in them."""
     if stated := language_named(sensor.language or ""):
-        return [stated], ["tsx"] * (stated == "typescript")
+        return [stated], [name for name, wider in LANGUAGES.items() if stated in wider.also_reads]
     known = list(dict.fromkeys(languages_in_scope(sensor) or filter(None, map(language_of, files))))
     if programs := [language for language in known if language not in NOT_PROGRAMS]:
         return programs, [language for language in known if language not in programs]
-    return known, list(_COMMON)
-
-
-def _file_in(language: str) -> str:
-    return f"example.{EXTENSIONS[language].split()[0]}"
+    return known, [name for name in LANGUAGES if name not in NOT_PROGRAMS]
 
 
 def _run(sensor: Sensor, examples: list[ExampleResult], path: str, language: str | None) -> list[ExampleResult]:
-    frames = ["%s", *([_IN_A_FUNCTION[language]] if language in _IN_A_FUNCTION and not sensor.rule else [])]
+    # An example is often a bare expression, which some grammars read as something else outside a function.
+    in_a_function = LANGUAGES[language].frame if language and not sensor.rule else ""
+    frames = ["%s", in_a_function] if in_a_function else ["%s"]
     texts = [normalise(example.text).encode(errors="replace").decode() for example in examples]
     jobs = [Job(path, frame % text, [Probe(sensor, language)]) for text in texts for frame in frames]
     answers = (result for [result] in run_jobs(jobs))

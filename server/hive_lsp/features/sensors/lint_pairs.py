@@ -14,7 +14,7 @@ from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import Scope, scope_of, witnesses
 from hive_lsp.core.memory import prose, similarity, stated_code
 from hive_lsp.core.memory.model import Memory
-from hive_lsp.core.syntax.languages import EXTENSIONS, language_named, language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, language_named, language_of
 from hive_lsp.repo.worker.runner import run_jobs
 
 _REMEMBERED = 16384
@@ -133,4 +133,4 @@ def _probe(rule: Rule, adviser: Memory) -> Probe | None:
         *map(language_of, adviser.anchor.paths),
         *(name for s in sensors for name in (language_named(s.language or ""), *languages_in_scope(s))),
     ]
-    return probe_for(rule, f"example.{EXTENSIONS[next(filter(None, languages), 'python')].split()[0]}")
+    return probe_for(rule, LANGUAGES[next(filter(None, [*languages, *LANGUAGES]))].example_path)

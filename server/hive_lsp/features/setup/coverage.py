@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, matches_any
 from hive_lsp.core.syntax.file_kinds import is_test_file, is_vendored
-from hive_lsp.core.syntax.grammars import grammar_for
+from hive_lsp.core.syntax.languages import grammar_for
 
 _SIDE_FOLDER = re.compile(r"(?:^|/)(?:\.[^/]*|docs?|examples?)/")
 _CONTAINERS = ("src", "lib", "packages", "apps", "services", "crates", "modules", "internal", "pkg", "cmd")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from hive_lsp.core.memory.fields import typed_rule
 from hive_lsp.core.memory.model import Anchor, Sensor
 from hive_lsp.core.memory.spelling import did_you_mean
-from hive_lsp.core.syntax.languages import EXTENSIONS, language_named
+from hive_lsp.core.syntax.languages import LANGUAGES, language_named
 from hive_lsp.features.importers.formats.ast_grep_scope import HIDDEN, Unsupported, globs_of, scope_for
 from hive_lsp.features.importers.formats.data import Value, yaml_values
 from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Malformed, Note, lesson, refuse
@@ -139,7 +139,7 @@ def _language(rule: Value, config: Value) -> str:
     if name in config.at("customLanguages").mapping():
         raise Unsupported("it needs a custom grammar")
     if not (language := language_named(name)):
-        raise Malformed(f"{rule.file}: ast-grep has no language `{name}`{did_you_mean(name.lower(), EXTENSIONS)}")
+        raise Malformed(f"{rule.file}: ast-grep has no language `{name}`{did_you_mean(name.lower(), LANGUAGES)}")
     return language
 
 

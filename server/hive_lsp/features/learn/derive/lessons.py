@@ -10,7 +10,7 @@ from hive_lsp.core.engine.hit import Hit
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
-from hive_lsp.core.syntax.languages import EXTENSIONS, extension_of, language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_of
 from hive_lsp.features.learn.derive import imports, known_names, omissions, strings, structural, text
 from hive_lsp.features.learn.derive.aligning import Pair
 from hive_lsp.features.learn.derive.choose import Choice, Judge
@@ -130,7 +130,7 @@ def scope_for(path: str) -> tuple[str, ...]:
         return ("**/Dockerfile*",)
     if not extension or (name.startswith(".") and name.count(".") == 1):
         return (f"**/{name}",)
-    usual = (_USUAL_EXTENSIONS.get(language) or EXTENSIONS[language]).split() if language else []
+    usual = (_USUAL_EXTENSIONS.get(language, "").split() or LANGUAGES[language].all_extensions) if language else []
     return tuple(f"**/*.{each}" for each in dict.fromkeys([name.rpartition(".")[2], *usual]))
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from ast_grep_py import SgNode
 
-from hive_lsp.core.syntax.imports import Import, read_imports
+from hive_lsp.core.syntax.dialects import dialect_of
+from hive_lsp.core.syntax.imports import Import
 from hive_lsp.features.learn.derive import known_names
 from hive_lsp.features.learn.derive.tree import Node, parse
 
@@ -72,7 +73,8 @@ class CodeFile:
 
     @cached_property
     def imports(self) -> dict[str, Import]:
-        return {found.local: found for text in self.import_statements for found in read_imports(self.language, text)}
+        read = dialect_of(self.language).read_imports
+        return {found.local: found for text in self.import_statements for found in read(text) if found.local}
 
     def is_module(self, name: str) -> bool:
         """Whether the name is a namespace, so that `name.f` and another receiver's `f` are unrelated."""
