@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from hive_lsp.core.memory.span import Lines
+from hive_lsp.core.syntax.definition_edges import DefinitionEdges
 
 LINES_ABOVE, LINES_BELOW = 2, 6
 
@@ -19,8 +20,10 @@ _TAG_START = re.compile(rf"(?<![\w)\]])<[A-Za-z]{_IN_TAG}\Z")
 _STATEMENT_GOES_ON = re.compile(r"[)\]}]|(?i:where|set|values|and|or|order by|group by|limit)\s")
 
 
-def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str]) -> Iterator[str]:
-    """For each match, the text around it, with the calls of the other matches blanked out."""
+def windows(
+    source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str], edges: DefinitionEdges
+) -> Iterator[str]:
+    """For each match, the text around it in its own definition, with the calls of the other matches blanked out."""
     text = source.text
     limits = [start for start, _ in places[1:]] + [len(text)]
     calls = [
@@ -30,9 +33,11 @@ def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str]
     near = deque(map(partial(_with_statement, source), calls, floors, limits))
     for own, whole, (start, end) in zip(calls, list(near), places, strict=True):
         span = source.span(start, end)
-        low = source.offset(span.line - LINES_ABOVE)
+        first, last = edges.around(span.line, span.end_line)
+        low = source.offset(max(span.line - LINES_ABOVE, first))
         line_start, line_end = source.offset(span.line), source.offset(span.line + 1)
-        high = max(source.offset(span.end_line + LINES_BELOW + 1), _closed_at(text, line_start, line_end, lexer) or 0)
+        below = source.offset(min(span.end_line + LINES_BELOW, last) + 1)
+        high = max(below, _closed_at(text, line_start, line_end, lexer) or 0)
         while near[0][1] < low:
             near.popleft()
         yield _blanked(text, low, max(high, own[1]), whole, near)

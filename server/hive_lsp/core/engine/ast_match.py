@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
-from regress import RegressError
 
+from hive_lsp.core.engine.absent_ast import is_excused
 from hive_lsp.core.engine.ast_fix import METAVARIABLE, expand_fix
 from hive_lsp.core.engine.ast_rules import config_of
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Probe, Result
 from hive_lsp.core.engine.prefilter import Haystack
-from hive_lsp.core.engine.regex_match import compile_regex
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Span
 
@@ -75,7 +73,7 @@ def _hits(sensor: Sensor, nodes: list[SgNode], text: str) -> Result:
         return TOO_MANY_HITS
     hits: dict[Span, Hit] = {}
     for node in nodes:
-        if not (sensor.absent and _holds(node, sensor.absent, sensor.flags)):
+        if not is_excused(node, sensor):
             fix = None if sensor.fix is None else expand_fix(sensor.fix, node, text)
             hits.setdefault(_span(node), Hit(_span(node), node.text(), fix, _message(sensor.message, node, text)))
     return list(hits.values())
@@ -92,22 +90,6 @@ def _message(template: str, node: SgNode, text: str) -> str | None:
 
     message = METAVARIABLE.sub(value, template)
     return None if message == template else message
-
-
-def _holds(node: SgNode, absent: str, flags: str) -> bool:
-    with suppress(RegressError):
-        if compile_regex(absent_as_regex(absent), flags).find(node.text()):
-            return True
-    return bool(_find_all(node, {"rule": {"pattern": absent}}))
-
-
-def absent_as_regex(absent: str) -> str:
-    """A pattern such as `timeout=$T` parses as an assignment, never as an argument, so it is also sought as text."""
-    if not METAVARIABLE.search(absent):
-        return absent
-    tokens = re.findall(r"\$+[A-Z_0-9]*|\w+|\S", absent)
-    pieces = (r"[\s\S]*?" if t[0] == "$" else rf"\b{t}\b" if t[0].isalnum() else re.escape(t) for t in tokens)
-    return r"\s*".join(pieces)
 
 
 def _span(node: SgNode) -> Span:

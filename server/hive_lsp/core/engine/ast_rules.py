@@ -1,36 +1,10 @@
-"""Turns an AST sensor into ast-grep's configuration, and decides which grammar reads a file."""
+"""Turns an AST sensor into ast-grep's configuration."""
 
 import re
 from typing import Any
 
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.core.syntax.file_kinds import is_document
-from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_named, language_of
-
-
-def grammar_of(sensor: Sensor, path: str) -> str | None:
-    """The language in which the sensor reads the file, or None if the file is not for it."""
-    own = language_of(path)
-    stated = language_named(sensor.language) if sensor.language else None
-    if not stated or stated == own:
-        return own
-    if own and stated in LANGUAGES[own].also_reads:
-        return own
-    if own in LANGUAGES[stated].also_reads:
-        return stated
-    extension = extension_of(path)
-    named = bool(extension) and any(extension in _extensions_in(entry) for entry in sensor.paths)
-    return stated if named or (own is None and not is_document(path)) else None
-
-
-def languages_in_scope(sensor: Sensor) -> list[str]:
-    """The languages of the scope, if each of its entries names them."""
-    named = [[language_of(f".{extension}") for extension in _extensions_in(entry)] for entry in sensor.paths]
-    return [language for languages in named for language in languages if language] if all(map(any, named)) else []
-
-
-def _extensions_in(entry: str) -> list[str]:
-    return extension_of(entry).strip("{}").split(",")
+from hive_lsp.core.syntax.languages import LANGUAGES
 
 
 def rule_of(sensor: Sensor) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from hive_lsp.core.engine.kinds import KINDS, text_kind_of
 from hive_lsp.core.engine.kinds.base import TextKind
 from hive_lsp.core.engine.regex_match import source_of
 from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.embedded import notebook_at
 
 
 def prepare(path: str, text: str, language: str) -> None:
@@ -25,6 +26,18 @@ def match_job(
     job: Job, starting: Callable[[int], None] = lambda _: None, *, combine: bool = True
 ) -> Iterator[tuple[int, Result]]:
     """Each probe's index and result. `starting` is told which probe runs next, so that a crash can be blamed."""
+    notebook = notebook_at(job.path, job.text)
+    if not notebook:
+        yield from _by_kind(job, starting, combine=combine)
+        return
+    for index, result in _by_kind(job._replace(text=notebook.unfolded), starting, combine=combine):
+        if isinstance(result, Failure):
+            yield index, result
+        else:
+            yield index, [hit._replace(span=notebook.in_file(hit.span)) for hit in result]
+
+
+def _by_kind(job: Job, starting: Callable[[int], None], *, combine: bool) -> Iterator[tuple[int, Result]]:
     for name, kind in KINDS.items():
         if probes := {index: probe for index, probe in enumerate(job.probes) if probe.sensor.kind == name}:
             assert isinstance(kind, TextKind)
@@ -34,7 +47,7 @@ def match_job(
 def find_hits(sensor: Sensor, path: str, text: str) -> list[Hit]:
     """One sensor on one normalised text, with no shortcut and no regard to its scope."""
     kind = text_kind_of(sensor)
-    probe = kind.probe(sensor, path) if kind else None
+    probe = kind.probe(sensor, path, text=text) if kind else None
     if not probe:
         return []
     [(_, result)] = match_job(Job(path, text, [probe]), combine=False)

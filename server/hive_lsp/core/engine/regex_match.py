@@ -5,15 +5,21 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
 
 from regress import Match, Regex
 
 from hive_lsp.core.engine import absent_window
+from hive_lsp.core.engine.absent_forms import asks_for_a_comment
 from hive_lsp.core.engine.hit import MAX_HITS, TOO_MANY_HITS, Hit, Probe, Result
 from hive_lsp.core.engine.prefilter import RequiredLiterals, fold, triggers
+from hive_lsp.core.engine.prose_map import blanked, prose_in
 from hive_lsp.core.engine.regex_literals import spans_lines
+from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
+from hive_lsp.core.syntax.definition_edges import DefinitionEdges
 
 FLAGS = "dgimsuvy"
 _REFERENCE = re.compile(r"\$(?:([$&])|(\d\d?)|<(\w+)>)")
@@ -24,18 +30,41 @@ def compile_regex(pattern: str, flags: str = "") -> Regex:
     return Regex(pattern, "m" + "".join(flag for flag in "isuv" if flag in flags))
 
 
+class _Found(NamedTuple):
+    start: int
+    end: int
+    fix: str | None
+
+
 class SearchedText(Lines):
     """A file's text, with what several regex sensors share."""
 
     def __init__(self, path: str, text: str) -> None:
         super().__init__(text)
         self.path = path
+        self.comment_style = comment_style(path, text)
         self._folded = fold(text, keep_lines=True)
         self._comment_edges: list[int] = []
 
     @cached_property
+    def comments(self) -> bytearray:
+        return prose_in(self.path, self, "comments")
+
+    @cached_property
+    def strings(self) -> bytearray:
+        return prose_in(self.path, self, "strings")
+
+    @cached_property
+    def without_comments(self) -> "SearchedText":
+        return SearchedText(self.path, blanked(self.text, self.comments))
+
+    @cached_property
+    def definition_edges(self) -> DefinitionEdges:
+        return DefinitionEdges(self, lexer(self.comment_style, brackets=False))
+
+    @cached_property
     def _unread_comments(self) -> Iterator[tuple[int, int]]:
-        tokens = lexer(comment_style(self.path), brackets=False).finditer(self.text)
+        tokens = lexer(self.comment_style, brackets=False).finditer(self.text)
         return (token.span() for token in tokens if token.lastgroup == "comment")
 
     def is_in_comment(self, offset: int) -> bool:
@@ -68,17 +97,56 @@ def match_regex(probe: Probe, source: SearchedText) -> Result:
     found = list(islice(_matches(probe, source), MAX_HITS + 1))
     if len(found) > MAX_HITS:
         return TOO_MANY_HITS
-    if sensor.absent and found:
-        absent = compile_regex(sensor.absent, sensor.flags)
-        places = [(start, end) for start, end, _ in found]
-        windows = absent_window.windows(source, places, lexer(comment_style(source.path)))
-        found = [match for match, window in zip(found, windows, strict=True) if not absent.find(window)]
+    if found and "comments" in sensor.skip:
+        found = _outside_comments(found, probe, source)
+    if found and "strings" in sensor.skip:
+        found = [match for match in found if not _is_in_a_string(match, source)]
+    if found and sensor.absent:
+        found = _unexcused(found, sensor, source)
     if sensor.severity == "review":
-        found = [match for match in found if not source.is_in_comment(match[0])]
+        found = [match for match in found if not source.is_in_comment(match.start)]
     return [Hit(source.span(start, end), source.text[start:end], fix) for start, end, fix in found]
 
 
-def _matches(probe: Probe, source: SearchedText) -> Iterator[tuple[int, int, str | None]]:
+def _outside_comments(found: list[_Found], probe: Probe, source: SearchedText) -> list[_Found]:
+    """A match that touches a comment stands only if the pattern also matches there with the comments blanked."""
+    kept: dict[int, _Found] = {}
+    in_code: list[_Found] | None = None
+    for match in found:
+        if source.comments.find(1, match.start, max(match.end, match.start + 1)) < 0:
+            kept[match.start] = match
+            continue
+        if in_code is None:
+            in_code = list(islice(_matches(probe, source.without_comments), MAX_HITS))
+        first, last = (bisect_left(in_code, offset, key=attrgetter("start")) for offset in (match.start, match.end))
+        for again in in_code[first:last]:
+            if source.without_comments.text[again.start : again.end].strip():
+                # A fix that was made from blanked text would lose the comment.
+                kept[again.start] = match if again[:2] == match[:2] else again._replace(fix=None)
+    return list(kept.values())
+
+
+def _is_in_a_string(match: _Found, source: SearchedText) -> bool:
+    """It starts in one. A match that takes in a whole string and goes on, as `"admin" ==` does, is code."""
+    strings, text = source.strings, source.text[match.start : match.end]
+    start = match.start + (len(text) - len(text.lstrip()) if text.strip() else 0)
+    if not any(strings[start : start + 1]):
+        return False
+    opens_it = not any(strings[start - 1 : start])
+    return not (opens_it and strings.find(0, start, match.end) >= 0)
+
+
+def _unexcused(found: list[_Found], sensor: Sensor, source: SearchedText) -> list[_Found]:
+    assert sensor.absent
+    absent = compile_regex(sensor.absent, sensor.flags)
+    ignores_comments = "comments" in sensor.skip and not asks_for_a_comment(sensor.absent)
+    searched = source.without_comments if ignores_comments else source
+    places = [(match.start, match.end) for match in found]
+    windows = absent_window.windows(searched, places, lexer(source.comment_style), source.definition_edges)
+    return [match for match, window in zip(found, windows, strict=True) if not absent.find(window)]
+
+
+def _matches(probe: Probe, source: SearchedText) -> Iterator[_Found]:
     sensor, pattern = probe.sensor, probe.sensor.pattern or ""
     regex = compile_regex(pattern, sensor.flags)
     if spans_lines(pattern, sensor.flags):
@@ -94,7 +162,7 @@ def _matches(probe: Probe, source: SearchedText) -> Iterator[tuple[int, int, str
             offset += len(data[counted : bounds.start].decode())
             counted = bounds.start
             fix = None if sensor.fix is None else _expand(sensor.fix, match, data)
-            yield offset, offset + len(data[bounds].decode()), fix
+            yield _Found(offset, offset + len(data[bounds].decode()), fix)
 
 
 def _expand(template: str, match: Match, data: bytes) -> str:

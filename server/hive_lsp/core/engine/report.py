@@ -21,6 +21,14 @@ class Waiver(NamedTuple):
     new: bool = True  # the change brought it
 
 
+class Cell(NamedTuple):
+    """Where a finding lies in a notebook."""
+
+    number: int  # from 1, among the cells of every type
+    span: Span
+    source: str  # the cell's lines that the span lies on
+
+
 class Finding(NamedTuple):
     rule: Rule
     path: str
@@ -32,6 +40,7 @@ class Finding(NamedTuple):
     source: str = ""  # the lines that the span lies on
     waiver: Waiver | None = None
     output: str | None = None  # the end of what a command sensor printed
+    cell: Cell | None = None
 
     @property
     def memory(self) -> str:
@@ -42,6 +51,16 @@ class Finding(NamedTuple):
         return self.span.line
 
     @property
+    def place(self) -> str:
+        """As a person looks for it: `a.py:3`, or `a.ipynb:cell 2:3`."""
+        return f"{self.path}:cell {self.cell.number}:{self.cell.span.line}" if self.cell else f"{self.path}:{self.line}"
+
+    @property
+    def as_seen(self) -> "Finding":
+        """With the lines of its cell in place of those of the notebook's JSON."""
+        return self._replace(span=self.cell.span, source=self.cell.source) if self.cell else self
+
+    @property
     def refuses(self) -> bool:
         return self.severity == "block" and self.state == "introduced"
 
@@ -50,6 +69,7 @@ class Finding(NamedTuple):
             "memory": self.memory,
             "path": self.path,
             **self.span._asdict(),
+            **({"cell": self.cell.number, "cell_line": self.cell.span.line} if self.cell else {}),
             "severity": self.severity,
             "state": self.state,
             "message": self.message,

@@ -8,6 +8,7 @@ from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.prefilter import Prefilter
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_scanned
+from hive_lsp.core.syntax.embedded import unfolded
 
 # For each job, the result of each of its probes.
 Runner = Callable[[Sequence[Job]], Sequence[Sequence[Result]]]
@@ -20,10 +21,10 @@ class Scan(NamedTuple):
     results: dict[int, Result]
 
 
-def probe_for(rule: Rule, path: str) -> Probe | None:
+def probe_for(rule: Rule, path: str, text: str = "") -> Probe | None:
     """None where the rule's sensor is not one that reads this kind of file."""
     kind = text_kind_of(rule.sensor)
-    return kind.probe(rule.sensor, path, rule.match_need) if kind and rule.sensor else None
+    return kind.probe(rule.sensor, path, rule.match_need, text) if kind and rule.sensor else None
 
 
 class Scanner:
@@ -47,7 +48,7 @@ class Scanner:
                 continue
             scan = self._remembered(path, text, side)
             candidates = scan.candidates if only is None else [i for i in scan.candidates if i in only[path]]
-            probes = {i: probe for i in candidates if (probe := self._probe(self.rules[i], path, side))}
+            probes = {i: probe for i in candidates if (probe := self._probe(self.rules[i], path, text, side))}
             wanted[path] = (scan, list(probes))
             if missing := [index for index in probes if index not in scan.results]:
                 pending.append((scan, missing))
@@ -64,9 +65,9 @@ class Scanner:
         return self._prefilter.candidates(text)
 
     @staticmethod
-    def _probe(rule: Rule, path: str, side: int) -> Probe | None:
+    def _probe(rule: Rule, path: str, text: str, side: int) -> Probe | None:
         in_scope = rule.reach.covers(path) if side == AFTER else rule.covered(path)
-        return probe_for(rule, path) if in_scope else None
+        return probe_for(rule, path, text) if in_scope else None
 
     def _remembered(self, path: str, text: str, side: int) -> Scan:
         known = (self._scans.get((path, side)), self._scans.get((path, AFTER)))
@@ -75,4 +76,4 @@ class Scanner:
         return scan
 
     def _begin(self, path: str, text: str) -> Scan:
-        return Scan(text, self._prefilter.candidates(text), {})
+        return Scan(text, self._prefilter.candidates(unfolded(path, text)), {})

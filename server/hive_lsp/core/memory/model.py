@@ -14,6 +14,7 @@ STATUSES = ("draft", "proposed", "validated", "stale", "deprecated", "rejected")
 SENSOR_KINDS: tuple[SensorKind, ...] = get_args(SensorKind)
 SEVERITIES: tuple[Severity, ...] = ("warn", "block")  # those that a file may state
 VALIDATORS = ("human", "agent", "auto")
+SKIPPABLE = ("comments", "strings")
 
 RETIRED_STATUSES = ("stale", "deprecated", "rejected")
 RETIRED_TAGS = ("superseded", "obsolete", "archived")
@@ -67,6 +68,7 @@ class Sensor(NamedTuple):
     pattern: str | None = None
     flags: str = ""
     absent: str | None = None
+    skip: tuple[str, ...] = ()
     rule: Mapping[str, Any] | None = None
     language: str | None = None
     constraints: Mapping[str, Any] | None = None

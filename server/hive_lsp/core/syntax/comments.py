@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from hive_lsp.core.syntax.embedded.file_language import language_of_file
 from hive_lsp.core.syntax.languages import (
     C_BLOCK,
     C_COMMENTS,
@@ -19,7 +20,7 @@ from hive_lsp.core.syntax.languages import CommentStyle as CommentStyle
 ANY_STYLE = CommentStyle(("#", "//", "--", ";", "%"), (C_BLOCK, MARKUP_BLOCK, ("{#", "#}"), ("(*", "*)")))
 # By extension, for the files that have no language in the registry, or other comments than their language has.
 _STYLES = {
-    HASH_COMMENTS: "toml r pl pm ps1 mk cmake jl graphql gql conf env",
+    HASH_COMMENTS: "toml r pl pm ps1 mk cmake jl graphql gql conf env ipynb",
     C_COMMENTS: "jsonc scss less proto groovy gradle zig prisma m mm",
     DASH_COMMENTS: "sql elm",
     MARKUP_COMMENTS: "xml svg",
@@ -42,8 +43,9 @@ _STRINGS = (
 _REGEX_LITERAL = r"|(?<=[(=,]) ?/(?![*/>])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/(?![/*])"
 
 
-def comment_style(path: str) -> CommentStyle | None:
-    language = language_of(path)
+def comment_style(path: str, text: str = "") -> CommentStyle | None:
+    """`text` tells the language of a script that has no extension."""
+    language = language_of(path) or language_of_file(path, text)
     return _BY_EXTENSION.get(extension_of(path)) or (LANGUAGES[language].comments if language else None)
 
 

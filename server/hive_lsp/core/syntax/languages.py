@@ -4,7 +4,8 @@ Every commit imports this module, so a record holds only small facts. What it ta
 and imports is in its file under `dialects/`, which is loaded when a file in that language is read.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 
 class CommentStyle(NamedTuple):
@@ -39,6 +40,7 @@ class Language(NamedTuple):
     more_extensions: tuple[str, ...] = ()  # those that only hive-lsp knows
     aliases: tuple[str, ...] = ()
     interpreters: tuple[str, ...] = ()  # as a shebang names them
+    file_names: tuple[str, ...] = ()  # of files that have no extension
     # Languages of one family import each other's files. It is named after its first member.
     kin: str = ""
     # The languages whose code this grammar also reads, so that a sensor written for one of them applies here.
@@ -54,6 +56,7 @@ class Language(NamedTuple):
     implicit: tuple[str, ...] = ()
     # A regular expression for the variables that have the form of a metavariable and are none.
     reserved_variables: str = ""
+    docstring: Mapping[str, Any] | None = None  # an ast-grep rule for the strings that serve as comments
 
     @property
     def family(self) -> str:
@@ -69,13 +72,13 @@ class Language(NamedTuple):
         return f"example.{self.extensions[0]}"
 
 
-_CALL = r"(?s)[\w$.]+\(.*\)"
+_CALL = r"(?s)(?:[\w$.:]|->)+(?:<[^()]*>)?\(.*\)"
 _CATCH = Context(r"(?s)catch\b.*\}", "try {} %s", "catch_clause")
 _JAVASCRIPT = Language(
     "javascript",
     ("js", "cjs", "mjs", "jsx"),
     C_COMMENTS,
-    interpreters=("node", "nodejs", "bun", "zx"),
+    interpreters=("node", "nodejs", "zx"),
     kin="javascript",
     grammar="javascript.language",
     dialect="ecmascript.JavaScript",
@@ -98,7 +101,13 @@ _RECORDS = (
         ("py", "py3", "pyi", "bzl", "bazel"),
         HASH_COMMENTS,
         more_extensions=("pyw",),
-        interpreters=("python", "pypy", "uv"),
+        interpreters=("python", "pythonw", "pypy", "ipython", "micropython", "uv", "pipx"),
+        file_names=("SConstruct", "SConscript"),
+        docstring={
+            "kind": "expression_statement",
+            "has": {"any": [{"kind": "string"}, {"kind": "concatenated_string"}]},
+            "not": {"has": {"nthChild": 2}},
+        },
         grammar="python.language",
         dialect="python.Python",
         context=Context(r"[a-z_]+=[\w$.]+", "_(%s)", "keyword_argument"),
@@ -107,7 +116,7 @@ _RECORDS = (
     _JAVASCRIPT._replace(
         name="typescript",
         extensions=("ts", "cts", "mts"),
-        interpreters=("ts-node", "tsx", "deno"),
+        interpreters=("ts-node", "ts-node-script", "ts-node-esm", "vite-node", "tsx", "deno", "bun"),
         also_reads=("javascript",),
         grammar="typescript.language_typescript",
         dialect="ecmascript.TypeScript",
@@ -176,7 +185,8 @@ _RECORDS = (
         ("rb", "rbw", "gemspec"),
         HASH_COMMENTS,
         more_extensions=("rake", "ru"),
-        interpreters=("ruby",),
+        interpreters=("ruby", "jruby"),
+        file_names=("Gemfile", "Rakefile", "Vagrantfile", "Podfile", "Fastfile", "Guardfile", "Brewfile"),
         grammar="ruby.language",
         dialect="ruby.Ruby",
     ),
@@ -205,7 +215,13 @@ _RECORDS = (
     Language("swift", ("swift",), C_COMMENTS, interpreters=("swift",)),
     Language("scala", ("scala", "sc", "sbt"), C_COMMENTS, interpreters=("scala",)),
     Language("dart", ("dart",), C_COMMENTS, interpreters=("dart",)),
-    Language("elixir", ("ex", "exs"), HASH_COMMENTS, interpreters=("elixir",)),
+    Language(
+        "elixir",
+        ("ex", "exs"),
+        HASH_COMMENTS,
+        interpreters=("elixir",),
+        docstring={"kind": "unary_operator", "regex": "^@(module|type)?doc\\s"},
+    ),
     Language("haskell", ("hs",), DASH_COMMENTS, interpreters=("runhaskell", "runghc")),
     Language("lua", ("lua",), DASH_COMMENTS, interpreters=("lua", "luajit")),
     Language("solidity", ("sol",), C_COMMENTS),
@@ -218,7 +234,7 @@ _RECORDS = (
         ("sh", "bash", "bats", "ksh", "zsh"),
         HASH_COMMENTS,
         aliases=("shell",),
-        interpreters=("sh", "bash", "dash", "ksh", "zsh", "bats"),
+        interpreters=("sh", "bash", "ash", "dash", "ksh", "zsh", "bats"),
         is_lenient=True,
         grammar="bash.language",
         dialect="bash.Bash",

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from hive_lsp.core.engine.ast_rules import languages_in_scope
 from hive_lsp.core.engine.hit import Failure, Hit, Job, Probe, Result
+from hive_lsp.core.engine.reading import languages_in_scope
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.span import normalise

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from hive_lsp.core.engine.ast_match import absent_as_regex
-from hive_lsp.core.engine.ast_rules import grammar_of, languages_in_scope
+from hive_lsp.core.engine.absent_forms import absent_as_regex
+from hive_lsp.core.engine.reading import grammar_of, languages_in_scope
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import language_named, language_of

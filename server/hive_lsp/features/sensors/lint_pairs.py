@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from hive_lsp.core.engine.ast_rules import languages_in_scope
 from hive_lsp.core.engine.hit import Job, Probe
 from hive_lsp.core.engine.kinds import matcher_of
 from hive_lsp.core.engine.prefilter import Prefilter
+from hive_lsp.core.engine.reading import languages_in_scope
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import Scope, scope_of, witnesses

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import ClassVar
 
-from hive_lsp.core.engine.ast_rules import grammar_of, rule_of
+from hive_lsp.core.engine.ast_rules import rule_of
 from hive_lsp.core.engine.hit import Job, Probe, Result
 from hive_lsp.core.engine.kinds.base import Key, TextKind, never, set_or_altered
 from hive_lsp.core.engine.prefilter import RequiredLiterals
+from hive_lsp.core.engine.reading import grammar_of
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.embedded import languages_inside
 
 
 class AstKind(TextKind):
@@ -49,8 +51,8 @@ class AstKind(TextKind):
         rule, utils = rule_of(sensor), sensor.utils or {}
         return ast_need(rule, utils, within_node=False), ast_need(rule, utils, within_node=True)
 
-    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None) -> Probe | None:
-        language = grammar_of(sensor, path)
+    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None, text: str = "") -> Probe | None:
+        language = grammar_of(sensor, path, text)
         return Probe(sensor, language, need) if language else None
 
     def match(
@@ -58,9 +60,16 @@ class AstKind(TextKind):
     ) -> Iterator[tuple[int, Result]]:
         from hive_lsp.core.engine.ast_match import match_ast
 
-        by_language: dict[str, dict[int, Probe]] = {}
-        for index, probe in probes.items():
-            assert probe.language
-            by_language.setdefault(probe.language, {})[index] = probe
-        for language, in_language in by_language.items():
-            yield from match_ast(in_language, job.text, language, starting, combine=combine)
+        def match_code(probes: Mapping[int, Probe], code: str) -> Iterator[tuple[int, Result]]:
+            by_language: dict[str, dict[int, Probe]] = {}
+            for index, probe in probes.items():
+                assert probe.language
+                by_language.setdefault(probe.language, {})[index] = probe
+            for language, in_language in by_language.items():
+                yield from match_ast(in_language, code, language, starting, combine=combine)
+
+        if not languages_inside(job.path):
+            return match_code(probes, job.text)
+        from hive_lsp.core.engine.embedded_match import match_pieces
+
+        return match_pieces(probes, job, match_code, starting)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import ClassVar
 
 from hive_lsp.core.engine.hit import Job, Probe, Result
-from hive_lsp.core.engine.kinds.base import Key, TextKind, never, set_or_altered
+from hive_lsp.core.engine.kinds.base import Key, TextKind, gained_an_entry, never, set_or_altered
 from hive_lsp.core.engine.prefilter import RequiredLiterals
 from hive_lsp.core.engine.rule import Fault
-from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.model import SKIPPABLE, Sensor
+from hive_lsp.core.memory.spelling import did_you_mean
 
 
 class RegexKind(TextKind):
@@ -15,6 +16,7 @@ class RegexKind(TextKind):
         "pattern": Key("What to find. Write a regex in single quotes"),
         "flags": Key("For a regex: i, s, u"),
         "absent": Key("What excuses a match", set_or_altered),
+        "skip": Key("Where a match does not count: comments, strings", gained_an_entry),
         "fix": Key("The text to put in place of the match", never),
     }
     is_line_based = True
@@ -24,6 +26,9 @@ class RegexKind(TextKind):
             return Fault("rule", "`rule` needs `kind: ast`")
         if not sensor.pattern:
             return Fault("pattern", "a regex sensor needs a `pattern`; a `command` needs `kind: shell` or `test`")
+        if unknown := next((entry for entry in sensor.skip if entry not in SKIPPABLE), None):
+            hint = did_you_mean(unknown, SKIPPABLE)
+            return Fault("skip", f"`skip` takes {' and '.join(SKIPPABLE)}, not `{unknown}`{hint}")
         return None
 
     def fault(self, sensor: Sensor) -> Fault | None:
@@ -44,7 +49,7 @@ class RegexKind(TextKind):
         need = regex_need(sensor.pattern or "", sensor.flags)
         return need, need
 
-    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None) -> Probe | None:
+    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None, text: str = "") -> Probe | None:
         return Probe(sensor, None, need)
 
     def match(

@@ -1,0 +1,50 @@
+"""Runs AST sensors on each piece of code in a page or a notebook, and gathers what they find."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Failure, Hit, Job, Probe, Result
+from hive_lsp.core.engine.reading import grammar_for_code
+from hive_lsp.core.memory.span import Lines, Span
+from hive_lsp.core.syntax.embedded import code_in, is_notebook
+from hive_lsp.core.syntax.embedded.notebook import why_unreadable
+
+# Runs probes, each in its own grammar, on a text that is all code.
+Matcher = Callable[[Mapping[int, Probe], str], Iterator[tuple[int, Result]]]
+
+
+def match_pieces(
+    probes: Mapping[int, Probe], job: Job, match: Matcher, starting: Callable[[int], None]
+) -> Iterator[tuple[int, Result]]:
+    starting(SHARED_WORK)
+    if is_notebook(job.path) and (cause := why_unreadable(job.text)):
+        yield from ((index, Failure(cause)) for index in probes)
+        return
+    file = Lines(job.text)
+    hits: dict[int, list[Hit]] = {index: [] for index in probes}
+    failures: dict[int, Failure] = {}
+    for code in code_in(job.path, job.text):
+        grammars = {index: grammar_for_code(probe.sensor, code) for index, probe in probes.items()}
+        reading = {index: probes[index]._replace(language=name) for index, name in grammars.items() if name}
+        if not reading:
+            continue
+        piece = Lines(code.text)
+        for index, result in match(reading, code.text):
+            if isinstance(result, Failure):
+                failures[index] = result
+            else:
+                hits[index] += filter(None, (_in_the_file(hit, piece, file) for hit in result))
+    for index, found in hits.items():
+        found.sort(key=lambda hit: hit.span[:2])
+        yield index, failures.get(index) or (TOO_MANY_HITS if len(found) > MAX_HITS else found)
+
+
+def _in_the_file(hit: Hit, piece: Lines, file: Lines) -> Hit | None:
+    """Nothing is found in what stands for a magic, and no fix may overwrite what the matcher did not see."""
+    seen, real = _text_at(piece, hit.span), _text_at(file, hit.span)
+    if seen == real:
+        return hit
+    return hit._replace(fix=None) if seen[:1] == real[:1] else None
+
+
+def _text_at(lines: Lines, span: Span) -> str:
+    return lines.text[lines.offset(span.line, span.column) : lines.offset(span.end_line, span.end_column)]
