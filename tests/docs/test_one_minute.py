@@ -1,7 +1,9 @@
 """Runs the one-minute proof as the documents print it."""
 
+import os
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -15,7 +17,8 @@ def proof_in(document):
 
 
 @pytest.mark.parametrize(("document", "has_history"), [("README.md", True), ("docs/lessons.md", False)])
-def test_the_commit_that_imports_moment_is_refused(project, document, has_history):
+def test_the_commit_that_imports_moment_is_refused(project, monkeypatch, document, has_history):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     head = project.commit({"src/app.js": "export const a = 1;\n"}) if has_history else ""
     done = subprocess.run(["sh", "-ec", proof_in(document)], cwd=project.root, capture_output=True, text=True)
     assert done.returncode == 1 and "error[importing-moment-js]" in done.stderr, done.stderr
