@@ -27,9 +27,11 @@ _Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
 def load_rulebook(tree: Tree, near: Collection[str] = ()) -> Rulebook:
     """The rules that the tree itself holds."""
     stamps = tree.memory_stamps(near)
-    rules, problems = load_rules(tree, stamps)
-    configs, config_problems = load_configs(tree, stamps)
-    return assemble(rules, configs, [*problems, *config_problems])
+    if tree.loaded_rulebook is None or tree.loaded_rulebook[0] != stamps:
+        rules, problems = load_rules(tree, stamps)
+        configs, config_problems = load_configs(tree, stamps)
+        tree.loaded_rulebook = stamps, assemble(rules, configs, [*problems, *config_problems])
+    return tree.loaded_rulebook[1]
 
 
 def with_untracked(rulebook: Rulebook, tree: Tree, near: Collection[str]) -> Rulebook:

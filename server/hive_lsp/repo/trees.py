@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
+from hive_lsp.core.engine.rule import Rulebook
 from hive_lsp.core.memory import layout
 from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
@@ -32,6 +33,7 @@ class Tree:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self.unreadable: dict[str, OSError] = {}  # the files that `read` had to leave out
+        self.loaded_rulebook: tuple[dict[str, str], Rulebook] | None = None  # with the stamps that it was loaded at
 
     def files(self) -> list[str]:
         return []
@@ -144,6 +146,11 @@ class Index(_GitTree):
 class WorkTree(Tree):
     """The files on disk: tracked and untracked, and the ignored ones under `.ai/memories/` too."""
 
+    def __init__(self, repo: Repo, pathspecs: tuple[str, ...] = ()) -> None:
+        """`pathspecs` limit what `files` and `differences` ask git about."""
+        super().__init__(repo)
+        self._pathspecs = pathspecs
+
     def _listed(self, *arguments: str) -> list[str]:
         names = git_names(self.repo, "ls-files", "-z", "--others", "--exclude-standard", *arguments)
         return list(dict.fromkeys(names))
@@ -152,7 +159,8 @@ class WorkTree(Tree):
     def _files(self) -> list[str]:
         if not self.repo.git_dir:
             return list(disk.walk(self.repo))
-        return [path for path in self._listed("--cached") if os.path.lexists(self.repo.absolute(path))]
+        listed = self._listed("--cached", "--", *self._pathspecs)
+        return [path for path in listed if os.path.lexists(self.repo.absolute(path))]
 
     def files(self) -> list[str]:
         return self._files
@@ -180,10 +188,11 @@ class WorkTree(Tree):
         if not isinstance(parent, Commit):
             return super().differences(parent)
         paths = []
-        for path, (old_mode, _, old_blob, *_) in _raw_diff(self.repo, "diff-index", parent.id, on_disk=True):
+        edited = _raw_diff(self.repo, "diff-index", parent.id, on_disk=True, pathspecs=self._pathspecs)
+        for path, (old_mode, _, old_blob, *_) in edited:
             parent._note(path, old_mode, old_blob)
             paths.append(path)
-        untracked = self._listed()
+        untracked = self._listed("--", *self._pathspecs)
         for path in untracked:
             parent.blobs.setdefault(path, None)
         return list(dict.fromkeys([*paths, *untracked]))
@@ -232,8 +241,12 @@ def memory_stamps_on_disk(
     return stamps
 
 
-def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) -> Iterator[tuple[str, list[str]]]:
-    fields = git_names(repo, command, *RAW_DIFF, *arguments, "--", env=without_filters(repo) if on_disk else {})
+def _raw_diff(
+    repo: Repo, command: str, *arguments: str, on_disk: bool = False, pathspecs: tuple[str, ...] = ()
+) -> Iterator[tuple[str, list[str]]]:
+    fields = git_names(
+        repo, command, *RAW_DIFF, *arguments, "--", *pathspecs, env=without_filters(repo) if on_disk else {}
+    )
     return ((path, record[1:].split()) for record, path in zip(fields[::2], fields[1::2], strict=True))
 
 

@@ -1,6 +1,7 @@
 """Decides which sensors may match a file, has them run, and remembers the answers."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from hive_lsp.core.engine.hit import Job, Probe, Result
@@ -33,8 +34,11 @@ class Scanner:
     def __init__(self, rules: Sequence[Rule], run: Runner) -> None:
         self.rules = [rule for rule in rules if text_kind_of(rule.sensor)]
         self._run = run
-        self._prefilter = Prefilter([rule.file_need for rule in self.rules])
         self._scans: dict[tuple[str, int], Scan] = {}
+
+    @cached_property
+    def _prefilter(self) -> Prefilter:
+        return Prefilter([rule.file_need for rule in self.rules])
 
     def scan(
         self, files: Mapping[str, str], side: int = AFTER, only: Mapping[str, Collection[int]] | None = None
