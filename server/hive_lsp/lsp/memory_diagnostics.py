@@ -12,6 +12,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.editor.yaml_positions import scalars
 from hive_lsp.features.lessons.anchors import Part
 from hive_lsp.features.lessons.anchors_repair import repairs_for
+from hive_lsp.features.sensors.defaults import keyword_advice
 from hive_lsp.lsp.documents import SOURCE, Document
 from hive_lsp.lsp.open_memory import MemoryAnalysis, OpenMemory
 from hive_lsp.lsp.renames import rewriting
@@ -26,7 +27,16 @@ def problem_diagnostic(document: Document, problem: Problem) -> lsp.Diagnostic:
 
 def memory_diagnostics(analysis: MemoryAnalysis) -> list[lsp.Diagnostic]:
     problems = [problem_diagnostic(analysis.document, problem) for problem in analysis.examined.problems]
-    return [*problems, *(diagnostic for _, diagnostic in _anchors(analysis))]
+    return [*problems, *(diagnostic for _, diagnostic in (*_anchors(analysis), *_loose_absent(analysis)))]
+
+
+def _loose_absent(analysis: MemoryAnalysis) -> Iterator[tuple[str, lsp.Diagnostic]]:
+    """The keyword form of a plain word under `absent`, and the diagnostic that offers it."""
+    memory, form = analysis.examined.memory, analysis.examined.keyword_absent
+    if memory and memory.sensor and form:
+        where = analysis.document.line_range(memory.lines.get("sensor.absent", 1))
+        message = keyword_advice(memory.sensor, form)
+        yield form, lsp.Diagnostic(where, message, _Severity.Information, code="loose-absent", source=SOURCE)
 
 
 def _anchors(analysis: MemoryAnalysis) -> list[tuple[Part, lsp.Diagnostic]]:
@@ -54,6 +64,11 @@ async def memory_actions(memory: OpenMemory, selection: lsp.Range) -> list[lsp.C
 
     def fixes() -> Iterator[tuple[str, lsp.Diagnostic, lsp.TextEdit, bool]]:
         yield from (fix for fix in _respellings(analysis) if is_selected(fix[1]))
+        for form, diagnostic in _loose_absent(analysis):
+            if is_selected(diagnostic):
+                with suppress(UserError):
+                    edit = rewriting(document, memory.path, {"sensor.absent": form})
+                    yield f"Change absent to {form}", diagnostic, edit, True
         for part, diagnostic in _anchors(analysis):
             assert analysis.anchors
             offered = (

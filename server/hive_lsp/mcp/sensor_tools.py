@@ -24,7 +24,7 @@ class SensorTools(NamedTuple):
         memory_id: MemoryName,
         kind: Annotated[str | None, choice(SENSOR_KINDS)] = None,
         pattern: Annotated[str | None, Field(description="A JavaScript regex, or for ast, f($$$ARGS)")] = None,
-        absent: Annotated[str | None, Field(description="What makes a match right, such as timeout")] = None,
+        absent: Annotated[str | None, Field(description="What makes a match right, such as timeout=$T")] = None,
         bad_example: Annotated[str | None, Field(description="Code that it must catch")] = None,
         good_example: Annotated[str | None, Field(description="Code that it must let pass")] = None,
         severity: Annotated[str | None, choice(SEVERITIES)] = None,
@@ -34,6 +34,7 @@ class SensorTools(NamedTuple):
         rule: Annotated[dict[str, Any] | None, Field(description="An ast-grep rule")] = None,
         language: str | None = None,
         flags: str | None = None,
+        skip: Annotated[list[str] | None, Field(description="For a regex: comments, strings")] = None,
         command: str | None = None,
         timeout_ms: int | None = None,
         red_ref: str | None = None,
@@ -49,6 +50,7 @@ class SensorTools(NamedTuple):
             rule=rule,
             command=command,
             flags=flags,
+            skip=skip,
             absent=absent,
             language=language,
             timeout_ms=timeout_ms,
@@ -61,7 +63,7 @@ class SensorTools(NamedTuple):
             red_ref=red_ref,
         )
         armed = propose(self.project.repo, "agent", memory_id, proposal).require_accepted()
-        matches = [f"{finding.path}:{finding.line}" for finding in armed.proof.matches]
+        matches = [finding.place for finding in armed.proof.matches]
         return answer(without_empty(_cut(armed.to_json() | {"matches": matches}, "matches"), "sensor"))
 
     def scaffold_test(

@@ -9,7 +9,7 @@ from hive_lsp.core.engine.matching import find_hits, match_job
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.embedded.notebook import Notebook
-from tests.support.notebooks import notebook
+from support.notebooks import notebook
 
 EVAL = Sensor(kind="ast", pattern="eval($A)")
 LAYOUTS = [{"indent": 1}, {"indent": "\t", "ensure_ascii": False}, {"separators": (",", ":")}, {"as_one_string": True}]

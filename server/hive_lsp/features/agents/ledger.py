@@ -24,7 +24,7 @@ class Breach(NamedTuple):
 def breaches_in(report: Report) -> list[Breach]:
     """Each reason for which the report refuses."""
     findings = [
-        Breach(f.memory, f"{f.path}:{f.line}: {f.message}\n{f.output or f.source[:_MOST_EVIDENCE]}")
+        Breach(f.memory, f"{f.place}: {f.message}\n{f.output or f.as_seen.source[:_MOST_EVIDENCE]}")
         for f in report.findings
         if f.refuses
     ]

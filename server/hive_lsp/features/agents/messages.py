@@ -34,7 +34,7 @@ def sent_back(report: Report, attempt: int, most: int, blind: bool) -> str:
 
 def left_unrepaired(report: Report, ledger: str | None) -> str:
     places = [
-        *(f"{f.path}:{f.line} ({f.rule.slug})" for f in report.findings if f.refuses),
+        *(f"{f.place} ({f.rule.slug})" for f in report.findings if f.refuses),
         *(f"{w.path} ({w.change})" for w in report.weakenings if w.refuses),
         *(f"{p.path}:{p.line} ({p.message})" for p in report.problems if p.refuses),
     ]

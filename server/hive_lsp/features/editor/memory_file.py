@@ -13,6 +13,7 @@ from hive_lsp.core.memory.model import Memory, Problem
 from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.features.editor.anchor_index import AnchorIndex
 from hive_lsp.features.lessons.anchored_code import Code
+from hive_lsp.features.sensors.defaults import keyword_absent
 from hive_lsp.features.sensors.examples import run_memory_examples
 from hive_lsp.repo.comparisons import source_texts
 from hive_lsp.repo.worker.runner import find_faults, run_jobs
@@ -29,6 +30,7 @@ class Examined(NamedTuple):
     memory: Memory | None
     rule: Rule | None  # only where the memory has a pattern that can run
     problems: list[Problem]
+    keyword_absent: str | None = None  # a stricter form of the sensor's `absent`
 
 
 class Matches(NamedTuple):
@@ -51,7 +53,8 @@ def examine(path: str, text: str, index: AnchorIndex, configs: Sequence[Config])
     if not memory.sensor or not rule.sensor or rule.sensor.is_command:
         return Examined(memory, None, list(rulebook.problems))
     files = [file for entry in rule.scope.include for file in index.code.matching(entry)[:_MOST_SAMPLE_FILES]]
-    return Examined(memory, rulebook.rules[-1], [*rulebook.problems, *_misjudged(memory, files)])
+    stricter = keyword_absent(memory.sensor._replace(paths=rule.sensor.paths), files)
+    return Examined(memory, rulebook.rules[-1], [*rulebook.problems, *_misjudged(memory, files)], stricter)
 
 
 def _misjudged(memory: Memory, files: Sequence[str]) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.kinds import matcher_of
+from hive_lsp.core.engine.scope import is_scanned, scope_of
 from hive_lsp.core.memory import front_matter
 from hive_lsp.core.memory.fields import Word, typed_rule
 from hive_lsp.core.memory.model import SENSOR_KINDS, SEVERITIES, Memory, Sensor
@@ -16,14 +17,16 @@ from hive_lsp.features.lessons.lookup import find_memory
 from hive_lsp.features.lessons.permissions import Actor, permit, revise
 from hive_lsp.features.lessons.save import memory_after
 from hive_lsp.features.sensors.command_proof import prove_command
+from hive_lsp.features.sensors.defaults import keyword_absent, sparing_comments
 from hive_lsp.features.sensors.proof import Objection, Proof, prove_pattern
 from hive_lsp.repo import clock, disk
 from hive_lsp.repo.git import Repo, commit_named
+from hive_lsp.repo.trees import WorkTree
 from hive_lsp.repo.worker.runner import Progress, find_faults
 
 # As a regex, this could never match.
 _METAVARIABLE = re.compile(r"(?<![\\\[])\$(?:\$\$|[A-Z_])")
-_NOT_FOR_COMMANDS = ("pattern", "rule", "absent", "flags", "language", "fix", "bad_examples", "good_examples")
+_NOT_FOR_COMMANDS = ("pattern", "rule", "absent", "skip", "flags", "language", "fix", "bad_examples", "good_examples")
 _AS_GIVEN = ("pattern", "flags", "absent", "language", "command", "timeout_ms", "fix", "message", "incident")
 _MOST_LISTED = 10
 
@@ -39,6 +42,7 @@ class Proposal(NamedTuple):
     from_fix: str | None = None  # a commit, or empty for the uncommitted change
     flags: str | None = None
     absent: str | None = None
+    skip: Sequence[str] | None = None  # None leaves it to the examples
     language: str | None = None
     timeout_ms: int | None = None
     paths: Sequence[str] | None = None  # from the repository's root
@@ -75,14 +79,14 @@ class Arming(NamedTuple):
         if self.accepted:
             return self
         reasons = [f"{objection.reason}. Next: {objection.next_step}." for objection in self.proof.objections]
-        places = [f"{found.path}:{found.line}" for found in self.proof.matches[:_MOST_LISTED]]
+        places = [found.place for found in self.proof.matches[:_MOST_LISTED]]
         raise Refusal(" ".join(["the sensor was not saved:", *reasons, *["It matches"] * bool(places), *places]))
 
 
 def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: Progress | None = None) -> Arming:
     """A `warn` sensor is saved whatever its proof shows. An agent's command is never run, so it cannot block."""
     memory = find_memory(repo, name)
-    sensor = sensor_for(repo, memory, proposal)
+    sensor, changed_for_you = _with_defaults(repo, memory, sensor_for(repo, memory, proposal), proposal)
     candidate = memory_after(repo, memory.path, _changes(memory.sensor, sensor), sensor_must_run=True)
     permit(repo, actor, memory, candidate)
     if blocked_before := _blocked_the_same(memory.sensor, sensor):
@@ -90,7 +94,7 @@ def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: P
     proof = _prove(repo, actor, candidate, proposal, progress)
     decisive = (o for o in proof.objections if sensor.severity == "block" or o.kind == "pending")
     if any(decisive):
-        return Arming(memory, candidate.sensor or sensor, False, proof, proof.notes)
+        return Arming(memory, candidate.sensor or sensor, False, proof, (*changed_for_you, *proof.notes))
     sensor = sensor._replace(red_proven=proof.red_proven)
     if sensor.severity == "block" and not blocked_before:
         sensor = sensor._replace(promoted_at=clock.now())
@@ -99,7 +103,7 @@ def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: P
         if current.sensor != memory.sensor:
             raise UserError(f"the sensor in {memory.path} was changed meanwhile; look at it, and try again")
         saved = revise(repo, actor, current, _changes(memory.sensor, sensor))
-    notes = (*proof.notes, *saved.notes, *_reach_notes(saved.memory))
+    notes = (*changed_for_you, *proof.notes, *saved.notes, *_reach_notes(saved.memory))
     return Arming(saved.memory, saved.memory.sensor or sensor, True, proof, notes)
 
 
@@ -133,6 +137,8 @@ def sensor_for(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
     for key, typed in (("paths", proposal.paths), ("exclude", proposal.exclude)):
         if typed is not None:
             changes[key] = lesson_paths.below(memory.root, lesson_paths.from_root(repo, typed))
+    if proposal.skip is not None:
+        changes["skip"] = tuple(entry for entry in proposal.skip if entry != "none")
     if proposal.rule:
         changes["rule"] = _rule(proposal.rule)
     sensor = sensor._replace(**changes)
@@ -147,6 +153,22 @@ def sensor_for(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
     if proposal.red_ref:
         commit_named(repo, proposal.red_ref)
     return sensor
+
+
+def _with_defaults(repo: Repo, memory: Memory, sensor: Sensor, proposal: Proposal) -> tuple[Sensor, list[str]]:
+    """The sensor with what its examples show that it should have, and a note on each such change."""
+    scoped = sensor._replace(paths=sensor.paths or memory.anchor.paths)
+    scope = scope_of(memory.root, scoped.paths, sensor.exclude)
+    files = [path for path in WorkTree(repo).files() if scope.covers(path) and is_scanned(path)]
+    if (proposal.absent or proposal.fix or proposal.good_examples) and (form := keyword_absent(scoped, files)):
+        return sensor._replace(absent=form), [f"`absent` is written as `{form}`, so that only that keyword excuses."]
+    if not proposal.pattern or proposal.skip is not None:
+        return sensor, []
+    if memory.sensor and (memory.sensor.kind, memory.sensor.pattern) == (sensor.kind, sensor.pattern):
+        return sensor._replace(skip=memory.sensor.skip), []
+    if skip := sparing_comments(scoped, files).skip:
+        return sensor._replace(skip=skip), ["It leaves comments alone; `--skip none` makes it read them too."]
+    return sensor, []
 
 
 def _base(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:

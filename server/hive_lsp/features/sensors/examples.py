@@ -1,19 +1,22 @@
 """Runs a sensor on its examples, in the worker, and tells a noisy sensor from a blind one."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.hit import Failure, Hit, Job, Probe, Result
-from hive_lsp.core.engine.reading import languages_in_scope
+from hive_lsp.core.engine.reading import languages_in_scope, languages_of
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.span import normalise
-from hive_lsp.core.syntax.languages import LANGUAGES, language_named, language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, family_of, language_named
 from hive_lsp.repo.worker.runner import find_faults, run_jobs
 
 # These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
 NOT_PROGRAMS = tuple(name for name, language in LANGUAGES.items() if language.is_lenient or not language.is_program)
+_MOST_TYPES = 8
 
 
 class ExampleResult(NamedTuple):
@@ -55,8 +58,7 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
 
     `broken` is a problem in its file that keeps it from running.
     """
-    sides = (("bad", sensor.examples_bad), ("good", sensor.examples_good))
-    examples = [ExampleResult(side, number, text) for side, texts in sides for number, text in enumerate(texts)]
+    examples = _examples_of(sensor)
     if sensor.is_command or not examples:
         return []
     sensor = sensor._replace(examples_bad=(), examples_good=())
@@ -64,9 +66,12 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     if fault and fault.key != "fix":
         return [example._replace(cause=fault.message) for example in examples]
     sensor = sensor._replace(fix=None) if fault else sensor
-    known, guesses = _languages(sensor, files)
     if sensor.kind != "ast":
-        return _run(sensor, examples, LANGUAGES[known[0]].example_path if known else "example", None)
+        # What is a comment depends on the type of file, and an example does not say which it is from.
+        paths = example_paths(sensor, files)[: None if sensor.skip else 1]
+        by_type = [_run(sensor, examples, path, None) for path in paths]
+        return [max(results, key=lambda result: result.passed) for results in zip(*by_type, strict=True)]
+    known, guesses = _languages(sensor, files)
     readings = [_run(sensor, examples, LANGUAGES[language].example_path, language) for language in known]
     for language in guesses:
         if any(result.hits for results in readings for result in results):
@@ -77,11 +82,30 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     return [max(results, key=lambda r: (bool(r.hits), bool(r.cause))) for results in zip(*meant, strict=True)]
 
 
+def run_examples_as(sensor: Sensor, path: str) -> list[ExampleResult]:
+    """A sound regex sensor on its examples, each as the text of such a file."""
+    return _run(sensor._replace(examples_bad=(), examples_good=()), _examples_of(sensor), path, None)
+
+
+def example_paths(sensor: Sensor, files: Sequence[str]) -> list[str]:
+    """A file name for each of the commonest types of file in the scope."""
+    types = Counter(extension_of(path) for path in (*files, *sensor.paths))
+    paths = [f"example.{extension}" for extension, _ in types.most_common(_MOST_TYPES) if extension.isalnum()]
+    inside = [LANGUAGES[name].example_path for name in languages_in_scope(sensor)]
+    inside += [LANGUAGES[name].example_path for path in paths for name in languages_of(path)]
+    return list(dict.fromkeys([*inside, *paths, "example"]))
+
+
+def _examples_of(sensor: Sensor) -> list[ExampleResult]:
+    sides = (("bad", sensor.examples_bad), ("good", sensor.examples_good))
+    return [ExampleResult(side, number, text) for side, texts in sides for number, text in enumerate(texts)]
+
+
 def _languages(sensor: Sensor, files: Sequence[str]) -> tuple[list[str], list[str]]:
     """Those that the sensor or its scope name, and those to try where it sees nothing in them."""
     if stated := language_named(sensor.language or ""):
         return [stated], [name for name, wider in LANGUAGES.items() if stated in wider.also_reads]
-    known = list(dict.fromkeys(languages_in_scope(sensor) or filter(None, map(language_of, files))))
+    known = list(dict.fromkeys(languages_in_scope(sensor) or (name for path in files for name in languages_of(path))))
     if programs := [language for language in known if language not in NOT_PROGRAMS]:
         return programs, [language for language in known if language not in programs]
     return known, [name for name in LANGUAGES if name not in NOT_PROGRAMS]
@@ -92,7 +116,14 @@ def _run(sensor: Sensor, examples: list[ExampleResult], path: str, language: str
     in_a_function = LANGUAGES[language].frame if language and not sensor.rule else ""
     frames = ["%s", in_a_function] if in_a_function else ["%s"]
     texts = [normalise(example.text).encode(errors="replace").decode() for example in examples]
-    jobs = [Job(path, frame % text, [Probe(sensor, language)]) for text in texts for frame in frames]
+    is_script = family_of(language or "") == family_of("javascript")
+    # An example may also be a whole component.
+    paths = ["example.vue" if is_script and re.search(r"(?m)^\s*</?script\b", text) else path for text in texts]
+    jobs = [
+        Job(path, frame % text, [Probe(sensor, language)])
+        for path, text in zip(paths, texts, strict=True)
+        for frame in frames
+    ]
     answers = (result for [result] in run_jobs(jobs))
     return [_answered(example, list(islice(answers, len(frames)))) for example in examples]
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.report import problem_json
 from hive_lsp.core.engine.rule import Rule
-from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.memory import layout, prose
 from hive_lsp.core.memory.hivelore_schema import conforming_changes
 from hive_lsp.core.memory.model import Memory, Problem
@@ -15,7 +14,9 @@ from hive_lsp.core.memory.span import decode
 from hive_lsp.features.lessons.lesson_paths import matching_nothing
 from hive_lsp.features.lessons.save import edit_memory
 from hive_lsp.features.sensors.audit import rerun_examples
+from hive_lsp.features.sensors.defaults import keyword_absent, keyword_advice
 from hive_lsp.features.sensors.lint_pairs import Pair, pairs_among
+from hive_lsp.features.sensors.unread import Readability
 from hive_lsp.repo import clock, disk, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
@@ -104,6 +105,9 @@ def _reach_warnings(memory: Memory, rule: Rule | None, tree: WorkTree) -> Iterat
         return
     if rule.sensor.is_command and not rule.gate.run_commands:
         yield "sensor", "its command never runs; set `run_commands = true` under [gate] in .ai/hive-lsp.toml"
+    if form := keyword_absent(memory.sensor._replace(paths=rule.sensor.paths)):
+        yield "sensor.absent", keyword_advice(rule.sensor, form)
     covered = (path for path in tree.files() if rule.reach.covers(path))
-    if not any(rule.sensor.is_command or probe_for(rule, path) for path in covered):
+    readability = Readability(tree)
+    if not any(rule.sensor.is_command or readability.can_read(rule, path) for path in covered):
         yield "sensor", "the sensor's scope holds no file that it can read, so it guards nothing"

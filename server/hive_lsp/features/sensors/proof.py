@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from hive_lsp.core.engine.absent_forms import keyword_in
 from hive_lsp.core.engine.compile import compile_rule
 from hive_lsp.core.engine.report import Finding, Report
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.rulebook import assemble
-from hive_lsp.core.engine.scanner import Scanner, probe_for
+from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.engine.verdict import compare, merge
 from hive_lsp.core.memory import prose, stated_code
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.features.sensors.examples import ExampleResult, run_examples
+from hive_lsp.features.sensors.unread import Readability, unread_text
 from hive_lsp.repo import comparisons, store
 from hive_lsp.repo.comparisons import load_change
 from hive_lsp.repo.git import Repo, commit_id
@@ -38,11 +40,13 @@ class Proof(NamedTuple):
     notes: tuple[str, ...] = ()
     matches: tuple[Finding, ...] = ()  # in today's code
     red_proven: bool = False
+    unread: int = 0  # the files in its scope that it cannot read
 
     def to_json(self) -> dict[str, Any]:
         return {
             "objections": [objection._asdict() for objection in self.objections],
             "proven": list(self.facts),
+            "unread_files": self.unread,
             "matches": [finding.to_json() for finding in self.matches],
         }
 
@@ -61,7 +65,8 @@ def files_in_scope(rule: Rule, files: Sequence[str]) -> list[str]:
 def prove_pattern(repo: Repo, memory: Memory, accept_existing: bool, progress: Progress | None = None) -> Proof:
     [rule] = rules_of(repo, [memory])
     assert rule.sensor and memory.sensor
-    files = [path for path in files_in_scope(rule, WorkTree(repo).files()) if probe_for(rule, path)]
+    tree = WorkTree(repo)
+    files, unread = Readability(tree).split(rule, tree.files())
     proof = _prove_examples(memory.sensor._replace(paths=rule.sensor.paths), memory, files)
     report = _scan(repo, rule, progress)
     objections, notes = list(proof.objections), list(proof.notes)
@@ -74,11 +79,13 @@ def prove_pattern(repo: Repo, memory: Memory, accept_existing: bool, progress: P
     if (count := sum(finding.state in standing for finding in report.findings)) and not accept_existing:
         step = "if they are the mistake, add --accept-existing; if not, narrow it with --absent, --paths or --exclude"
         objections.append(Objection("existing", f"it has {_matches(count)} in the existing code", step))
+    if unread:
+        notes.append(f"It cannot read {unread_text(unread)}.")
     if not files:
         notes.append("Its scope holds no file that it can read yet, so it guards nothing today.")
     scanned = f"run on the {len(files):,} file{'s' * (len(files) != 1)} in its scope: {_matches(len(report.findings))}"
     facts = (*proof.facts, *([scanned] if files and not report.problems else []))
-    return Proof(tuple(objections), facts, tuple(notes), report.findings)
+    return Proof(tuple(objections), facts, tuple(notes), report.findings, unread=len(unread))
 
 
 def _matches(count: int) -> str:
@@ -123,7 +130,8 @@ def advised_code(sensor: Sensor, body: str) -> Iterator[str]:
     yield from stated_code.advised_blocks(body)
     phrases = stated_code.advised_phrases(body)
     if sensor.absent and phrases:
-        companion = Sensor(pattern=sensor.absent, flags=sensor.flags, examples_bad=(prose.instead_of(body),))
+        word = keyword_in(sensor.absent) or sensor.absent
+        companion = Sensor(pattern=word, flags=sensor.flags, examples_bad=(prose.instead_of(body),))
         if run_examples(companion)[0].passed:
             return
     yield from phrases

@@ -12,7 +12,7 @@ _CODE_WIDTH = 100
 def match_lines(findings: Sequence[Finding], most: int, *, named: bool = False) -> list[str]:
     lines = []
     for finding in findings[:most]:
-        code = finding.source.strip().partition("\n")[0] or finding.message
+        code = finding.as_seen.source.strip().partition("\n")[0] or finding.message
         lesson = f" [{finding.rule.slug}]" if named else ""
-        lines.append(f"  {one_line(f'{finding.path}:{finding.line}:{lesson} {shorten(code, _CODE_WIDTH)}')}")
+        lines.append(f"  {one_line(f'{finding.place}:{lesson} {shorten(code, _CODE_WIDTH)}')}")
     return lines + [f"  and {len(findings) - most:,} more; --json lists them all"] * (len(findings) > most)

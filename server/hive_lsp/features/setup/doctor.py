@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.agents.registry import WITH_HOOKS
 from hive_lsp.core.engine.rule import Rule, Rulebook
-from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.core.memory import layout
 from hive_lsp.core.text.terminal import plural
@@ -19,6 +18,7 @@ from hive_lsp.features.agents import set_up
 from hive_lsp.features.lessons.anchors import verify
 from hive_lsp.features.lessons.anchors_repair import repair, repair_of
 from hive_lsp.features.lessons.lookup import require_memories_folder
+from hive_lsp.features.sensors.unread import Readability, unread_text
 from hive_lsp.features.setup import folder, hooks
 from hive_lsp.features.setup.coverage import uncovered_areas
 from hive_lsp.repo import clock, store
@@ -65,13 +65,15 @@ def _examine(repo: Repo, progress: Progress | None) -> list[Item]:
     rulebook = store.load_rulebook(tree)
     rules = [rule for rule in rulebook.rules if rule.is_active(now)]
     files = [path for path in tree.files() if is_scanned(path)]
+    readability = Readability(tree)
     return [
         *_hooks(repo),
         *_agents(repo),
         *_personal(repo),
         *_problems(rulebook),
         *_anchors(repo, progress),
-        *_sensors(rules, files),
+        *_sensors(rules, files, readability),
+        *_unread(rules, files, readability),
         *_coverage(rulebook, rules, files),
     ]
 
@@ -158,16 +160,32 @@ def _anchors(repo: Repo, progress: Progress | None) -> Iterator[Item]:
                 yield Item("anchors", message, f"hive-lsp memory update {name} {flag}")
 
 
-def _sensors(rules: Sequence[Rule], files: Sequence[str]) -> Iterator[Item]:
+def _sensors(rules: Sequence[Rule], files: Sequence[str], readability: Readability) -> Iterator[Item]:
     for rule in (rule for rule in rules if rule.blocks and files):
         assert rule.sensor
-        if not any(rule.reach.covers(path) and (rule.sensor.is_command or probe_for(rule, path)) for path in files):
+        if not any(
+            rule.reach.covers(path) and (rule.sensor.is_command or readability.can_read(rule, path)) for path in files
+        ):
             scope = ", ".join(rule.scope.include) or "the whole repository"
             message = f"the block sensor of `{rule.id}` applies to no file, so it refuses nothing (its scope: {scope})"
             yield Item("sensors", message, _edit(rule.path))
     if off := [rule for rule in rules if rule.sensor and rule.sensor.is_command and not rule.gate.run_commands]:
         message = f"{plural(len(off), 'command sensor')} will be skipped until `run_commands = true` is under [gate]"
         yield Item("sensors", message, _edit(off[0].root + layout.CONFIG), advice=True)
+
+
+def _unread(rules: Sequence[Rule], files: Sequence[str], readability: Readability) -> Iterator[Item]:
+    """Sensors with the same scope and language are named together. Only a program left unread is worth a word."""
+    alike: dict[object, list[Rule]] = {}
+    for rule in rules:
+        if rule.sensor and rule.sensor.kind == "ast":
+            alike.setdefault((rule.reach, rule.sensor.language), []).append(rule)
+    for first, *others in alike.values():
+        _, unread = readability.split(first, files)
+        if any(map(readability.is_program, unread)):
+            more = f"; nor can {plural(len(others), 'other sensor')}" if others else ""
+            message = f"the sensor of `{first.id}` cannot read {unread_text(unread)}{more}"
+            yield Item("sensors", message, _edit(first.path), advice=True)
 
 
 def _coverage(rulebook: Rulebook, rules: Sequence[Rule], files: Sequence[str]) -> Iterator[Item]:

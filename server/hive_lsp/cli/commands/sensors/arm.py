@@ -30,7 +30,9 @@ def add_commands(commands: "Commands") -> None:
     parser.add_argument("--incident", metavar="TEXT", help="the incident that it guards against")
     group = parser.add_argument_group("a pattern")
     group.add_argument("--pattern", help="the mistake: a JavaScript regex, or with --kind ast an ast-grep pattern")
-    group.add_argument("--absent", metavar="PATTERN", help="what excuses a match, such as `timeout=`")
+    group.add_argument("--absent", metavar="PATTERN", help="what excuses a match, such as `timeout=$T`")
+    skip = "for a regex: comments, strings or none (default: comments, if the bad examples are still found)"
+    add_list(group, "--skip", help=skip)
     group.add_argument("--flags", help="regex flags: i, s, u")
     group.add_argument("--rule", metavar="JSON", help="an ast-grep rule, in JSON or YAML")
     group.add_argument("--language", help="the grammar of an ast sensor (default: each file's own)")
@@ -80,7 +82,7 @@ def propose(args: argparse.Namespace) -> int:
 
     examples:
       hive-lsp sensors propose importing-moment-js --pattern "from ['\"]moment['\"]" --severity block
-      hive-lsp sensors propose need-timeout --kind ast --pattern 'requests.get($$$A)' --absent timeout
+      hive-lsp sensors propose need-timeout --kind ast --pattern 'requests.get($$$A)' --absent 'timeout=$T'
       hive-lsp sensors propose no-pickle --from-fix HEAD~1
       hive-lsp sensors propose refund-cap --command "pytest tests/test_refund.py" --red-ref HEAD~1
     """

@@ -13,12 +13,19 @@ from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.embedded import languages_inside
 
 
+def _excuses_more(old: str | None, new: str | None) -> bool:
+    """Going from a plain word to its keyword, as `memory lint` advises, takes the bystanders' excuse away."""
+    from hive_lsp.core.engine.absent_forms import keyword_in
+
+    return set_or_altered(old, new) and not (old and new and keyword_in(new) == old)
+
+
 class AstKind(TextKind):
     keys: ClassVar = {
         "pattern": Key("Code, with $A and $$$ARGS as holes"),
         "rule": Key("An ast-grep rule"),
         "flags": Key("For a regex under `absent`: i, s, u"),
-        "absent": Key("What excuses a match", set_or_altered),
+        "absent": Key("What excuses a match, such as timeout=$T", _excuses_more),
         "language": Key("For an ast sensor; by default each file's own"),
         "constraints": Key("ast-grep rules that metavariables must meet"),
         "utils": Key("Named ast-grep rules, for `matches`"),

@@ -53,10 +53,12 @@ def _remarks(report: Report) -> Iterator[Remark]:
         return Remark(check, level, path, Span(line, 1, line, 1), one_line(message), fingerprint(check, path, message))
 
     for finding in report.findings:
-        mark = fingerprint(finding.memory, finding.path, finding.source)
+        mark = fingerprint(finding.memory, finding.path, finding.as_seen.source)
         if finding.state != "existing":
             level = "note" if finding.waiver else _LEVELS[finding.severity]
             message = one_line(f"Waived: {finding.waiver.reason}" if finding.waiver else finding.message)
+            if finding.cell:
+                message = f"Cell {finding.cell.number}, line {finding.cell.span.line}: {message}"
             yield Remark(finding.memory, level, finding.path, finding.span, message, mark, finding)
     for weakening in report.weakenings:
         message = f"Weakening{' (approved)' if weakening.approved else ''}: {weakening.change}"

@@ -15,12 +15,14 @@ _WIDTH = 100
 def finding_text(finding: Finding, colour: bool = False, place: str | None = None) -> str:
     """`place` is the path as it is to be shown."""
     level, style = _LEVELS[finding.severity]
+    finding = finding.as_seen
     span, rule = finding.span, finding.rule
+    file = (place or finding.path) + (f":cell {finding.cell.number}" if finding.cell else "")
     margin = " " * len(str(span.end_line))
     heading = paint(f"{level}[{one_line(rule.slug)}]", style, colour)
     lines = [
         f"{heading}: {paint(one_line(finding.message), 'bold', colour)}",
-        f"{margin}{paint('-->', 'blue', colour)} {one_line(place or finding.path)}:{span.line}:{span.column}",
+        f"{margin}{paint('-->', 'blue', colour)} {one_line(file)}:{span.line}:{span.column}",
         *(_frame(finding, margin, style, colour) if finding.source else ()),
         *(f"{margin} {paint('|', 'blue', colour)} {safe(line)}" for line in (finding.output or "").splitlines()),
     ]

@@ -48,8 +48,8 @@ def _within_limit(entries: Sequence[str]) -> str:
 
 def _finding(finding: Finding) -> str:
     rule = finding.rule
-    head = f"- **{_LABELS[finding.severity]}** in {_code(f'{finding.path}:{finding.line}')}: {_text(finding.message)}"
-    shown = finding.output.split("\n") if finding.output else _first_lines(finding)
+    head = f"- **{_LABELS[finding.severity]}** in {_code(finding.place)}: {_text(finding.message)}"
+    shown = finding.output.split("\n") if finding.output else _first_lines(finding.as_seen)
     notes = {"Why": rule.reason, "Incident": rule.sensor and rule.sensor.incident, "Instead": rule.instead}
     listed = [f"- {label}: {_text(note)}" for label, note in notes.items() if note]
     return "\n  ".join([head, *_fenced(shown), *listed, f"- Lesson: {_code(rule.path)}"])
@@ -63,7 +63,7 @@ def _first_lines(finding: Finding) -> list[str]:
 
 def _waiver(finding: Finding) -> str:
     assert finding.waiver
-    place = _code(f"{finding.path}:{finding.line}")
+    place = _code(finding.place)
     return f"- {place} waives {_code(finding.rule.slug)}: {_text(finding.waiver.reason)}"
 
 

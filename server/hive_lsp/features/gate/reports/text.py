@@ -47,7 +47,7 @@ def problem_line(problem: Problem, colour: bool = False) -> str:
 def _waived_line(finding: Finding, colour: bool) -> str:
     assert finding.waiver
     label = paint(f"waived[{one_line(finding.rule.slug)}]", "cyan", colour)
-    return f"{label}: {one_line(f'{finding.path}:{finding.line}: {finding.waiver.reason}')}"
+    return f"{label}: {one_line(f'{finding.place}: {finding.waiver.reason}')}"
 
 
 def _weakening_line(weakening: Weakening, colour: bool) -> str:
