@@ -90,9 +90,17 @@ def test_a_rule_that_misses_its_own_cases_gets_no_sensor(project, imported):
         ("language: python\nrule: [", "invalid YAML"),
     ],
 )
-def test_a_faulty_rule_is_refused(project, refused, rule, cause):
-    project.write({"rule.yml": f"id: good\nlanguage: python\nrule: {{pattern: a}}\n---\nid: bad\n{rule}\n"})
-    assert cause in refused("ast-grep", "rule.yml")
+def test_a_faulty_rule_is_listed_and_costs_only_itself(project, imported, rule, cause):
+    project.write({"rules/good.yml": "language: python\nrule: {pattern: a}\n", "rules/bad.yml": f"{rule}\n"})
+    result = imported("ast-grep", "rules")
+    assert [memory["title"] for memory in result["memories"]] == ["good"]
+    [left_out] = result["left_out"]
+    assert cause in left_out["reason"] and "rules/bad.yml" in left_out["reason"]
+
+
+def test_rules_that_are_all_faulty_are_refused(project, refused):
+    project.write({"rule.yml": "language: python\nrule: {patern: a}\n"})
+    assert "unknown rule key `patern`" in refused("ast-grep", "rule.yml")
 
 
 def test_the_configuration_cannot_lead_outside(project, refused):

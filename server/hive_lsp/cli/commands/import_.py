@@ -6,6 +6,7 @@ KIND         SOURCE (and what is read without one)
   adr          a file or folder of decision records (every adr/ and decisions/ folder)
   git          a range of commits (the last 5,000)
   ast-grep     a rule file, a folder or a project (the nearest sgconfig.yml)
+  semgrep      a rule file or a folder (.semgrep.yml, or a semgrep/ or .semgrep/ folder)
   sarif, eslint, sonar, npm-audit
                the tool's JSON report, or - for the standard input
   github-pr    a number, OWNER/REPO, a URL or a saved answer (all review comments, through gh)
@@ -29,10 +30,12 @@ from hive_lsp.core.text.terminal import one_line, paint, plural
 from hive_lsp.errors import UserError
 
 if TYPE_CHECKING:
+    from hive_lsp.features.importers.formats.model import Note
     from hive_lsp.features.importers.saving import Imported
 
 _REPORTS = ("sarif", "eslint", "sonar", "npm-audit")
-_KINDS = ("adr", "git", "ast-grep", *_REPORTS, "github-pr", "memrepo", "notes", "pack")
+_RULE_SETS = ("ast-grep", "semgrep")
+_KINDS = ("adr", "git", *_RULE_SETS, *_REPORTS, "github-pr", "memrepo", "notes", "pack")
 _ONLY_FOR = {"min_severity": _REPORTS, "include_stylistic": _REPORTS, "agent": ("notes",), "limit": ("git",)}
 _NAMED = 3
 
@@ -61,11 +64,19 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"--{name.replace('_', '-')} is only for: {', '.join(_ONLY_FOR[name])}")
     source = args.source and typed_location(args.source)
     imported = import_knowledge(find_repo(), args.kind, source, ImportOptions(args.dry_run, **given))
+    left_out = _left_out(imported) if args.kind in _RULE_SETS else []
     if args.format == "json":
-        print_json(_json(imported, args.dry_run))
+        print_json({**_json(imported, args.dry_run), "left_out": [note._asdict() for note in left_out]})
     else:
-        print(_text(imported, args.dry_run, wants_colour()))
+        print(_text(imported, left_out, args.dry_run, wants_colour()))
     return 0
+
+
+def _left_out(imported: "Imported") -> "list[Note]":
+    """The rules that a team runs and that hive-lsp will not."""
+    from hive_lsp.features.importers.saving import ALREADY_THERE
+
+    return [note for note in imported.skipped if note.reason != ALREADY_THERE]
 
 
 def _json(imported: "Imported", dry_run: bool) -> dict[str, Any]:
@@ -84,7 +95,7 @@ def _first(imported: "Imported", reason: str) -> list[str]:
     return [note.item for note in imported.skipped if note.reason == reason][:_NAMED]
 
 
-def _text(imported: "Imported", dry_run: bool, colour: bool) -> str:
+def _text(imported: "Imported", left_out: "list[Note]", dry_run: bool, colour: bool) -> str:
     listed = []
     for memory, action in imported.memories:
         facts = [memory.status, *([f"{memory.sensor.severity} sensor"] if memory.sensor else [])]
@@ -96,7 +107,9 @@ def _text(imported: "Imported", dry_run: bool, colour: bool) -> str:
     total = plural(len(imported.memories), "memory", "memories")
     summary = [f"{'Would import' if dry_run else 'Imported'} {total}; skipped {len(imported.skipped):,}."]
     for reason, count in Counter(note.reason for note in imported.skipped).most_common():
-        named = f" ({', '.join(_first(imported, reason))})" if count <= _NAMED else ""
+        items = [note.item for note in left_out if note.reason == reason]
+        items = items or (_first(imported, reason) if count <= _NAMED else [])
+        named = f" ({', '.join(items)})" if any(item not in reason for item in items) else ""
         summary.append(f"{count:>7,}  {one_line(reason + named)}")
     ending = ""
     if dry_run:

@@ -18,6 +18,7 @@ from hive_lsp.features.importers.formats import adr, ast_grep, drafted, github_p
 from hive_lsp.features.importers.formats.mentions import Codebase, is_foreign, is_test
 from hive_lsp.features.importers.formats.model import Harvest, InputFile
 from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITY_NAMES
+from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.features.importers.saving import Imported, save_harvest
 from hive_lsp.repo.git import Repo
@@ -55,7 +56,9 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: ImportOptions, 
             documents = _markdown(repo, source, decision_records(codebase), "decision records", RECORDS)
             return adr.read_records(documents, codebase)
         case "ast-grep":
-            return ast_grep.read_rules(inputs.ast_grep_project(repo, source))
+            return ast_grep.read_rules(inputs.ast_grep_project(repo, source), codebase)
+        case "semgrep":
+            return semgrep.read_rules(inputs.semgrep_project(repo, source, codebase))
         case "git":
             return harvest_history(repo, codebase, None if source == "." else source, limit=options.limit)
         case "github-pr":

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from hive_lsp.core.memory.layout import in_ai_folder
@@ -12,6 +13,8 @@ from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.features.importers.formats import ast_grep
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import InputFile, Malformed
+from hive_lsp.features.importers.formats.semgrep import rules as semgrep
+from hive_lsp.features.importers.formats.semgrep.paths import IGNORE_FILE
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
@@ -124,6 +127,50 @@ def _listed(repo: Repo, home: str, folders: Sequence[str]) -> list[InputFile]:
             raise UserError(f"sgconfig.yml names {folder}, outside the repository; import that folder by its own name")
         documents += _read_below(repo, location, _YAML)
     return list(dict.fromkeys(documents))
+
+
+def semgrep_project(repo: Repo, source: str | None, codebase: Codebase) -> semgrep.SemgrepProject:
+    """The rule files, each with its test files, and the repository's `.semgrepignore`."""
+    usual = [path for path in codebase.files if semgrep.USUAL_FILE.search(path)]
+    found = read_documents(repo, source, _YAML) if source else read_own(repo, usual)
+    # Beside the rules lie other YAML files: tests, and what a fix makes of them.
+    rules = [file for file in found if len(found) == 1 or re.search(r"(?m)^\W?rules\W?:", file.text)]
+    if not rules:
+        raise UserError(f"found no Semgrep rules in {source or 'this repository'}; name the rule file or its folder")
+    by_stem = defaultdict(list)
+    for path in codebase.files:
+        by_stem[_stem(path)].append(path)
+    tests = {
+        file.name: _read_tests(repo, [p for p in by_stem[_stem(file.name)] if semgrep.is_test_of(p, file.name)])
+        for file in rules
+    }
+    if source and source != "-" and repo.relative(source) is None:
+        tests = _tests_outside(repo, source, rules)
+    ignored = read_own(repo, [IGNORE_FILE])
+    return semgrep.SemgrepProject(rules, tests, codebase.files, ignored[0].text if ignored else None)
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].lstrip(".").partition(".")[0]
+
+
+def _read_tests(repo: Repo, paths: Iterable[str]) -> list[InputFile]:
+    """A test file that is not text holds no case, and must not cost the rules."""
+    texts = comparisons.source_texts(WorkTree(repo).read(list(paths)))
+    return [InputFile(path, text) for path, text in sorted(texts.items())]
+
+
+def _tests_outside(repo: Repo, source: str, rules: Sequence[InputFile]) -> dict[str, list[InputFile]]:
+    """For rules from another checkout, the test files that lie beside them."""
+    home = os.path.dirname(os.path.abspath(source))
+    tests = {}
+    for file in rules:
+        folder, name = os.path.split(os.path.join(home, file.name))
+        beside = [
+            os.path.join(folder, other) for other in sorted(os.listdir(folder)) if semgrep.is_test_of(other, name)
+        ]
+        tests[file.name] = _read_found(repo, beside)
+    return tests
 
 
 def memrepo_files(repo: Repo, source: str) -> tuple[list[InputFile], list[InputFile], list[InputFile]]:

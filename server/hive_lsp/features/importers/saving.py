@@ -10,19 +10,16 @@ from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.core.memory.span import decode
 from hive_lsp.core.memory.writer import REMOVE, memory_text, sensor_fields
 from hive_lsp.errors import UserError
-from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, digest, refuse
+from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, digest
+from hive_lsp.features.importers.proving import RULE_SETS, proven
 from hive_lsp.features.learn.derive.lessons import identity
 from hive_lsp.features.lessons import save
-from hive_lsp.features.sensors.examples import ExampleResult, run_examples, sensor_in_scope
 from hive_lsp.repo import disk, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
-from hive_lsp.repo.worker.runner import find_faults
 
 PROVENANCE = "imported"
 _VERSION = 1
-# A team wrote these checks and runs them, so they need no evidence from us.
-_WRITTEN_BY_THE_TEAM = ("ast-grep", "memrepo")
 ALREADY_THERE = "already imported"
 
 
@@ -34,8 +31,9 @@ class Imported(NamedTuple):
 
 def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: bool, dry_run: bool) -> Imported:
     """With `follows_source`, a memory that nobody has edited is brought up to date."""
+    harvest = proven(kind, harvest)
     skipped, remarks = list(harvest.skipped), list(harvest.remarks)
-    drafts = _stamped(kind, _proven(kind, harvest.drafts, remarks), skipped)
+    drafts = _stamped(kind, harvest.drafts, skipped)
     with disk.write_lock(repo):
         memories = store.load_memories(repo)
         known = {key: memory for memory in memories if (key := _stamp(memory).get("key"))}
@@ -74,6 +72,9 @@ def _stamped(kind: str, drafts: Iterable[Draft], skipped: list[Note]) -> dict[st
             skipped.append(Note(source, "a repeat of an earlier one"))
             continue
         as_read, problems = read_memory(f"{layout.MEMORIES}team/draft.md", memory_text(memory))
+        if problems and kind in RULE_SETS:
+            skipped.append(Note(memory.id, f"{source}: {memory.id}: {problems[0].message}"))
+            continue
         if as_read is None or problems:
             raise UserError(f"{source}: {problems[0].message}; nothing was imported")
         stamp = {"version": _VERSION, "key": key, "source": source, "digest": _digest(as_read)}
@@ -106,36 +107,3 @@ def _unreadable_texts(repo: Repo, readable: Iterable[Memory]) -> str:
     return "\n".join(
         map(decode, tree.read(tree.memory_stamps().keys() - {memory.path for memory in readable}).values())
     )
-
-
-def _proven(kind: str, drafts: list[Draft], remarks: list[Note]) -> list[Draft]:
-    sensors = {n: sensor for n, draft in enumerate(drafts) if (sensor := sensor_in_scope(draft.memory))}
-    faults = dict(zip(sensors, find_faults(list(sensors.values())), strict=True))
-    is_guess = kind not in _WRITTEN_BY_THE_TEAM
-    broken = {number: fault for number, fault in faults.items() if fault and fault.key != "fix" and not is_guess}
-    refuse([f"{drafts[n].source}: {drafts[n].memory.id}: {fault.message}" for n, fault in broken.items()])
-    proven = []
-    for number, draft in enumerate(drafts):
-        memory = draft.memory
-        if memory.sensor:
-            kept = memory.sensor._replace(severity="warn") if is_guess else memory.sensor
-            if (fault := faults[number]) and fault.key == "fix":
-                kept = kept._replace(fix=None)
-                remarks.append(Note(memory.id or memory.title, fault.message))
-            is_kept, remark = _evidence(run_examples(sensors[number]), is_guess)
-            remarks += [Note(memory.id or memory.title, remark)] * bool(remark)
-            memory = memory._replace(sensor=kept if is_kept else None)
-        proven.append(draft._replace(memory=memory))
-    return proven
-
-
-def _evidence(results: list[ExampleResult], is_guess: bool) -> tuple[bool, str]:
-    """Whether to keep the sensor, and what to say. A guess must pass every example; a team's rule must not be blind."""
-    fired = [result.passed for result in results if result.side == "bad"]
-    failed = [result for result in results if not result.passed]
-    if is_guess and not fired:
-        return False, "its sensor is left out, because it has no bad example"
-    if failed and (is_guess or (fired and not any(fired))):
-        cause = failed[0].cause or f"it is {failed[0].outcome} on its own {failed[0].side} example"
-        return False, f"its sensor is left out, because {cause}"
-    return True, f"{len(failed)} of its {len(results)} examples fail; see `hive-lsp sensors test`" if failed else ""

@@ -10,6 +10,7 @@ from hive_lsp.features.importers.formats import pack
 from hive_lsp.features.importers.formats.ast_grep import CONFIG_NAMES
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Harvest
+from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.inputs import codebase_of
 from hive_lsp.features.importers.saving import save_harvest
 from hive_lsp.repo.setup_plan import Plan
@@ -57,6 +58,7 @@ def _offers(codebase: Codebase) -> list[str]:
     found = {
         "adr": ("the decision records", importing.decision_records(codebase)),
         "ast-grep": ("the rules of sgconfig.yml", codebase.files.intersection(CONFIG_NAMES)),
+        "semgrep": ("the Semgrep rules", any(map(semgrep.USUAL_FILE.search, codebase.files))),
         "notes": ("the rules in the agents' instruction files", importing.instruction_files(codebase)),
     }
     return [f"`hive-lsp import {kind}` adds {what}." for kind, (what, paths) in found.items() if paths]

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hive_lsp.core.memory.fields import typed_rule
-from hive_lsp.core.memory.model import Anchor, Sensor
+from hive_lsp.core.memory.model import Anchor, Memory, Sensor
 from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.core.syntax.languages import LANGUAGES, language_named
-from hive_lsp.features.importers.formats.ast_grep_scope import HIDDEN, Unsupported, globs_of, scope_for
+from hive_lsp.features.importers.formats.ast_grep_scope import HIDDEN, globs_of, scope_for
 from hive_lsp.features.importers.formats.data import Value, yaml_values
-from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Malformed, Note, lesson, refuse
+from hive_lsp.features.importers.formats.mentions import Codebase
+from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Malformed, Note, Unsupported, lesson
 
 CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
 _CONFIG_KEYS = ("ruleDirs", "testConfigs", "utilDirs", "customLanguages", "languageGlobs", "languageInjections")
@@ -40,12 +41,10 @@ def folders_of(config: Value) -> tuple[list[str], list[str], list[str]]:
     )
 
 
-def read_rules(project: RuleProject) -> Harvest:
-    faults: list[str] = []
-    utils = {util.at("id").text(): util for document in project.utils for util in _values(document, faults)}
-    cases = defaultdict(list)
-    for test in (test for document in project.tests for test in _values(document, faults)):
-        cases[test.at("id").text()].append(test)
+def read_rules(project: RuleProject, codebase: Codebase) -> Harvest:
+    faults: list[Note] = []
+    utils = {name: found[-1] for name, found in _by_id(project.utils, faults).items()}
+    cases = _by_id(project.tests, faults)
     drafts: dict[str, Draft] = {}
     skipped = []
     remarks = [
@@ -57,43 +56,58 @@ def read_rules(project: RuleProject) -> Harvest:
         rules = _values(document, faults)
         stem = posixpath.splitext(posixpath.basename(document.name))[0]
         for index, rule in enumerate(rules):
+            name = f"{stem}-{index}" if len(rules) > 1 else stem
             try:
-                name = rule.at("id").text() or (f"{stem}-{index}" if len(rules) > 1 else stem)
+                name = rule.at("id").text() or name
                 if name in drafts:
                     raise Malformed(f"{rule.file}: the id `{name}` is also used in {drafts[name].source}")
                 sensor = _sensor(rule, project, utils, cases[name])
-                drafts[name] = _draft(name, document.name, rule, _with_fix(sensor, rule, name, remarks), project)
+                memory = _lesson(name, rule, _with_fix(sensor, rule, name, remarks))
+                memory = memory._replace(anchor=_anchor(rule, project, codebase))
+                drafts[name] = Draft(project.folder + name, document.name, memory)
             except Unsupported as reason:
                 skipped.append(Note(name, str(reason)))
             except Malformed as error:
-                faults.append(str(error))
-    refuse(faults)
-    return Harvest(list(drafts.values()), skipped, tuple(remarks))
+                faults.append(Note(name, str(error)))
+    return Harvest(list(drafts.values()), skipped, tuple(remarks), tuple(faults))
 
 
-def _values(document: InputFile, faults: list[str]) -> list[Value]:
+def _by_id(documents: Sequence[InputFile], faults: list[Note]) -> dict[str, list[Value]]:
+    found = defaultdict(list)
+    for value in (value for document in documents for value in _values(document, faults)):
+        try:
+            found[value.at("id").text()].append(value)
+        except Malformed as error:
+            faults.append(Note(value.file, str(error)))
+    return found
+
+
+def _values(document: InputFile, faults: list[Note]) -> list[Value]:
     try:
         return yaml_values(document)
     except Malformed as error:
-        faults.append(str(error))
+        faults.append(Note(document.name, str(error)))
         return []
 
 
-def _draft(name: str, source: str, rule: Value, sensor: Sensor, project: RuleProject) -> Draft:
+def _anchor(rule: Value, project: RuleProject, codebase: Codebase) -> Anchor:
+    """The rule's own `files` that name something. The sensor's scope also lists files that may never exist."""
+    named = (project.folder + glob for glob in globs_of(rule.at("files")))
+    return Anchor(tuple(glob for glob in named if codebase.has(glob)))
+
+
+def _lesson(name: str, rule: Value, sensor: Sensor) -> Memory:
     title, _, details = (sensor.message or name).partition("\n")
-    has_files = bool(rule.at("files").raw)
-    memory = lesson(
+    return lesson(
         re.sub(r"(?<=\.) [^.]*:$", "", title).rstrip(".:"),
         rule.at("note").text() or (sensor.message if details else ""),
         rule.at("url").text(),
         slug=name,
         type="convention",
         status="validated",
-        anchor=Anchor(sensor.paths if has_files else ()),
-        sensor=sensor._replace(paths=() if has_files else sensor.paths),
+        sensor=sensor,
         extra={"ast_grep_id": name},
     )
-    return Draft(project.folder + name, source, memory)
 
 
 def _sensor(rule: Value, project: RuleProject, shared: Mapping[str, Value], cases: Sequence[Value]) -> Sensor:

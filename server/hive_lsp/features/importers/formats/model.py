@@ -17,6 +17,10 @@ class Malformed(UserError):
     """The input is not what its kind says. Nothing is imported."""
 
 
+class Unsupported(Exception):
+    """The other tool would run the rule, and a sensor cannot."""
+
+
 class InputFile(NamedTuple):
     name: str  # from the repository's root if it lies inside, with `/`
     text: str
@@ -37,6 +41,7 @@ class Harvest(NamedTuple):
     drafts: list[Draft]
     skipped: list[Note]
     remarks: tuple[Note, ...] = ()  # what was imported, but not whole
+    faults: tuple[Note, ...] = ()  # the rules that their own tool would not run either
 
 
 def lesson(title: str, *paragraphs: str, slug: str = "", **fields: Any) -> Memory:

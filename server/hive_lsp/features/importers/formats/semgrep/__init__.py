@@ -1,0 +1,1 @@
+"""Translates Semgrep's rules into sensors."""

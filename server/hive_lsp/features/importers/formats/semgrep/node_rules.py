@@ -1,0 +1,245 @@
+"""Turns the nodes of a Semgrep pattern into an ast-grep rule.
+
+A part that both tools read alike stays a pattern. Any other is spelt out node by node, because Semgrep lets the code
+have more than the pattern says: a return type, an `else`, another key.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from ast_grep_py import SgNode
+
+from hive_lsp.features.importers.formats.semgrep import relations
+from hive_lsp.features.importers.formats.semgrep.pattern_tree import (
+    ELLIPSIS,
+    METAVARIABLE,
+    PatternTree,
+    has_kind,
+    innermost,
+    parses_as,
+)
+from hive_lsp.features.importers.formats.semgrep.regexes import node_text_rule
+from hive_lsp.features.importers.formats.semgrep.relations import ANYTHING, NodeRule, all_of, any_of
+
+_BLOCKS = ("block", "statement_block", "compound_statement", "statement_list", "body_statement", "statements")
+_OTHER_HOLDERS = ("module", "program", "source_file", "translation_unit", "switch_case", "class_body", "body")
+# The order of their items does not count, and they may have more.
+_BAGS = ("object", "class_body", "declaration_list", "field_declaration_list", "jsx_element", "object_pattern")
+_KEYED_ITEMS = ("keyword_argument", "keyed_element", "pair", "jsx_attribute")
+_FIELDS = """
+    name receiver parameters function arguments object attribute property field operand left right key value condition
+    consequence alternative body handler finalizer initializer type result return_type superclasses constructor
+"""
+_FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+# The kinds of node that Semgrep does not tell apart. Those that a grammar lacks are left out.
+_ALIKE = {
+    "assignment_statement": ("assignment_statement", "short_var_declaration"),
+    "short_var_declaration": ("assignment_statement", "short_var_declaration"),
+    "lexical_declaration": ("lexical_declaration", "variable_declaration"),
+    "variable_declaration": ("lexical_declaration", "variable_declaration"),
+    "function_expression": _FUNCTIONS,
+    "arrow_function": _FUNCTIONS,
+    "interpreted_string_literal": ("interpreted_string_literal", "raw_string_literal"),
+    "string": ("string", "concatenated_string", "template_string"),
+    "jsx_self_closing_element": ("jsx_self_closing_element", "jsx_opening_element"),
+}
+_UNTOLD_TOKENS = re.compile(r"[][(){},;:.<>]|/>|</|:?=|=>|var|let|const|def|func|function|if|for|try|class|return|\s*")
+# Any string, a string with a name, one that a regex matches, and a template with gaps in its text.
+_STRING = re.compile(r"""(?s)(\w*)("{3}|["'`])(\.\.\.|\$[A-Z_][A-Z0-9_]*|=~/.*/\w?|.*\.\.\..*\}.*|.*\}\.\.\.)\2""")
+_NO_QUOTE: NodeRule = {"not": {"regex": r"""^\w*["'`]+$"""}}
+_INTERPOLATIONS = ("interpolation", "template_substitution")
+
+
+class NodeRules:
+    def __init__(self, tree: PatternTree, conditions: Mapping[str, Sequence[NodeRule]]) -> None:
+        """`conditions` are what each metavariable, by its name with the dollar sign, must also meet."""
+        self._tree, self._conditions = tree, conditions
+        self._language = tree.language.name
+
+    def expression(self, statement: SgNode) -> NodeRule:
+        """The rule for a statement without its wrapping, so that `f(x);` also matches inside an expression."""
+        items = self._tree.items_of(statement)
+        return self._rule(items[0] if statement.kind() == "expression_statement" and len(items) == 1 else statement)
+
+    def statement(self, statement: SgNode) -> NodeRule:
+        """The rule for a statement of the code that is this one, or holds it outside any block of its own."""
+        own = self.expression(statement)
+        if self._tree.text_of(statement).strip(" ;\n") in ("pass", "break", "continue") or own == ANYTHING:
+            return own
+        return any_of([own, relations.has(own, stopBy=self._any_kind(_BLOCKS) or "end")])
+
+    def sequence(self, statements: Sequence[SgNode], *, is_whole: bool = False) -> NodeRule:
+        """What must follow the first of the statements. With `is_whole`, nothing may follow the last but a gap."""
+        current, *rest = statements
+        has_gap = self._tree.has_gap_after(current)
+        if not rest:
+            return relations.IS_LAST if is_whole and not has_gap else {}
+        following = all_of([self.statement(rest[0]), self.sequence(rest, is_whole=is_whole)])
+        return relations.precedes(relations.at_any_depth(following) if has_gap else following, has_gap=has_gap)
+
+    def gap_until(self, statements: Sequence[SgNode]) -> NodeRule:
+        """What must follow a statement in the gap before these."""
+        if not statements:
+            return {}
+        following = all_of([self.statement(statements[0]), self.sequence(statements)])
+        return relations.precedes(relations.at_any_depth(following), has_gap=True)
+
+    def in_a_block(self) -> NodeRule:
+        """A statement, and not a part of one."""
+        holders = self._any_kind((*_BLOCKS, *_OTHER_HOLDERS))
+        return {"inside": holders} if holders else {}
+
+    def _rule(self, node: SgNode) -> NodeRule:
+        text = self._tree.text_of(node).strip()
+        if text == ELLIPSIS:
+            return ANYTHING
+        if METAVARIABLE.fullmatch(text) and not re.fullmatch(self._tree.language.reserved_variables, text):
+            return all_of([{"pattern": text}, *self._conditions.get(text, ())])
+        if self._is_deep(node):
+            return relations.at_any_depth(self._rule(self._tree.items_of(innermost(node))[0]))
+        if self._is_any_string(node):
+            return self._string(innermost(node))
+        if self._reads_alike(node) and (pattern := self._as_pattern(node)):
+            return pattern
+        if (not self._tree.items_of(node) and not self._tree.gaps_in(node)) or "string" in node.kind():
+            return relations.spelt(text)
+        return self._spelt_out(node)
+
+    def _is_deep(self, node: SgNode) -> bool:
+        return innermost(node).kind().startswith("parenthesized") and self._tree.text_of(node).startswith("<...")
+
+    def _is_any_string(self, node: SgNode) -> bool:
+        return "string" in innermost(node).kind() and bool(_STRING.fullmatch(self._tree.text_of(node)))
+
+    def _reads_alike(self, node: SgNode) -> bool:
+        kind, text = node.kind(), self._tree.text_of(node)
+        is_special = kind in (*_BLOCKS, *_BAGS) or kind.startswith(("jsx_", "assignment")) or self._is_deep(node)
+        is_special |= kind in _ALIKE and "string" not in kind
+        is_special |= bool(self._tree.gaps_in(node)) and text.startswith("{")
+        if is_special or text in self._conditions or self._is_any_string(node):
+            return False
+        return all(map(self._reads_alike, self._tree.items_of(node)))
+
+    def _as_pattern(self, node: SgNode) -> NodeRule | None:
+        """None where the node's text would be read as something else without the rest of the pattern."""
+        language, node = self._tree.language, innermost(node)
+        pattern, kind = self._tree.as_ast_grep(node), node.kind()
+        if node.is_leaf() and kind != "identifier":
+            return None
+        context = language.context
+        gets_a_context = context and context.kind == kind and re.fullmatch(context.shape, pattern)
+        if gets_a_context or parses_as(node.text(), kind, language.name):
+            return {"pattern": pattern}
+        if language.frame and not node.is_leaf() and parses_as(node.text(), kind, language.name, language.frame):
+            return {"pattern": {"context": language.frame % pattern, "selector": kind}}
+        return None
+
+    def _string(self, node: SgNode) -> NodeRule:
+        """`"..."` is any string whose value is known, and `"$X"` also gives that value a name."""
+        found = _STRING.fullmatch(self._tree.text_of(node))
+        assert found
+        prefix, _, content = found.groups()
+        if "f" in prefix.lower() or node.kind() == "template_string":
+            holes = [self._tree.items_of(part)[0] for part in node.children() if part.kind() in _INTERPOLATIONS]
+            fillings = (relations.has(relations.has(self._rule(hole))) for hole in holes)
+            return all_of([{"kind": node.kind(), "regex": f"^(?i:{prefix or '`'})"}, *fillings])
+        interpolation = self._any_kind(_INTERPOLATIONS)
+        is_known = {"not": relations.has(interpolation, stopBy="end")} if interpolation else {}
+        if regex := re.fullmatch(r"(?s)=~/(.*)/(\w?)", content):
+            value = node_text_rule(f"(?m{regex[2]}){regex[1]}")
+        elif METAVARIABLE.fullmatch(content):
+            value = all_of([{"pattern": content}, *self._conditions.get(content, ())])
+        else:
+            value = {} if content == ELLIPSIS else relations.spelt(content)
+        named = relations.has(all_of([_NO_QUOTE, value])) if value else {}
+        return all_of([self._kind(node), is_known, named])
+
+    def _spelt_out(self, node: SgNode) -> NodeRule:
+        kind, items = node.kind(), self._tree.items_of(node)
+        if kind in _BLOCKS:
+            return self._block(node, items)
+        if kind in _BAGS or (items and node.text().startswith("{") and items[0].kind() in _KEYED_ITEMS):
+            return all_of([self._kind(node), *(relations.has(self._rule(item)) for item in items)])
+        if (node.text()[0] + node.text()[-1] in ("()", "[]", "{}") and not self._has_fields(node)) or "_list" in kind:
+            return all_of([{"kind": kind}, self._list(node, items)])
+        if kind == "assignment_expression" and has_kind(self._language, "variable_declarator"):
+            declared = self._parts(node, {"left": "name", "right": "value"})
+            return any_of(
+                [all_of([{"kind": kind}, *self._parts(node)]), all_of([{"kind": "variable_declarator"}, *declared])]
+            )
+        tokens = [child.text() for child in node.children() if not child.is_named()]
+        told = [
+            token for token in tokens if "binary" in kind or "comparison" in kind or not _UNTOLD_TOKENS.fullmatch(token)
+        ]
+        if "=" in tokens and kind in _ALIKE and "assignment" in kind:
+            return all_of([self._kind(node), relations.has({"regex": "^:?=$"}), *self._parts(node)])
+        return all_of(
+            [self._kind(node), *(relations.has(relations.spelt(token)) for token in told), *self._parts(node)]
+        )
+
+    def _has_fields(self, node: SgNode) -> bool:
+        return any(node.field(name) for name in _FIELDS.split())
+
+    def _parts(self, node: SgNode, renamed: Mapping[str, str] | None = None) -> list[NodeRule]:
+        fields = {child.range().start.index: name for name in _FIELDS.split() if (child := node.field(name))}
+        parts, unnamed = [], []
+        for item in self._tree.items_of(node):
+            field = fields.get(item.range().start.index)
+            if self._is_only_a_gap(item):
+                continue
+            # A node may have several of these, and ast-grep looks only at the first one in a field.
+            if field and field not in ("alternative", "attribute" if item.kind() in _KEYED_ITEMS else ""):
+                parts.append(relations.has(self._rule(item), field=(renamed or {}).get(field, field)))
+            else:
+                unnamed.append(item)
+        if "comparison" in node.kind():
+            return [*parts, self._list(node, unnamed)]
+        return [*parts, *(relations.has(self._rule(item)) for item in unnamed)]
+
+    def _is_only_a_gap(self, node: SgNode) -> bool:
+        return bool(self._tree.gaps_in(node)) and not self._tree.items_of(node) and not node.text().strip("(){} \n\t_")
+
+    def _block(self, node: SgNode, statements: Sequence[SgNode]) -> NodeRule:
+        if not statements:
+            return {} if self._tree.gaps_in(node) else {"not": relations.has(relations.CODE)}
+        if statements[0].kind() in _BLOCKS and len(statements) == 1:
+            return relations.has(self._rule(statements[0]))
+        first = all_of([self.statement(statements[0]), self.sequence(statements, is_whole=True)])
+        if self._tree.has_gap_before(statements[0]):
+            return relations.has(first, stopBy="end")
+        return relations.has(all_of([first, relations.CODE, relations.IS_FIRST]))
+
+    def _list(self, node: SgNode, items: Sequence[SgNode]) -> NodeRule:
+        """Arguments, parameters and the like. Those that have a key may stand anywhere."""
+        keyed = [relations.has(self._rule(item)) for item in items if item.kind() in _KEYED_ITEMS]
+        in_order = [item for item in items if item.kind() not in _KEYED_ITEMS]
+        is_closed = not any(map(self._tree.has_gap_before, items)) and not (
+            items and self._tree.has_gap_after(items[-1])
+        )
+        if not items:
+            return {} if self._tree.gaps_in(node) else {"not": relations.has(relations.CODE)}
+        chain: NodeRule = {}
+        for item in reversed(in_order):
+            rule, has_gap = self._item(node, item), self._tree.has_gap_after(item)
+            chain = all_of([rule, relations.precedes(chain, has_gap=has_gap) if chain else {}])
+            if item is items[-1] and not has_gap and not is_closed:
+                chain = all_of([chain, relations.IS_LAST])
+        if in_order and not self._tree.has_gap_before(in_order[0]):
+            chain = all_of([relations.IS_FIRST, chain])
+        limit = relations.has_at_most(len(items)) if is_closed else {}
+        return all_of([limit, relations.has(chain) if chain else {}, *keyed])
+
+    def _item(self, holder: SgNode, item: SgNode) -> NodeRule:
+        rule = self._rule(item)
+        if "parameter" in holder.kind() and item.is_leaf():
+            # The code may give the parameter a type or a default.
+            return any_of([relations.has(all_of([{"nthChild": 1}, rule])), rule])
+        return rule
+
+    def _kind(self, node: SgNode) -> NodeRule:
+        is_anonymous = node.kind() not in _FUNCTIONS or not node.field("name")
+        return self._any_kind(_ALIKE.get(node.kind(), ()) if is_anonymous else ()) or {"kind": node.kind()}
+
+    def _any_kind(self, kinds: Sequence[str]) -> NodeRule:
+        known = [{"kind": kind} for kind in kinds if has_kind(self._language, kind)]
+        return any_of(known) if known else {}
