@@ -34,6 +34,8 @@ AST_CASES = [
     ("py", "get($$$).json()", "timeout=$T", ["get(timeout=1).json()"], ["get(f(timeout=1)).json()"]),
     ("py", "load(get($$$))", "timeout=$T", ["load(get(timeout=1))"], ["load(get(f(timeout=1)))"]),
     ("py", "with get($$$): $$$", "timeout=$T", ["with get(timeout=1): a"], ["with get(): f(timeout=1)"]),
+    ("py", "for $A in f(): $$$", "n = $N", ["for a in f(): n = 1"], ["for a in f(): g(n=1)"]),
+    ("yml", "a: $A", "b: $B", ["a:\n  b: 1"], ["a:\n  c: 1  # b: 1"]),
     ("py", "class $A(B): $$$", "table = $T", ["class A(B):\n  table = 1"], ["class A(B):\n  pass  # table = 1"]),
     (
         "ts",

@@ -27,6 +27,8 @@ def found(sensor, path, text):
         ("a.vue", "<template>{{ '<script>' }} eval(no)</template>\n<script>eval(yes)</script>"),
         ("a.vue", '<script lang="coffee">eval(no)</script><script>eval(yes)</script><style>a{b:eval(no)}</style>'),
         ("a.svelte", "{#if a <b}it's{/if}\n<script context=module>eval(yes)</script>\n<Script>eval(no)</Script>"),
+        ("a.svelte", "<textarea on:input={() => a} />{'<!--'}\n<script>eval(yes)</script>"),
+        ("a.astro", "<script define:vars={{ a: () => eval(no) }}>eval(yes)</script>"),
         ("a.astro", "---\nconst a: A = eval(yes)\n---\n<p>eval(no)</p>\n---\n"),
         ("a.astro", "---\nconst a = '<script>'\n---\neval(no)<script>let a: A = eval(yes)</script>"),
         ("a.html", '<SCRIPT TYPE="text/javascript">eval(yes)</SCRIPT >'),

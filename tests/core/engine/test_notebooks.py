@@ -31,6 +31,7 @@ def found(sensor, text):
         ["files = !ls eval(no)\nhome = %env eval(no)\neval?\neval(yes)"],
         ["!echo \\\n  eval(no)\neval(yes)"],
         ["pip install a[b\neval(yes)"],
+        ["cat - eval(yes)"],
         ["a = (b\n % eval(yes))"],
         ["a = f'''\n%s {eval(yes)}\n'''"],
         ["%%time\neval(yes)"],

@@ -20,11 +20,12 @@ def _kinds(names: str) -> frozenset[str]:
 _OBJECTS = _kinds("""
     object dictionary hash literal_value field_initializer_list initializer_expression initializer_list
     array_creation_expression anonymous_object_creation_expression table_constructor keywords map_content
-    dictionary_literal set_or_map_literal attrset_expression binding_set flow_mapping block_mapping
+    dictionary_literal set_or_map_literal
     jsx_opening_element jsx_self_closing_element start_tag self_closing_tag
 """)
 _ARGUMENTS = _kinds("""
     arguments argument_list value_arguments annotation_argument_list attribute_argument_list token_tree
+    generator_expression
 """)
 _LISTS = _OBJECTS | _ARGUMENTS
 # What may stand between an argument and the object that it is.
@@ -50,19 +51,26 @@ def is_excused(node: SgNode, sensor: Sensor) -> bool:
     if not (absent := sensor.absent):
         return False
     if (keyword := keyword_in(absent)) and not _DEFINITION.fullmatch(node.kind()):
-        width, depth = _brackets_of(sensor.pattern or "")
+        width, depth = _brackets_of(sensor.pattern or str((sensor.rule or {}).get("pattern", "")))
         if lists := list(_own_lists(node, width, depth)):
             flags = re.IGNORECASE if "i" in sensor.flags else re.NOFLAG
-            return any(_passes(listed, re.escape(keyword), flags) for listed in lists)
+            if any(_passes(listed, re.escape(keyword), flags) for listed in lists):
+                return True
+            # In the block of a matched statement, `total = $T` is an assignment.
+            blocks = (child for child in node.children() if child.kind().endswith(("block", "compound_statement")))
+            return any(_holds_pattern(block, absent) for block in blocks)
     with suppress(RegressError):
         regex = compile_regex(absent_as_regex(absent), sensor.flags)
         if regex.find(node.text()) and (asks_for_a_comment(absent) or regex.find(_without_comments(node))):
             return True
-    if is_plain_word(absent):
+    return not is_plain_word(absent) and _holds_pattern(node, absent)
+
+
+def _holds_pattern(node: SgNode, pattern: str) -> bool:
+    try:
+        return node.find({"rule": {"pattern": pattern}}) is not None
+    except RuntimeError:  # it is no code in this language
         return False
-    with suppress(RuntimeError):  # it is no pattern in this language
-        return node.find({"rule": {"pattern": absent}}) is not None
-    return False
 
 
 def _without_comments(node: SgNode) -> str:

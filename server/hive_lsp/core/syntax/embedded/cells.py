@@ -16,7 +16,8 @@ _STATEMENT_MAGIC = re.compile(
     r"%(?:timeit|time|prun|lprun|mprun|memit|debug|px)[ \t]+(?:-[nrplsTDf][ \t]*[^\s-]\S*[ \t]+|--?[\w-]+[ \t]+)*(?=\S)"
 )
 _ASSIGNED = re.compile(r"[\w.,*()\[\] \t]+=[ \t]*(?=[!%])")
-_WITHOUT_PREFIX = r"(?:pip|conda|mamba|uv|cd|ls|cat|mkdir|rm|cp|mv|env|run|load_ext|matplotlib)[ \t]+[\w~/.-]"
+_MAGICS = "pip|conda|mamba|uv|cd|ls|cat|mkdir|rm|cp|mv|env|run|load_ext|matplotlib"
+_WITHOUT_PREFIX = rf"(?:{_MAGICS}) +(?!(?:if|and|or|in|is|not) )(?:[\w~.]|[/-]\S)"
 _ESCAPED_LINE = re.compile(rf"(?:[!%?,;/]|[\w.*\[\]]+\?\??[ \t]*$|{_WITHOUT_PREFIX}(?!.* = ))(?:.*\\\n)*.*", re.M)
 _INDENTATION = re.compile(r"[ \t]*")
 _TOKEN = re.compile(

@@ -8,10 +8,11 @@ from hive_lsp.core.syntax.languages import language_named
 
 _COMPONENTS = ("vue", "svelte", "astro")
 _FRONT_MATTER = re.compile(r"(?s)\s*(?:<!--.*?-->\s*)?---(.*?\n)[ \t]*---")
+_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 # The closing `>` is optional so that no text is read twice.
 _COMMENT_OR_TAG = re.compile(
     r"""(?P<comment><!--(?s:.*?)(?:-->|\Z))"""
-    r"""|<(?P<name>[A-Za-z][^\s/<>]*)(?P<attributes>(?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+)(?P<closed>>)?"""
+    rf"""|<(?P<name>[A-Za-z][^\s/<>]*)(?P<attributes>(?:=\s*"[^"]*"|=\s*'[^']*'|={_BRACES}|[^<>])*+)(?P<closed>>)?"""
 )
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _RAW_TEXT = ("script", "style", "textarea")
@@ -36,7 +37,9 @@ def _parts(extension: str, text: str) -> Iterator[Region | range]:
         position = front.end()
     while token := _COMMENT_OR_TAG.search(text, position):
         position = token.end()
-        if token["comment"]:
+        if extension in _COMPONENTS and text.endswith(("'", '"', "`"), 0, token.start()):
+            position = token.start() + 1  # it is in a string, as in `{'<script>'}`
+        elif token["comment"]:
             yield range(*token.span())
         elif name := _opened_raw_text(extension, token):
             closer = re.compile(rf"(?i)</{name}(?![\w-])").search(text, position)
@@ -48,12 +51,10 @@ def _parts(extension: str, text: str) -> Iterator[Region | range]:
 
 def _opened_raw_text(extension: str, tag: re.Match[str]) -> str | None:
     """The tag's name, if what follows it up to its closing tag is not markup."""
-    is_component = extension in _COMPONENTS
-    # There `<Script>` is a component, and `{'<script>'}` a string.
-    name = tag["name"] if is_component else tag["name"].lower()
-    is_quoted = is_component and tag.string.endswith(("'", '"', "`"), 0, tag.start())
+    # In a component, `<Script>` is another component.
+    name = tag["name"] if extension in _COMPONENTS else tag["name"].lower()
     is_empty = tag["attributes"].endswith("/")
-    return name if name in _RAW_TEXT and tag["closed"] and not is_empty and not is_quoted else None
+    return name if name in _RAW_TEXT and tag["closed"] and not is_empty else None
 
 
 def _region(extension: str, tag: str, attributes: str, start: int, code: str) -> Region | None:
