@@ -61,3 +61,18 @@ async def test_an_unsaved_memory_is_edited_as_the_editor_holds_it(anchored):
         edit = await editor.client.workspace_will_rename_files_async(renaming(editor, "src/a.py", "src/b.py"))
         assert applied(text, edit) == text.replace("src/a.py", "src/b.py")
         assert edit.document_changes[0].text_document.version == 1
+
+
+@pytest.mark.parametrize("client_saves", [False, True])
+async def test_the_edit_reaches_the_disk_with_the_rename(anchored, client_saves):
+    before = anchored.read(LESSON)
+    async with editing(anchored.root, able()) as editor:
+        params = renaming(editor, "src/a.py", "lib/a.py")
+        edited = applied(before, await editor.client.workspace_will_rename_files_async(params))
+        anchored.write({"src/a.py": None, "lib/a.py": "def track(): ...\npickle\n"})
+        anchored.write({LESSON: edited} if client_saves else {})
+        editor.client.workspace_did_rename_files(params)
+        editor.open("lib/a.py")
+        await editor.diagnostics("lib/a.py", bool)
+    assert anchored.read(LESSON).count("lib/a.py") == edited.count("lib/a.py") == 2
+    assert places(anchored.check()) == [("lesson", "lib/a.py", 2)]

@@ -33,9 +33,11 @@ class Editor:
         self.refreshes = 0
         self.versions = {}
         self.server_capabilities = None
+        self.registrations = []
         features = self.client.protocol.fm.features
         features[lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self.published.append
         features[lsp.WORKSPACE_DIAGNOSTIC_REFRESH] = self._refreshed
+        features[lsp.CLIENT_REGISTER_CAPABILITY] = lambda params: self.registrations.extend(params.registrations)
 
     def _refreshed(self, _):
         self.refreshes += 1

@@ -41,9 +41,7 @@ def register(server: HiveServer) -> None:
             actions += await memory_actions(memory, params.range)
         elif file.project and (_is_asked_for(QUICK_FIX, params) or _is_asked_for(FIX_ALL, params)):
             actions += await _on_findings(server, file, file.project, params)
-        if not in_ai_folder(file.path) and (
-            file.project or command_helpers.workspace_folder_of(server, file.document.uri)
-        ):
+        if not in_ai_folder(file.path) and (file.project or server.workspace_folder_of(file.document.uri)):
             actions += _lessons(file, params)
         asked_for = [action for action in actions if _is_asked_for(action.kind or "", params)]
         if not server.client.actions_with_edits:
@@ -62,7 +60,7 @@ async def _on_findings(
 ) -> list[lsp.CodeAction]:
     document, report = await server.shown_verdict(file)
     span = document.span(params.range)
-    shown = [finding for finding in report.findings if severity_of(server, finding)]
+    shown = [finding for finding in report.findings if severity_of(server, project, finding)]
     on_lines = [f for f in shown if f.span.line <= span.end_line and span.line <= f.span.end_line]
     here = [f for f in on_lines if f.span[:2] <= span[2:] and span[:2] <= f.span[2:]] or on_lines
     here = here[:_MOST_FINDINGS] if _is_asked_for(QUICK_FIX, params) else []

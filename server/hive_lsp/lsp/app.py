@@ -16,11 +16,12 @@ from hive_lsp.lsp import (
     memory_language,
     renames,
     sync,
+    watch,
 )
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo.worker import pool
 
-_FEATURES = (sync, hover, actions, capture, briefing, lenses, memory_language, renames, commands, commands_scan)
+_FEATURES = (sync, watch, hover, actions, capture, briefing, lenses, memory_language, renames, commands, commands_scan)
 
 
 class _OneLine(logging.Formatter):
@@ -47,4 +48,4 @@ def serve() -> NoReturn:
     finally:
         pool.stop_all()
     # A thread may still be waiting on git or on stdin, and the server must not outlive its editor.
-    os._exit(0)
+    os._exit(server.protocol.exit_code)

@@ -7,7 +7,7 @@ from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.text.cards import Card, memory_card
 from hive_lsp.features.editor.pages import briefing_page
 from hive_lsp.features.recall.briefing import briefing, module_contexts
-from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp import command_helpers, dialogs
 from hive_lsp.lsp.server import HiveServer
 
 _MOST_OTHERS = 30
@@ -43,7 +43,7 @@ async def _briefing(server: HiveServer, arguments: command_helpers.Arguments) ->
         return briefing_page(path, modules, list(map(card, anchored)), others)
 
     markdown = await asyncio.to_thread(page)
-    uri = await command_helpers.write_page(project, "briefing", markdown)
+    uri = await command_helpers.write_page(project, "briefing.md", markdown)
     if arguments.get("show", True):
-        command_helpers.show(server, uri)
+        dialogs.show(server, uri)
     return {"markdown": markdown, "uri": uri}

@@ -10,10 +10,11 @@ from hive_lsp.core.memory.span import Span
 from hive_lsp.core.text.terminal import one_line, plural
 from hive_lsp.errors import UserError
 from hive_lsp.features.editor.capture import capture
-from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp import command_helpers, dialogs
 from hive_lsp.lsp.commands_progress import with_progress
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo.disk_changes import changes_to
 
 
 def register(server: HiveServer) -> None:
@@ -27,7 +28,7 @@ async def _capture(server: HiveServer, arguments: command_helpers.Arguments) -> 
         command_helpers.text_in(arguments, k) for k in ("uri", "type", "title", "why", "instead")
     )
     selection = command_helpers.range_in(arguments)
-    if not await server.project_at(uri) and (folder := command_helpers.workspace_folder_of(server, uri)):
+    if not await server.project_at(uri) and (folder := server.workspace_folder_of(uri)):
         # Without git, it is this folder that makes a project.
         os.makedirs(os.path.join(folder, MEMORIES), exist_ok=True)
     project, path = await command_helpers.place_of(server, uri)
@@ -66,7 +67,7 @@ async def _learn(server: HiveServer, arguments: command_helpers.Arguments) -> di
         + (f" ({plural(len(one.lesson.others), 'other place')} to fix)" if one.lesson.others else "")
         for one in learned
     ]
-    command_helpers.tell(server, "; ".join(news) or NOTHING_TO_LEARN)
+    dialogs.tell(server, "; ".join(news) or NOTHING_TO_LEARN)
     return {"memories": [{**one.to_json(), "uri": project.uri(one.memory.path)} for one in learned]}
 
 
@@ -75,8 +76,8 @@ async def _opened(server: HiveServer, project: Project, memory: Memory) -> dict[
     document = await command_helpers.document_at(server, project, memory.path)
     lines = document.lines.lines
     line = next((number for number, text in enumerate(lines, 1) if text.startswith("# ")), 1)
-    await server.refresh(project)
-    command_helpers.show(server, document.uri, document.range(Span(line, 3, line, len(lines[line - 1]) + 1)))
+    await server.refresh(project, changes_to(memory.path))
+    dialogs.show(server, document.uri, document.range(Span(line, 3, line, len(lines[line - 1]) + 1)))
     return {"id": memory.id, "uri": document.uri}
 
 
@@ -84,4 +85,4 @@ async def _open(server: HiveServer, arguments: command_helpers.Arguments) -> Non
     project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
     if not os.path.isfile(project.repo.absolute(path)):
         raise UserError(f"{path} is no longer there")
-    command_helpers.show(server, project.uri(path))
+    dialogs.show(server, project.uri(path))

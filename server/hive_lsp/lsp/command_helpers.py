@@ -7,13 +7,15 @@ from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import from_fs_path
 
+from hive_lsp.core.memory.model import Memory
 from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo import disk
+from hive_lsp.repo.disk_changes import changes_to
 
 Arguments = dict[str, Any]
 
@@ -62,7 +64,7 @@ def lines_of(selection: lsp.Range) -> tuple[int, int]:
 
 async def place_of(server: HiveServer, uri: str) -> tuple[Project, str]:
     """Without a `uri`, the first workspace folder."""
-    uri = uri or next(iter(server.workspace.folders), None) or server.workspace.root_uri or ""
+    uri = uri or next(iter(server.workspace_uris()), "")
     file = await server.located(uri)
     found = (file.project, file.path) if file and file.project else await server.project_at(uri)
     if not found:
@@ -74,30 +76,26 @@ async def document_at(server: HiveServer, project: Project, path: str) -> Docume
     """The buffer, or else the file on disk."""
     if file := next((file for file in server.files_in(project) if file.path == path), None):
         return file.document
-    data = await asyncio.to_thread(disk.read_file, project.repo, path)
-    return Document(project.uri(path), (data or b"").decode(errors="replace"), server.encoding)
+    return await asyncio.to_thread(saved_document, server, project, path)
 
 
-def workspace_folder_of(server: HiveServer, uri: str) -> str | None:
-    location = (to_fs_path(uri) if uri.startswith("file:") else None) or ""
-    folders = [server.workspace.root_path, *(to_fs_path(folder.uri) for folder in server.workspace.folders.values())]
-    return max((f for f in folders if f and location.startswith(os.path.join(f, ""))), key=len, default=None)
+def saved_document(server: HiveServer, project: Project, path: str) -> Document:
+    """An editor drops the byte order mark when it opens the file."""
+    data = disk.read_file(project.repo, path) or b""
+    return Document(project.uri(path), data.decode("utf-8-sig", errors="replace"), server.encoding)
 
 
-async def write_page(project: Project, name: str, markdown: str) -> str:
+async def memory_at(server: HiveServer, arguments: Arguments) -> tuple[Project, Memory]:
+    """The memory at `uri`, as it is saved."""
+    project, path = await place_of(server, text_in(arguments, "uri"))
+    await server.refresh(project, changes_to(path or ".ai"))
+    if not (memory := (await project.lessons(latest=True)).by_path.get(path)):
+        raise UserError(f"{path or 'this folder'} is not a memory that can be read; open one under .ai/memories/")
+    return project, memory
+
+
+async def write_page(project: Project, name: str, text: str) -> str:
     """LSP can show only a file, so a page is kept among the caches. Returns its URI."""
-    location = os.path.join(project.repo.state_dir, f"{name}.md")
-    await asyncio.to_thread(disk.write_atomically, location, markdown.encode(errors="replace"))
+    location = os.path.join(project.repo.state_dir, name)
+    await asyncio.to_thread(disk.write_atomically, location, text.encode(errors="replace"))
     return from_fs_path(location) or ""
-
-
-def tell(server: HiveServer, message: str) -> None:
-    server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"hive-lsp: {message}"))
-
-
-def show(server: HiveServer, uri: str, selection: lsp.Range | None = None) -> None:
-    """It does not wait, since some clients answer only after the command has."""
-    if server.client.shows_documents:
-        server.window_show_document(lsp.ShowDocumentParams(uri, take_focus=True, selection=selection))
-    else:
-        tell(server, f"see {to_fs_path(uri)}")

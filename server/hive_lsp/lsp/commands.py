@@ -2,19 +2,24 @@
 
 import asyncio
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
+from hive_lsp.core.engine.rule import Rulebook
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.text.terminal import one_line
-from hive_lsp.errors import UserError
 from hive_lsp.features.editor.anchor_index import AnchorIndex
 from hive_lsp.features.lessons import memories
 from hive_lsp.features.lessons.permissions import Saved
-from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp import command_helpers, dialogs
 from hive_lsp.lsp.abilities import CHANGED
+from hive_lsp.lsp.command_helpers import Arguments, text_in
 from hive_lsp.lsp.project import Project
+from hive_lsp.lsp.repositories import repositories_at, workspace_repositories
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo import clock
+from hive_lsp.repo.disk_changes import DiskChanges, changes_to
 
 _MOST_RESULTS = 50
 _MOST_SYMBOLS = 500
@@ -25,9 +30,11 @@ def register(server: HiveServer) -> None:
     command_helpers.add_command(server, "search", _search)
     command_helpers.add_command(server, "approve", _approve)
     command_helpers.add_command(server, "reject", _reject)
+    announced: WeakKeyDictionary[Project, Rulebook] = WeakKeyDictionary()
 
-    async def announce(_: Project) -> None:
-        if server.client.wants_changes:
+    async def announce(project: Project, _: DiskChanges) -> None:
+        if server.client.wants_changes and announced.get(project) is not project.rulebook:
+            announced[project] = project.rulebook
             server.protocol.notify(CHANGED, {})
 
     server.on_refresh.append(announce)
@@ -37,84 +44,109 @@ def register(server: HiveServer) -> None:
         words = params.query.casefold().split()
         found = [
             _symbol(project, memory)
-            for project in await _projects(server)
-            for memory in (await _current_index(server, project)).by_path.values()
+            for project in await workspace_repositories(server)
+            for memory in (await _watched_index(server, project)).by_path.values()
             if memory.status != "rejected" and all(word in f"{memory.title} {memory.slug}".casefold() for word in words)
         ]
         return found[:_MOST_SYMBOLS]
 
 
-async def _list(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
-    """With `about`, only those anchored to the file at `uri`, best first."""
-    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
-    index = await _current_index(server, project)
+async def _list(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
+    """With `about`, only those about the file at `uri`, best first."""
     if arguments.get("about"):
-        document = await command_helpers.document_at(server, project, path)
-        found = index.about(path, await asyncio.to_thread(index.marks_in, path, document.text))
-    else:
-        found = sorted(index.by_path.values(), key=lambda memory: memory.created_at or "", reverse=True)
-    return {"memories": [_entry(project, memory) for memory in found]}
+        return await _list_about(server, text_in(arguments, "uri"))
+    projects, entries = await repositories_at(server, text_in(arguments, "uri")), []
+    for project in projects:
+        # A lesson may have been written a moment ago, before the watcher could tell.
+        await server.refresh(project, changes_to(".ai"))
+        entries += _entries(project, list((await project.lessons(latest=True)).by_path.values()))
+    entries.sort(key=lambda entry: entry["created_at"] or "", reverse=True)
+    return {"memories": entries, "repositories": list(map(_repository, projects))}
 
 
-async def _search(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
+async def _list_about(server: HiveServer, uri: str) -> dict[str, Any]:
+    project, path = await command_helpers.place_of(server, uri)
+    index, document = await _watched_index(server, project), await command_helpers.document_at(server, project, path)
+    found = await asyncio.to_thread(lambda: index.about(path, index.marks_in(path, document.text)))
+    return {"memories": _entries(project, found), "repositories": [_repository(project)]}
+
+
+async def _search(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
+    """Scores are relative to the query's weight, so they compare between repositories."""
     from hive_lsp.features.recall.search import search
 
-    project, _ = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
-    results = await asyncio.to_thread(
-        search, project.repo, command_helpers.text_in(arguments, "query"), limit=_MOST_RESULTS
-    )
-    described = zip(results.hits, results.to_json()["memories"], strict=True)
-    return {"memories": [{**found, **_entry(project, hit.memory)} for hit, found in described]}
+    projects = await with_lessons(server, await repositories_at(server, text_in(arguments, "uri")))
+    query, ranked = text_in(arguments, "query"), []
+    for project in projects:
+        results = await asyncio.to_thread(search, project.repo, query, limit=_MOST_RESULTS)
+        entries = _entries(project, [hit.memory for hit in results.hits])
+        for hit, found, entry in zip(results.hits, results.to_json()["memories"], entries, strict=True):
+            ranked.append((hit.score if query.strip() else hit.memory.created_at or "", found | entry))
+    ranked.sort(key=lambda scored: scored[0], reverse=True)
+    best = [entry for _, entry in ranked[:_MOST_RESULTS]]
+    return {"memories": best, "repositories": list(map(_repository, projects))}
 
 
-async def _approve(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
-    project, path = await _memory_at(server, arguments)
-    return await _reviewed(server, project, await asyncio.to_thread(memories.approve, project.repo, "human", path))
+async def with_lessons(server: HiveServer, projects: list[Project]) -> list[Project]:
+    """Of several repositories, those that have memories. If none has, the first, which will say so."""
+    if len(projects) > 1:
+        await asyncio.gather(*(server.refresh(project) for project in projects))
+    return [project for project in projects if project.rulebook.rules or project.rulebook.problems] or projects[:1]
 
 
-async def _reject(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
-    project, path = await _memory_at(server, arguments)
-    saved = await asyncio.to_thread(
-        memories.reject, project.repo, "human", path, command_helpers.text_in(arguments, "reason")
-    )
+async def _approve(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
+    project, memory = await command_helpers.memory_at(server, arguments)
+    saved = await asyncio.to_thread(memories.approve, project.repo, "human", memory.path)
     return await _reviewed(server, project, saved)
 
 
-async def _memory_at(server: HiveServer, arguments: command_helpers.Arguments) -> tuple[Project, str]:
-    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
-    await server.refresh(project)
-    if path not in (await project.lessons(latest=True)).by_path:
-        raise UserError(f"{path or 'this folder'} is not a memory that can be read; open one under .ai/memories/")
-    return project, path
+async def _reject(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
+    project, memory = await command_helpers.memory_at(server, arguments)
+    saved = await asyncio.to_thread(memories.reject, project.repo, "human", memory.path, text_in(arguments, "reason"))
+    return await _reviewed(server, project, saved)
 
 
 async def _reviewed(server: HiveServer, project: Project, saved: Saved) -> dict[str, Any]:
-    await server.refresh(project)
+    await server.refresh(project, changes_to(saved.memory.path))
     for note in saved.notes:
-        command_helpers.tell(server, one_line(note))
-    return _entry(project, saved.memory)
+        dialogs.tell(server, one_line(note))
+    return _entries(project, [saved.memory])[0]
 
 
-async def _current_index(server: HiveServer, project: Project) -> AnchorIndex:
+async def _watched_index(server: HiveServer, project: Project) -> AnchorIndex:
     # A project is watched from its first refresh, which otherwise waits for a file to be opened.
-    if project.live.case is None or await asyncio.to_thread(project.live.is_stale):
+    if project.live.inputs is None:
         await server.refresh(project)
     return await project.lessons(latest=True)
 
 
-async def _projects(server: HiveServer) -> list[Project]:
-    for uri in [*server.workspace.folders, server.workspace.root_uri or ""]:
-        await server.project_at(uri)
-    return list(server.projects.values())
+def _repository(project: Project) -> dict[str, Any]:
+    return {"name": project.name, "uri": project.uri("")}
 
 
-def _entry(project: Project, memory: Memory) -> dict[str, Any]:
-    return {
-        **memories.memory_json(memory),
-        "title": one_line(memory.title),
-        "uri": project.uri(memory.path),
-        "needs_review": memory.status in memories.AWAITING_REVIEW and memory.type != "session_recap",
-    }
+def _entries(project: Project, listed: list[Memory]) -> list[dict[str, Any]]:
+    broken = {problem.path: problem.cause for problem in project.rulebook.problems if problem.disables}
+    now = clock.now()
+
+    def sensor_state(memory: Memory) -> str | None:
+        if memory.path in broken:
+            return "broken"
+        if not memory.sensor:
+            return None
+        return "on" if memory.is_active(now) else "retired" if memory.retired_by else "expired"
+
+    return [
+        {
+            **memories.memory_json(memory),
+            "title": one_line(memory.title),
+            "uri": project.uri(memory.path),
+            "repository": project.name,
+            "needs_review": memory.status in memories.AWAITING_REVIEW and memory.type != "session_recap",
+            "sensor_state": sensor_state(memory),
+            "sensor_problem": broken.get(memory.path),
+        }
+        for memory in listed
+    ]
 
 
 def _symbol(project: Project, memory: Memory) -> lsp.SymbolInformation:

@@ -16,7 +16,7 @@ from hive_lsp.lsp.settings import ExistingFindings
 
 _Severity = lsp.DiagnosticSeverity
 _BY_SEVERITY = {"block": _Severity.Error, "warn": _Severity.Warning, "review": _Severity.Information}
-_FOR_EXISTING = {ExistingFindings.INFORMATION: _Severity.Information, ExistingFindings.HINT: _Severity.Hint}
+_QUIET = {ExistingFindings.HINT: _Severity.Hint, ExistingFindings.OFF: None}
 
 
 def offer_pull(server: HiveServer) -> None:
@@ -67,17 +67,24 @@ async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[l
     return document, [*filter(None, shown), *_remarks(document, report)]
 
 
-def severity_of(server: HiveServer, finding: Finding) -> lsp.DiagnosticSeverity | None:
+def severity_of(server: HiveServer, project: Project, finding: Finding) -> lsp.DiagnosticSeverity | None:
     """None for a finding that is not shown."""
     if finding.state == "waived":
         return None
-    if finding.state == "introduced" or server.settings.existing is ExistingFindings.FULL:
-        return _BY_SEVERITY[finding.severity]
-    return _FOR_EXISTING.get(server.settings.existing)
+    # A scan is a request to see them all, and its rows must not vanish when their file is opened.
+    if finding.state == "existing" and project.scan_rows is None and server.settings.existing in _QUIET:
+        return _QUIET[server.settings.existing]
+    return listed_severity(server, finding)
+
+
+def listed_severity(server: HiveServer, finding: Finding) -> lsp.DiagnosticSeverity:
+    """The severity of a finding that must appear in the editor's list of problems."""
+    is_grave = finding.state == "introduced" or server.settings.existing is ExistingFindings.FULL
+    return _BY_SEVERITY[finding.severity] if is_grave else _Severity.Information
 
 
 def diagnostic_of(server: HiveServer, project: Project, document: Document, finding: Finding) -> lsp.Diagnostic | None:
-    severity = severity_of(server, finding)
+    severity = severity_of(server, project, finding)
     return diagnostic_with(severity, project, document, finding) if severity else None
 
 

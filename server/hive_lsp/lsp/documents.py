@@ -1,6 +1,7 @@
 """A text as the client holds it, and positions in the encoding that the client chose."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -69,7 +70,13 @@ class Document:
     def span(self, selection: lsp.Range) -> Span:
         return Span(*self.place(selection.start), *self.place(selection.end))
 
-    def changed(self, change: lsp.TextDocumentContentChangeEvent, version: int) -> "Document":
+    def after(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> "Document":
+        document = Document(self.uri, self.raw, self.encoding, version)
+        for change in changes:
+            document = document._changed(change, version)
+        return document
+
+    def _changed(self, change: lsp.TextDocumentContentChangeEvent, version: int) -> "Document":
         if not isinstance(change, lsp.TextDocumentContentChangePartial):
             return Document(self.uri, change.text, self.encoding, version)
         starts = [len(self._mark(1)), *(ending.end() for ending in _LINE_END.finditer(self.raw))]

@@ -15,17 +15,19 @@ from hive_lsp.lsp.diagnostics import severity_of
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo.disk_changes import DiskChanges
 
 _GRAVITY = ("block", "warn", "review")
 _MOST_PREPARED = 3
 
 
 def register(server: HiveServer) -> None:
-    async def prepare_all(project: Project) -> None:
+    async def prepare_all(project: Project, _: DiskChanges) -> None:
         for file in server.files_in(project)[-_MOST_PREPARED:]:
             server.spawn(prepare(server, file))
 
     server.on_refresh.append(prepare_all)
+    server.on_open.append(lambda file: prepare(server, file))
 
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     async def hover(params: lsp.HoverParams) -> lsp.Hover | None:
@@ -38,7 +40,7 @@ def register(server: HiveServer) -> None:
         index, buffers = await project.lessons(), server.buffers_in(project)
         buffers[file.path] = document.text
         place = document.place(params.position)
-        findings = [f for f in report.findings if f.span.contains(*place) and severity_of(server, f)]
+        findings = [f for f in report.findings if f.span.contains(*place) and severity_of(server, project, f)]
 
         def look() -> lsp.Hover | None:
             name, marks = index.marks_at(file.path, *place, buffers)

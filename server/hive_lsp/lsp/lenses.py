@@ -19,6 +19,7 @@ from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo.disk_changes import DiskChanges
 
 _TITLE_LENGTH = 80
 # A count that takes longer is left to `codeLens/resolve`.
@@ -27,7 +28,7 @@ _TYPING_PAUSE = 0.4
 
 
 def register(server: HiveServer) -> None:
-    async def refresh(project: Project) -> None:
+    async def refresh(project: Project, _: DiskChanges) -> None:
         await project.lessons(latest=True)
         _refresh(server)
 

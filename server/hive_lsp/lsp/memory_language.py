@@ -12,11 +12,12 @@ from hive_lsp.features.editor.memory_file import Matches
 from hive_lsp.features.editor.memory_words import Suggestion, suggestions, targets
 from hive_lsp.features.editor.pages import matches_page
 from hive_lsp.features.editor.yaml_positions import Scalar, scalar_at, typed_at
-from hive_lsp.lsp import command_helpers, diagnostics
+from hive_lsp.lsp import command_helpers, diagnostics, dialogs
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
+from hive_lsp.repo.disk_changes import DiskChanges
 
 _Kind = lsp.CompletionItemKind
 _KINDS = {
@@ -33,7 +34,7 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w.][\w./$@+ -]*")
 def register(server: HiveServer) -> None:
     command_helpers.add_command(server, "matches", _show_matches)
 
-    async def verify_again(project: Project) -> None:
+    async def verify_again(project: Project, _: DiskChanges) -> None:
         for file in server.files_in(project):
             if memory := open_memory(server, file):
                 server.spawn(diagnostics.update_if(server, file, memory.verify()))
@@ -109,7 +110,7 @@ async def _show_matches(server: HiveServer, arguments: command_helpers.Arguments
         raise UserError("`uri` must be an open memory whose sensor has a pattern that compiles")
     if arguments.get("show", True):
         page = matches_page(memory.path, found.hits, found.texts, found.unjudged, memory.project.uri)
-        command_helpers.show(server, await command_helpers.write_page(memory.project, "matches", page))
+        dialogs.show(server, await command_helpers.write_page(memory.project, "matches.md", page))
     return {
         "locations": [
             {"uri": one.uri, "range": command_helpers.range_json(one.range)} for one in _located(memory, found)

@@ -6,7 +6,7 @@ from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from hive_lsp.core.engine.anchoring import is_prose
-from hive_lsp.core.engine.scope import is_glob, matches
+from hive_lsp.core.engine.scope import Scope, is_glob, matches, scope_of
 from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.span import Span, shared_ends
@@ -17,6 +17,7 @@ from hive_lsp.core.syntax.uses import Identifier, identifier_at, refers_to
 from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.features.lessons.anchors import Verifier, anchor_scope
 from hive_lsp.repo import clock, store
+from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges
 from hive_lsp.repo.git import GitError, Repo
 from hive_lsp.repo.trees import WorkTree
 
@@ -43,12 +44,14 @@ class ResolvedAnchor(NamedTuple):
     definition: Definition
 
 
-def load_index(repo: Repo, earlier: "AnchorIndex | None") -> "AnchorIndex":
+def load_index(
+    repo: Repo, earlier: "AnchorIndex | None", changes: DiskChanges = EVERYTHING, memories_changed: bool = True
+) -> "AnchorIndex":
     """Indexes the memories on disk. It keeps what the earlier index had parsed."""
     code, history = (earlier.code, earlier.history) if earlier else (Code(WorkTree(repo)), History(repo))
-    code.look_again()
+    code.look_again(changes if earlier else EVERYTHING)
     history.look_again()
-    return AnchorIndex(store.load_memories(repo), code, history)
+    return earlier if earlier and not memories_changed else AnchorIndex(store.load_memories(repo), code, history)
 
 
 def by_relevance(memories: Iterable[Memory]) -> list[Memory]:
@@ -83,6 +86,13 @@ class AnchorIndex:
             for entry in scope:
                 self._by_entry.setdefault(entry, []).append(rank)
         self._patterns = [entry for entry in self._by_entry if is_glob(entry) or not entry.isascii()]
+        guarding = [m for m in self.by_path.values() if m.sensor and m.sensor.paths and m.is_active(now)]
+        self._guards: dict[Scope, list[Memory]] = {}
+        for memory in guarding:
+            assert memory.sensor
+            self._guards.setdefault(scope_of(memory.root, memory.sensor.paths, memory.sensor.exclude), []).append(
+                memory
+            )
         self._covering: dict[str, list[Memory]] = {}
         self._marks: dict[str, tuple[str, list[ResolvedAnchor]]] = {}
         self._words: dict[str, tuple[str, frozenset[str]]] = {}
@@ -132,7 +142,7 @@ class AnchorIndex:
         return list(map(carried, known[1]))
 
     def about(self, path: str, marks: Iterable[ResolvedAnchor]) -> list[Memory]:
-        """Those anchored to the file, or to a definition in it. `marks` are the file's."""
+        """Those anchored to the file or to a definition in it, then those whose sensor guards it."""
         marked = {mark.pin.memory.path for mark in marks}
         found = [
             memory
@@ -140,7 +150,9 @@ class AnchorIndex:
             if not memory.anchor.symbols or memory.path in marked or path in self._pins[memory.path][0].scope
         ]
         # What names this very file comes before what covers its whole folder.
-        return sorted(found, key=lambda memory: memory.path not in marked and path not in anchor_scope(memory))
+        found.sort(key=lambda memory: memory.path not in marked and path not in anchor_scope(memory))
+        guarding = (memory for scope, memories in self._guards.items() if scope.covers(path) for memory in memories)
+        return list({memory.path: memory for memory in (*found, *by_relevance(guarding))}.values())
 
     def marks_at(
         self, path: str, line: int, column: int, buffers: Mapping[str, str]

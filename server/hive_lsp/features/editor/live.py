@@ -1,17 +1,19 @@
 """The verdict of `check`, kept current for the buffers that are open in an editor."""
 
-import os
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 
 from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.core.engine.report import Report
 from hive_lsp.core.memory.layout import in_ai_folder
-from hive_lsp.features.gate.inputs import CheckInputs, ScanPass, load_inputs
+from hive_lsp.features.editor.ignored_paths import IgnoredPaths
+from hive_lsp.features.editor.live_inputs import LiveInputs
+from hive_lsp.features.editor.moved_code import MovedCode, part_of
+from hive_lsp.features.editor.watched_folders import governs_other_files
+from hive_lsp.features.gate.inputs import CheckInputs, ScanPass
 from hive_lsp.features.gate.judge import findings_in
 from hive_lsp.repo import comparisons
-from hive_lsp.repo.git import Repo, ignored_among
-from hive_lsp.repo.trees import memory_stamps_on_disk
+from hive_lsp.repo.disk_changes import EVERYTHING, NO_CHANGES, DiskChanges
+from hive_lsp.repo.git import Repo
 from hive_lsp.repo.worker import pool
 
 
@@ -20,77 +22,67 @@ class LiveCheck:
 
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self.case: CheckInputs | None = None
-        self.generation = 0  # grows with each refresh
+        self.ignored = IgnoredPaths(repo)
+        self.generation = 0  # grows with each refresh that loads anything
+        self._live = LiveInputs(repo)
         self._open: frozenset[str] = frozenset()
-        self._ignored: set[str] = set()
-        self._roots: set[str] = set()
-        self._stamp: object = None
+        self._checked: frozenset[str] = frozenset()  # the open files that git does not ignore
+        self._moved_code: MovedCode | None = None
 
-    def refresh(self, open_paths: Collection[str]) -> None:
-        """Reads HEAD, the memories and the rest of the change again."""
-        self._open = frozenset(open_paths)
-        self._stamp = self._current_stamp()
-        self._ignored = set(ignored_among(self.repo, self._open))
-        checked = sorted(self._open - self._ignored)
-        self.case = load_inputs(comparisons.work_tree(self.repo), also=checked, within=checked)
-        self._roots = {rule.root for rule in self.case.rulebook.rules}
+    @property
+    def inputs(self) -> CheckInputs | None:
+        return self._live.latest
+
+    def knows(self, path: str) -> bool:
+        """Whether the last refresh had this file open, as `findings` needs."""
+        return path in self._open
+
+    def refresh(self, open_paths: Collection[str], changes: DiskChanges = NO_CHANGES) -> DiskChanges:
+        """Reads again what has changed on disk, and the files opened since. Returns the changes that mattered."""
+        changes = self.ignored.left_of(changes)
+        if governs_other_files(changes):
+            changes = EVERYTHING
+        if changes.git:
+            self.ignored.forget()
+        changes = self._live.notice(changes)
+        if changes == NO_CHANGES and self._open.issuperset(open_paths):
+            return changes
+        checked = frozenset(open_paths) - self.ignored.among(open_paths)
+        inputs = self._live.load(sorted(checked))
+        self._moved_code = MovedCode(*inputs.passes[0])
+        self._open, self._checked = frozenset(open_paths), checked
         self.generation += 1
-        if self.case.rules:
+        if inputs.rules:
             pool.warm_up()
-
-    def is_stale(self) -> bool:
-        """Whether HEAD, the index, a memory or the configuration has moved. It only looks at file times."""
-        return self._stamp is not None and self._stamp != self._current_stamp()
+        return changes
 
     def findings(self, path: str, buffers: Mapping[str, str]) -> Report:
         """`buffers` holds the normalised text of every open file."""
-        if self.case is None or path not in self._open:
-            self.refresh(buffers)
-        assert self.case
-        change, scanner = self.case.passes[0]
-        laid_over = {p: text for p, text in buffers.items() if p in self._open and self._is_checked(p, text)}
-        too_large = [p for p, text in laid_over.items() if _size(text) > MAX_SOURCE_SIZE]
-        texts = {p: text for p, text in laid_over.items() if p not in too_large}
-        diffs = tuple(
-            diff._replace(after={p: text for p, text in diff.after.items() if p not in buffers} | texts)
-            for diff in change.diffs
-        )
-        scan_pass = ScanPass(change._replace(diffs=diffs, too_large=tuple(too_large), unreadable=()), scanner)
-        return findings_in(self.case._replace(passes=(scan_pass,)), {path})
+        inputs, moved_code = self.inputs, self._moved_code
+        assert inputs and moved_code
+        change, scanner = inputs.passes[0]
+        buffers = {p: text for p, text in buffers.items() if self.knows(p)}
+        checked = {p: text for p, text in buffers.items() if self._is_checked(p, text)}
+        too_large = tuple(p for p, text in checked.items() if _size(text) > MAX_SOURCE_SIZE)
+        texts = {p: text for p, text in checked.items() if p not in too_large}
+
+        def judged_among(paths: set[str]) -> Report:
+            laid_over = {p: text for p, text in texts.items() if p in paths}
+            part = part_of(change, paths, laid_over, removed=buffers)._replace(too_large=too_large, unreadable=())
+            return findings_in(inputs._replace(passes=(ScanPass(part, scanner),)), {path})
+
+        alone = judged_among({path})
+        partners = moved_code.partners(alone.findings, texts)
+        return judged_among({path, *partners}) if partners else alone
 
     def committed(self, path: str) -> str | None:
         """An open file's text at HEAD, under its old name if it was renamed. Any thread may ask."""
-        diff = self.case.change.diffs[0] if self.case else None
+        diff = self.inputs.change.diffs[0] if self.inputs else None
         old = diff.predecessor(path) if diff else None
         return diff.before[old] if diff and old else None
 
     def _is_checked(self, path: str, text: str) -> bool:
-        return path not in self._ignored and not in_ai_folder(path) and "\0" not in text[: comparisons.BINARY_PROBE]
-
-    def _current_stamp(self) -> object:
-        return [_stamp_of(file) for file in self._git_files()], memory_stamps_on_disk(
-            self.repo, self._roots, self._open
-        )
-
-    def _git_files(self) -> list[str]:
-        git_dir, common_dir = self.repo.git_dir, self.repo.common_dir
-        if not git_dir or not common_dir:
-            return []
-        branch = ""
-        with suppress(OSError), open(os.path.join(git_dir, "HEAD"), "rb") as head:
-            branch = os.fsdecode(head.read().removeprefix(b"ref:").strip())
-        own = ("HEAD", "index", "MERGE_HEAD", "reftable/tables.list")
-        shared = (branch, "packed-refs", "reftable/tables.list")
-        return [*(os.path.join(git_dir, name) for name in own), *(os.path.join(common_dir, name) for name in shared)]
-
-
-def _stamp_of(location: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(location)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_ino
+        return path in self._checked and not in_ai_folder(path) and "\0" not in text[: comparisons.BINARY_PROBE]
 
 
 def _size(text: str) -> int:

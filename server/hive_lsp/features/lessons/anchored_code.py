@@ -2,7 +2,7 @@
 
 import os
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -10,6 +10,7 @@ from hive_lsp.core.engine.anchoring import anchored_in, fixed_part
 from hive_lsp.core.engine.scope import matches, matches_any
 from hive_lsp.core.syntax.definitions import Definition, symbol_name
 from hive_lsp.repo import comparisons
+from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges, files_under
 from hive_lsp.repo.git import GitError, Repo, commit_id, git_answer, git_names, ignored_among
 from hive_lsp.repo.trees import Commit, Tree, WorkTree
 
@@ -31,10 +32,26 @@ class Code:
         self._matching: dict[str, list[str]] = {}
         self._files: list[str] | None = None
 
-    def look_again(self) -> None:
-        """Lists the work tree anew. What was parsed is kept for the files that have not changed."""
-        self.tree = WorkTree(self.repo)
-        self._files, self._matching, self._holders = sorted(self.tree.files()), {}, {}
+    def look_again(self, changes: DiskChanges = EVERYTHING) -> None:
+        """Lists anew the part of the work tree that has changed. What was parsed is kept for the other files."""
+        self.tree, regions = WorkTree(self.repo), changes.regions()
+        if self._files is None or "" in regions:
+            self._files, self._matching, self._holders = sorted(self.tree.files()), {}, {}
+            return
+        present, files = files_under(self.repo, regions), self._files.copy()
+        for region in regions:
+            del files[bisect_left(files, f"{region}/") : bisect_left(files, f"{region}0")]
+            del files[bisect_left(files, region) : bisect_right(files, region)]
+        files += present
+        files.sort()
+        if files != self._files:
+            self._files, self._matching = files, {}
+        # A file too many does no harm here, since `homes` reads each.
+        written = list(filter(changes.covers, present))
+        self._holders = {
+            (name, scope): sorted({*holders, *(path for path in written if matches_any(scope, path))})
+            for (name, scope), holders in list(self._holders.items())
+        }
 
     @property
     def files(self) -> list[str]:
