@@ -11,6 +11,7 @@ from hive_lsp.core.memory.front_matter import FormatError
 from hive_lsp.core.memory.hivelore_schema import conforming_changes
 from hive_lsp.core.memory.model import Memory, slug_of
 from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.secrets import redact_public, without_secrets
 from hive_lsp.core.memory.writer import memory_text, rewrite, slugify
 from hive_lsp.errors import UserError
 from hive_lsp.repo import clock, disk, store
@@ -29,7 +30,7 @@ def create_memory(repo: Repo, memory: Memory) -> Memory:
 def create_memories(repo: Repo, memories: Collection[Memory]) -> list[Memory]:
     """Saves drafts under new ids, creating `.ai/` if need be. Nothing is written unless all of them are valid.
 
-    The slug comes from the title, unless the draft's `id` names one.
+    The slug comes from the title, unless the draft's `id` names one. Passwords and tokens are left out.
     """
     with disk.write_lock(repo):
         planned = plan_memories(repo, memories)
@@ -44,7 +45,7 @@ def plan_memories(repo: Repo, memories: Collection[Memory]) -> list[tuple[Memory
     """Each draft as it would be saved, and the text of its file. This is a dry run."""
     taken = {memory.id.casefold() for memory in store.load_memories(repo)}
     planned = []
-    for memory in memories:
+    for memory in map(without_secrets, memories):
         if not prose.public(memory.title).strip():
             raise UserError("a memory needs a title")
         memory = _with_free_id(repo, memory._replace(created_at=memory.created_at or clock.now()), taken)
@@ -123,7 +124,7 @@ def _conforming(path: str, text: str) -> str:
 def edited_text(path: str, text: str, changes: Mapping[str, Any], body: str | None = None) -> str:
     """What `edit_memory` would write. It refuses an edit that would give the memory a new problem."""
     try:
-        edited = rewrite(text, changes, body)
+        edited = rewrite(text, changes, body and redact_public(body))
     except FormatError as error:
         raise UserError(f"{path} cannot be rewritten: {error}; mend it by hand first") from None
     _read_back(path, edited, tolerated=[problem.message for problem in _read(path, text)[1]])
