@@ -18,9 +18,11 @@ from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.engine.prefilter import Haystack
 from hive_lsp.core.engine.regex_literals import regex_need
 from hive_lsp.core.engine.regex_match import compile_regex
+from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.config import read_config
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.span import Span
 from hive_lsp.core.text.cards import cards_markdown, memory_card
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents.hooks.app import respond
@@ -209,10 +211,23 @@ def test_any_payload_is_answered_without_an_internal_error(chance, guarded, monk
 
 
 def test_a_waiver_lies_on_a_line_that_holds_one(chance):
-    pieces = [*"#\"'`\\ \n:]{", "hive-ignore[a]", "ast-grep-ignore", "/*", "*/", "//", "<!--", "why"]
+    pieces = [
+        *"#\"'`\\ \n:]{",
+        "hive-ignore[a]",
+        "# hive-ignore[a]: why",
+        *"()}\n\n",
+        "ast-grep-ignore",
+        "/*",
+        "*/",
+        "//",
+        "<!--",
+        "why",
+    ]
     for _ in range(ROUNDS):
         with naming(text := noise(chance, pieces, 12)):
-            for comment in waivers.comments_in(chance.choice(("a.py", "a.ts", "a.html", "a")), text):
+            found = waivers.Waivers(chance.choice(("a.py", "a.ts", "a.html", "a")), text)
+            spans = [Span(line, 1, line, 1) for line in range(1, text.count("\n") + 2)]
+            for comment in filter(None, [*found.comments, *found.of(Rule("a", "a.md", ast_grep_id="a"), spans)]):
                 assert "-ignore" in text.split("\n")[comment.line - 1]
 
 

@@ -4,16 +4,17 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hive_lsp.core.engine.change import MAX_SOURCE_SIZE, Change, diff_of
+from hive_lsp.core.engine.change import Change, Diff, Fork, diff_of
 from hive_lsp.core.engine.scope import matches_any
 from hive_lsp.core.memory.layout import in_ai_folder
-from hive_lsp.core.memory.span import UTF_16_MARKS, decode
 from hive_lsp.errors import UserError
+from hive_lsp.repo.ancestry import latest_among, merge_bases
+from hive_lsp.repo.filters import LARGE_FILE_STORAGE, filters_of
 from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
-from hive_lsp.repo.trees import Commit, Index, Overlay, Tree, WorkTree, memory_stamps_on_disk
-
-# Git looks this far for a NUL to call a file binary.
-BINARY_PROBE = 8000
+from hive_lsp.repo.sides import BINARY_PROBE as BINARY_PROBE
+from hive_lsp.repo.sides import Side
+from hive_lsp.repo.sides import source_texts as source_texts
+from hive_lsp.repo.trees import Commit, GitTree, Index, Overlay, Tree, WorkTree, memory_stamps_on_disk
 
 
 class Comparison(NamedTuple):
@@ -45,21 +46,24 @@ def staged(repo: Repo) -> Comparison:
 def since_base(repo: Repo, ref: str, tip: str = "HEAD") -> Comparison:
     _require_git(repo, "--base")
     base, head = commit_named(repo, ref), commit_id(repo, tip)
-    merge_bases = git_answer(repo, "merge-base", "--all", base, head) if head else None
-    if not head or not merge_bases:
+    bases = git_answer(repo, "merge-base", "--all", base, head) if head else None
+    if not head or not bases:
         raise UserError(f"`{ref}` and HEAD share no history here; in a shallow clone, run `git fetch --unshallow`")
-    return commits(repo, merge_bases.split(), head)
+    return commits(repo, bases.split(), head)
 
 
 def commits(repo: Repo, parents: Sequence[str], tip: str) -> Comparison:
     return Comparison(tuple(Commit(repo, parent) for parent in parents) or (Tree(repo),), Commit(repo, tip))
 
 
-def beyond(repo: Repo, tip: str, known: Sequence[str], *, remotes: bool = False) -> Comparison | None:
-    """The commits that `tip` has and neither the known ones nor, if asked, any remote has. None if there are none."""
-    excluded = ["--not", *known, *["--remotes"] * remotes]
-    listed = git_text(repo, "rev-list", "--boundary", "--ignore-missing", tip, *excluded, "--").split()
-    return commits(repo, [line[1:] for line in listed if line.startswith("-")], tip) if listed else None
+def beyond(repo: Repo, tip: str, known: Sequence[str]) -> Comparison | None:
+    """The commits that `tip` has and the known revisions lack. None if there are none.
+
+    The old fork point of a merged branch is no parent: what was mended since must not excuse anything.
+    """
+    listed = git_text(repo, "rev-list", "--boundary", "--ignore-missing", tip, "--not", *known, "--").split()
+    boundary = [line[1:] for line in listed if line.startswith("-")]
+    return commits(repo, latest_among(repo, boundary), tip) if listed else None
 
 
 def since_tree(repo: Repo, tree_id: str) -> Comparison:
@@ -102,50 +106,79 @@ def _heads(repo: Repo) -> tuple[Tree, ...]:
 
 class Loaded(NamedTuple):
     change: Change
-    knowledge_changes: frozenset[str]  # the paths under `.ai/` that differ from any parent
+    memory_changes: frozenset[str]  # the paths under `.ai/` that differ from any parent
 
 
-def load_change(comparison: Comparison, *, also: Collection[str] = (), within: Sequence[str] = ("",)) -> Loaded:
-    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan."""
-    after = comparison.after
-    parents = comparison.parents or (Tree(comparison.repo),)
-    suspects = [after.differences(parent) for parent in parents]
+def load_change(
+    comparison: Comparison,
+    *,
+    also: Collection[str] = (),
+    within: Sequence[str] = ("",),
+    only: Collection[str] | None = None,
+) -> Loaded:
+    """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan.
+
+    With `only`, all other files count as unchanged.
+    """
+    repo, tree = comparison.repo, comparison.after
+    parents = comparison.parents or (Tree(repo),)
+    suspects = [tree.differences(parent) for parent in parents]
     if comparison.is_full_scan:
         suspects = [[path for path in suspects[0] if not in_ai_folder(path) and matches_any(within, path)]]
-    new = after.read(dict.fromkeys([*(path for paths in suspects for path in paths), *also]))
-    texts = source_texts(new)
-    diffs, differing = [], []
-    for parent, paths in zip(parents, suspects, strict=True):
-        old = parent.read(dict.fromkeys([*paths, *also]))
-        differing.append({path for path in paths if _differs(old.get(path), new.get(path))})
-        kept = differing[-1].union(also)
-        before = source_texts({path: data for path, data in old.items() if path in kept})
-        diffs.append(diff_of(before, {path: text for path, text in texts.items() if path in kept}))
+    elif only is not None:
+        suspects = [[path for path in listed if path in only] for listed in suspects]
+    paths = dict.fromkeys([*(path for listed in suspects for path in listed), *also])
+    # A full scan reads no blob, and still has to know which files are data.
+    has_git_side = comparison.is_full_scan or any(isinstance(side, GitTree) for side in (tree, *parents))
+    filters = filters_of(repo, [path for path in paths if not in_ai_folder(path)]) if has_git_side else {}
+    data_files = {path for path, found in filters.items() if found.name == LARGE_FILE_STORAGE}
+
+    after = Side(tree, paths, filters)
+    texts = source_texts(after.data)
+    olds = [Side(one, dict.fromkeys([*listed, *also]), filters) for one, listed in zip(parents, suspects, strict=True)]
+    differing = [
+        {path for path in listed if not after.has_same(path, old, path)}
+        for old, listed in zip(olds, suspects, strict=True)
+    ]
     changed = frozenset(set.intersection(*differing))
-    too_large = [path for path in sorted(changed.union(also)) if path in new and _is_too_large(new[path])]
-    knowledge = frozenset(path for paths in differing for path in paths if in_ai_folder(path))
-    return Loaded(Change(tuple(diffs), tuple(too_large), changed, tuple(after.unreadable)), knowledge)
+    checked = changed.union(also) - data_files
+    hidden = {path: why for side in (*olds, after) for path, why in side.behind_filter.items() if path in after.data}
+    hidden = {path: why for path, why in hidden.items() if path in after.behind_filter or not repo.runs_filters}
+    too_large = [path for path in sorted(checked) if after.is_too_large(path) and not _is_moved(path, after, olds[0])]
+
+    def diff_from(old: Side, among: Collection[str]) -> Diff:
+        return _diff(old, after, texts, {*among, *also} - data_files)
+
+    forks = []
+    commit_ids = [parent.id for parent in parents if isinstance(parent, Commit)]
+    for group, base_id in merge_bases(repo, commit_ids) if len(commit_ids) == len(parents) > 1 else ():
+        base = Side(Commit(repo, base_id), paths, filters)
+        forks.append(Fork(group, diff_from(base, [path for path in paths if not after.has_same(path, base, path)])))
+    change = Change(
+        diffs=tuple(map(diff_from, olds, differing)),
+        too_large=tuple(too_large),
+        paths=changed,
+        unreadable=tuple(tree.unreadable),
+        forks=tuple(forks),
+        filtered={path: why for path, why in hidden.items() if path in checked},
+        runs_filters=repo.runs_filters,
+        read_in_pieces=after.text_pieces if too_large else Change(()).read_in_pieces,
+    )
+    if forks:
+        change = change._replace(paths=changed.union(change.files.keys() - {*also}))
+    return Loaded(change, frozenset(path for listed in differing for path in listed if in_ai_folder(path)))
 
 
-def source_texts(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {
-        path: decode(data)
-        for path, data in files.items()
-        if len(data) <= MAX_SOURCE_SIZE and not _is_binary(data) and not in_ai_folder(path)
-    }
+def _diff(old: Side, after: Side, texts: Mapping[str, str], paths: set[str]) -> Diff:
+    """`texts` are the after side's. A file that is still there, and cannot be read, is not gone."""
+    kept = {path: data for path, data in old.data.items() if path in paths and not after.is_too_large(path)}
+    before = source_texts(kept)
+    for path in kept:
+        if path in texts and old.is_too_large(path) and (whole := old.whole_text(path)):
+            before[path] = whole
+    return diff_of(before, {path: text for path, text in texts.items() if path in paths})
 
 
-def _differs(old: bytes | None, new: bytes | None) -> bool:
-    if old is None or new is None:
-        return old is not new
-    # With `core.autocrlf` the same file has other line endings on disk than in git.
-    return len(new) > MAX_SOURCE_SIZE or (old != new and old.replace(b"\r\n", b"\n") != new.replace(b"\r\n", b"\n"))
-
-
-def _is_binary(data: bytes) -> bool:
-    start = data[:BINARY_PROBE]
-    return b"\0" in start and (not start.startswith(UTF_16_MARKS) or "\0" in decode(start))
-
-
-def _is_too_large(data: bytes) -> bool:
-    return len(data) > MAX_SOURCE_SIZE and not _is_binary(data)
+def _is_moved(path: str, after: Side, old: Side) -> bool:
+    """Whether a large file is, byte for byte, one that is gone."""
+    return any(gone not in after.data and after.has_same(path, old, gone) for gone in old.data)

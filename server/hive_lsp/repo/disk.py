@@ -113,7 +113,16 @@ def read_text(repo: Repo, path: str) -> str:
 
 def write_text(repo: Repo, path: str, text: str, *, new: bool = False) -> None:
     """All or nothing. With `new`, raises FileExistsError rather than replace a file."""
-    write_atomically(writable_location(repo, path), text.encode(errors="surrogateescape"), new=new)
+    location = writable_location(repo, path)
+    data = text.encode(errors="surrogateescape")
+    try:
+        # A process that is killed halfway then leaves nothing in the work tree.
+        write_atomically(location, data, new=new, staging=repo.state_dir)
+    except FileExistsError:
+        raise
+    except OSError:
+        # The state folder may be read-only, or mounted apart from the work tree.
+        write_atomically(location, data, new=new)
 
 
 def writable_location(repo: Repo, path: str) -> str:
@@ -125,10 +134,14 @@ def writable_location(repo: Repo, path: str) -> str:
     return location
 
 
-def write_atomically(location: str, data: bytes, *, new: bool = False) -> None:
+def write_atomically(location: str, data: bytes, *, new: bool = False, staging: str | None = None) -> None:
+    """Writes a temporary file in the folder `staging`, or else beside the file, and renames that."""
     folder = os.path.dirname(location)
-    os.makedirs(folder, exist_ok=True)
-    temporary = os.path.join(folder, f".hive-lsp-{os.urandom(6).hex()}.tmp")
+    for needed in filter(None, (folder, staging)):
+        os.makedirs(needed, exist_ok=True)
+    if staging and os.stat(staging).st_dev != os.stat(folder).st_dev:
+        staging = None
+    temporary = os.path.join(staging or folder, f".hive-lsp-{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
             file.write(data)
@@ -153,7 +166,11 @@ def _claim(temporary: str, location: str) -> None:
     except OSError:
         # exFAT, and many folders that are shared with a virtual machine, have no hard links.
         open(location, "xb").close()
-        os.replace(temporary, location)
+        try:
+            os.replace(temporary, location)
+        except OSError:
+            os.unlink(location)
+            raise
 
 
 @contextmanager

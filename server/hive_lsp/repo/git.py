@@ -26,8 +26,10 @@ COMMIT_ID = ("rev-parse", "--verify", "--quiet", "--end-of-options")
 INDEX_ENTRIES = ("ls-files", "--stage", "-z", "--")
 BLOBS = ("cat-file", "--batch")
 IGNORED = ("check-ignore", "-z", "--stdin")
+FILTER_ATTRIBUTES = ("check-attr", "-z", "--stdin", "filter")
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules")
 AI_FILES = ":(glob)**/.ai/**"
+AI_SUBMODULES = ":(glob)**/.ai"
 
 if sys.platform == "win32":
     # Windows would otherwise prefer a `git.exe` in the current folder.
@@ -42,6 +44,7 @@ class Repo(NamedTuple):
     common_dir: str | None = None  # shared by linked worktrees
     index_file: str | None = None  # where `git commit -a` and `git commit PATH` stage their files
     use_cache: bool = True
+    runs_filters: bool = False  # whether blobs may be read through the filters in git's configuration
 
     @property
     def state_dir(self) -> str:
@@ -122,7 +125,7 @@ def ask_ahead(repo: Repo, *arguments: str) -> None:
 
 
 def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
-    started = None if env else _asked_ahead.get((repo._replace(use_cache=True), arguments))
+    started = None if env else _asked_ahead.get((repo._replace(use_cache=True, runs_filters=False), arguments))
     return started.pop() if started else _spawn(repo, arguments, env)
 
 

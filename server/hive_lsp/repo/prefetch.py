@@ -8,7 +8,8 @@ _QUESTIONS: dict[str, list[tuple[str, ...]]] = {
     "commit": [
         (*git.COMMIT_ID, "HEAD^{commit}"),
         ("diff-index", *git.RAW_DIFF, "--cached", "HEAD", "--"),
-        (*git.INDEX_ENTRIES, git.AI_FILES),
+        (*git.INDEX_ENTRIES, git.AI_FILES, git.AI_SUBMODULES),
+        git.FILTER_ATTRIBUTES,
         git.BLOBS,  # once for each side
         git.BLOBS,
     ],

@@ -14,12 +14,17 @@ from hive_lsp.repo import disk
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.records import memory_from, rule_from, to_record
-from hive_lsp.repo.trees import SPARSE, Commit, Index, Tree, WorkTree, memory_stamps_on_disk
+from hive_lsp.repo.trees import NO_SUBMODULE, SPARSE, Commit, GitTree, Index, Tree, WorkTree, memory_stamps_on_disk
 from hive_lsp.repo.worker.runner import find_faults
 
-_LEFT_OUT = (
-    "the sparse checkout omits these lessons, so only the git hooks apply them; run `git sparse-checkout add {}`"
-)
+# By the stamp that stands for them.
+_NOT_LOADED = {
+    disk.LINK: "a symbolic link is not followed, so nothing in it is enforced",
+    SPARSE: "the sparse checkout omits these lessons, so only the git hooks apply them; "
+    "run `git sparse-checkout add {}`",
+    NO_SUBMODULE: "this submodule is not checked out, so no lesson in it is enforced; "
+    "run `git submodule update --init {}`",
+}
 # For each path: its record, and whether that may be cached.
 _Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
 
@@ -56,6 +61,20 @@ def load_rules(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Rule], list[
     return list(map(rule_from, records)), problems
 
 
+def load_rule_versions(repo: Repo, files: Collection[tuple[str, str]]) -> dict[tuple[str, str], Rule]:
+    """The rule in each of these memory files, which are given by path and blob id."""
+    rules: dict[tuple[str, str], Rule] = {}
+    left = [file for file in dict.fromkeys(files) if layout.is_memory_file(file[0])]
+    while left:
+        # A tree holds one version of each path.
+        stamps = dict(left)
+        tree = GitTree(repo)
+        tree.blobs |= stamps
+        rules |= {(rule.path, stamps[rule.path]): rule for rule in load_rules(tree, stamps)[0]}
+        left = [(path, blob) for path, blob in left if stamps[path] != blob]
+    return rules
+
+
 def load_memories(repo: Repo) -> list[Memory]:
     """Every readable memory on disk, in the order of their paths. Their problems come with `load_rulebook`."""
     tree = WorkTree(repo)
@@ -75,13 +94,11 @@ def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], l
 
 
 def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tuple[list[Any], list[Problem]]:
-    links = [path for path, stamp in stamps.items() if stamp == disk.LINK]
-    problems = [Problem(path, 1, "a symbolic link is not followed, so nothing in it is enforced") for path in links]
-    problems += [Problem(path, 1, _LEFT_OUT.format(path)) for path, stamp in stamps.items() if stamp == SPARSE]
-    paths = sorted(path for path, stamp in stamps.items() if stamp != disk.LINK and path[-3:].lower() == ".md")
+    problems = [Problem(path, 1, _NOT_LOADED[s].format(path)) for path, s in stamps.items() if s in _NOT_LOADED]
+    paths = sorted(path for path, stamp in stamps.items() if stamp not in _NOT_LOADED and path[-3:].lower() == ".md")
     if not paths:
         return [], problems
-    from_git = isinstance(tree, Index | Commit)
+    from_git = isinstance(tree, GitTree)
     cache = Cache(tree.repo, f"{name}-{'git' if from_git else 'disk'}")
     entries = {path: cache.get(f"{stamps[path]} {path}") for path in paths}
     if missing := [path for path in paths if entries[path] is None]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.core.engine.rule import Rulebook
@@ -12,6 +12,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import (
     AI_FILES,
+    AI_SUBMODULES,
     BLOBS,
     INDEX_ENTRIES,
     RAW_DIFF,
@@ -22,9 +23,11 @@ from hive_lsp.repo.git import (
     without_filters,
 )
 
-SPARSE = "sparse"  # in place of a stamp
+# These stand in place of a stamp, for a folder whose lessons are not on disk.
+SPARSE, NO_SUBMODULE = "sparse", "submodule"
 _FEW_PATHS = 50
-_LINK_MODE = "120000"
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
+_PIECE = 1 << 20
 
 
 class Tree:
@@ -42,6 +45,10 @@ class Tree:
         """The regular files among `paths`, cut one byte past the size limit."""
         return {}
 
+    def pieces(self, path: str) -> Iterator[bytes]:
+        """The whole of a file that `read` gave. Equal files give equal pieces."""
+        return iter(())
+
     def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         """Each memory and configuration file, with a stamp that differs when its content does.
 
@@ -54,7 +61,9 @@ class Tree:
         return list(dict.fromkeys([*self.files(), *parent.files()]))
 
 
-class _GitTree(Tree):
+class GitTree(Tree):
+    """A tree whose files are git's blobs."""
+
     def __init__(self, repo: Repo) -> None:
         super().__init__(repo)
         self.blobs: dict[str, str | None] = {}  # None: known to be absent, or no regular file
@@ -70,7 +79,7 @@ class _GitTree(Tree):
         stamps = {}
         for path, mode, blob in self._entries(*pathspecs):
             self._note(path, mode, blob)
-            stamps[path] = disk.LINK if mode == _LINK_MODE else blob
+            stamps[path] = {_LINK_MODE: disk.LINK, _SUBMODULE_MODE: NO_SUBMODULE}.get(mode, blob)
         return stamps
 
     @cached_property
@@ -90,6 +99,18 @@ class _GitTree(Tree):
         blobs = self.stamps(paths)
         return dict(zip(blobs, read_blobs(self.repo, list(blobs.values())), strict=True))
 
+    def pieces(self, path: str) -> Iterator[bytes]:
+        with start_git(self.repo, "cat-file", "blob", self.stamps([path])[path]) as process:
+            assert process.stdout
+            yield from iter(partial(process.stdout.read, _PIECE), b"")
+
+    def _memory_stamps_among(self, listed: Mapping[str, str]) -> dict[str, str]:
+        return {
+            path: stamp
+            for path, stamp in listed.items()
+            if (_lacks_lessons(self.repo, path) if stamp == NO_SUBMODULE else layout.is_knowledge_file(path))
+        }
+
     def _differences_by(self, parent: "Commit", *command: str) -> list[str]:
         paths = []
         for path, (old_mode, mode, old_blob, blob, status) in _raw_diff(self.repo, *command):
@@ -101,7 +122,7 @@ class _GitTree(Tree):
         return paths
 
 
-class Commit(_GitTree):
+class Commit(GitTree):
     """A commit, or any tree object."""
 
     def __init__(self, repo: Repo, object_id: str, name: str | None = None) -> None:
@@ -116,7 +137,7 @@ class Commit(_GitTree):
             yield path, mode, blob
 
     def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
-        return {path: stamp for path, stamp in self._listing.items() if layout.is_knowledge_file(path)}
+        return self._memory_stamps_among(self._listing)
 
     def differences(self, parent: Tree) -> list[str]:
         if isinstance(parent, Commit):
@@ -124,7 +145,7 @@ class Commit(_GitTree):
         return super().differences(parent)
 
 
-class Index(_GitTree):
+class Index(GitTree):
     def _entries(self, *pathspecs: str) -> Iterator[tuple[str, str, str]]:
         for record in git_names(self.repo, *INDEX_ENTRIES, *pathspecs):
             mode, blob, rest = record.split(" ", 2)
@@ -132,7 +153,7 @@ class Index(_GitTree):
 
     @cached_property
     def _knowledge(self) -> dict[str, str]:
-        return {path: stamp for path, stamp in self._list(AI_FILES).items() if layout.is_knowledge_file(path)}
+        return self._memory_stamps_among(self._list(AI_FILES, AI_SUBMODULES))
 
     def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         return self._knowledge
@@ -168,21 +189,37 @@ class WorkTree(Tree):
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         return disk.read_files(self.repo, paths, self.unreadable)
 
+    def pieces(self, path: str) -> Iterator[bytes]:
+        with open(self.repo.absolute(path), "rb") as file:
+            yield from iter(partial(file.read, _PIECE), b"")
+
+    @cached_property
+    def _ai_entries(self) -> list[tuple[str, str]]:
+        """What git knows under each `.ai/`: the path, and a tag that starts with `S` if sparse, then has the mode."""
+        if not self.repo.git_dir:
+            return [(path, "") for path in self.files() if layout.in_ai_folder(path)]
+        records = self._listed("--cached", "--stage", "-t", "--", AI_FILES, AI_SUBMODULES)
+        return [(r[2:], "") if r[0] == "?" else (r.partition("\t")[2], r[:8]) for r in records]
+
     @cached_property
     def _roots(self) -> set[str]:
-        listed = self._listed("--cached", "--", AI_FILES) if self.repo.git_dir else self.files()
-        return {layout.root_of(path) for path in listed if layout.in_ai_folder(path)}
+        return {layout.root_of(f"{path}/") for path, _ in self._ai_entries}
 
     def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         return memory_stamps_on_disk(self.repo, self._roots, near) | self._left_out
 
     @cached_property
     def _left_out(self) -> dict[str, str]:
-        """Each `.ai/` that a sparse checkout omits, though the folder that it guards is here."""
-        here = [f"{root}.ai" for root in self._roots if os.path.isdir(self.repo.absolute(root))]
-        absent = [folder for folder in here if not os.path.lexists(self.repo.absolute(folder))]
-        listed = git_names(self.repo, "ls-files", "-z", "-t", "--", AI_FILES) if absent else []
-        return {folder: SPARSE for folder in absent if any(name.startswith(f"S {folder}/") for name in listed)}
+        """The folders whose lessons git has not put on disk, though the code that they guard is here."""
+        left_out = {}
+        for path, tag in self._ai_entries:
+            if tag.endswith(_SUBMODULE_MODE) and _lacks_lessons(self.repo, path):
+                left_out[path] = NO_SUBMODULE
+            elif tag.startswith("S") and layout.is_knowledge_file(path):
+                root = layout.root_of(path)
+                if os.path.isdir(self.repo.absolute(root)) and not os.path.lexists(self.repo.absolute(path)):
+                    left_out[f"{root}.ai"] = SPARSE
+        return left_out
 
     def differences(self, parent: Tree) -> list[str]:
         if not isinstance(parent, Commit):
@@ -216,6 +253,11 @@ class Overlay(Tree):
         edited = {path: data for path in paths if (data := self.edits.get(path)) is not None}
         return self.base.read([path for path in paths if path not in self.edits]) | edited
 
+    def pieces(self, path: str) -> Iterator[bytes]:
+        if (data := self.edits.get(path)) is None:
+            return self.base.pieces(path)
+        return (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+
     def memory_stamps(self, near: Iterable[str] = ()) -> dict[str, str]:
         kept = {path: stamp for path, stamp in self.base.memory_stamps(near).items() if path not in self.edits}
         # An empty stamp is never cached.
@@ -239,6 +281,17 @@ def memory_stamps_on_disk(
         elif not layout.in_ai_folder(root):
             stamps |= {path: disk.stamp_of(entry) for path, entry in disk.memory_files(repo, root, skip)}
     return stamps
+
+
+def _lacks_lessons(repo: Repo, submodule: str) -> bool:
+    """Whether a submodule stands where memories belong, and is not checked out."""
+    folder = f"{submodule}/"
+    if not layout.in_ai_folder(folder):
+        return False
+    root = layout.root_of(folder)
+    holds_memories = folder == f"{root}.ai/" or folder.startswith(root + layout.MEMORIES)
+    is_there = os.path.lexists(repo.absolute(f"{folder}.git"))
+    return holds_memories and os.path.isdir(repo.absolute(root)) and not is_there
 
 
 def _raw_diff(
@@ -265,6 +318,6 @@ def read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
             left = int(header[2]) + 1
             data = process.stdout.read(min(left - 1, MAX_SOURCE_SIZE + 1))
             left -= len(data)
-            while left and (skipped := process.stdout.read(min(left, 1 << 20))):
+            while left and (skipped := process.stdout.read(min(left, _PIECE))):
                 left -= len(skipped)
             yield data

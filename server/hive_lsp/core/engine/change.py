@@ -1,13 +1,9 @@
 """The two sides of a change, as normalised texts."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 MAX_SOURCE_SIZE = 4 * 1024 * 1024
-
-_SIMILAR = 0.5
-_COMMON_LINE = 50
 
 
 class Diff(NamedTuple):
@@ -21,66 +17,100 @@ class Diff(NamedTuple):
         old = self.renames.get(path, path)
         return old if old in self.before else None
 
+    def old_text(self, path: str) -> str | None:
+        old = self.predecessor(path)
+        return None if old is None else self.before[old]
+
+    def shrunk(self) -> list[str]:
+        """The files that may have lost code to another: those that are gone, or smaller by over a quarter."""
+        after = self.after
+        return [
+            path
+            for path, text in self.before.items()
+            if path not in after or (len(after) > 1 and 4 * len(after[path]) < 3 * len(text))
+        ]
+
+
+class Fork(NamedTuple):
+    """A merge base: the commit at which the histories of some parents parted."""
+
+    parents: tuple[int, ...]  # their positions in `Change.diffs`
+    diff: Diff
+
 
 class Change(NamedTuple):
     diffs: tuple[Diff, ...]  # one for each parent, and at least one
     too_large: tuple[str, ...] = ()
     paths: frozenset[str] = frozenset()  # all that differs from every parent: deleted, binary and `.ai/` files too
     unreadable: tuple[str, ...] = ()
+    forks: tuple[Fork, ...] = ()
+    filtered: Mapping[str, str] = {}  # the files that a git filter hides, each with the reason
+    runs_filters: bool = False  # if not, a hidden file is to be expected
+    read_in_pieces: Callable[[str], Iterable[str]] = lambda path: ()  # for a file that is too large
 
     @property
     def files(self) -> dict[str, str]:
-        """What is checked. A file that a merge takes whole from one parent brings nothing new."""
-        first, *others = self.diffs
-        return {path: text for path, text in first.after.items() if all(path in diff.after for diff in others)}
+        """What is checked. A file that a merge takes whole from one parent counts only if another changed it too."""
+        texts = {path: text for diff in self.diffs for path, text in diff.after.items() if path not in self.filtered}
+        return {
+            path: text
+            for path, text in texts.items()
+            if all(path in diff.after for diff in self.diffs) or self._drops_an_edit(path, text)
+        }
+
+    @property
+    def unread(self) -> list[str]:
+        """The files that should be checked, and whose text is not here."""
+        return [*self.too_large, *self.unreadable, *self.filtered]
+
+    def _drops_an_edit(self, path: str, text: str) -> bool:
+        for parents, base in self.forks:
+            at_base = base.old_text(path) if path in base.after else text
+            differing = (self.diffs[parent] for parent in parents if path in self.diffs[parent].after)
+            if at_base is not None and any(diff.old_text(path) != at_base for diff in differing):
+                return True
+        return False
+
+    def with_texts(self, texts: Mapping[str, str], removed: Collection[str] = ()) -> "Change":
+        """The change with other texts on its after side, such as an editor's buffers."""
+        large = {path: text for path, text in texts.items() if _is_too_large(text)}
+        replaced = {*texts, *removed}
+
+        def laid_over(diff: Diff) -> Diff:
+            kept = {path: text for path, text in diff.after.items() if path not in replaced}
+            return diff._replace(after=kept | {path: text for path, text in texts.items() if path not in large})
+
+        return self.with_diffs(laid_over)._replace(
+            too_large=(*(path for path in self.too_large if path not in replaced), *large),
+            unreadable=tuple(path for path in self.unreadable if path not in replaced),
+            read_in_pieces=lambda path: [large[path]] if path in large else self.read_in_pieces(path),
+        )
+
+    def only(self, paths: Collection[str]) -> "Change":
+        """The change, cut down to some files. A renamed one brings its old version along."""
+
+        def cut(diff: Diff) -> Diff:
+            renames = {path: diff.renames[path] for path in paths if path in diff.renames}
+            before = {path: diff.before[path] for path in (*paths, *renames.values()) if path in diff.before}
+            return Diff(before, {path: diff.after[path] for path in paths if path in diff.after}, renames)
+
+        return self.with_diffs(cut)
+
+    def with_diffs(self, edit: Callable[[Diff], Diff]) -> "Change":
+        """The change with each of its diffs edited, those from the merge bases included."""
+        forks = tuple(fork._replace(diff=edit(fork.diff)) for fork in self.forks)
+        return self._replace(diffs=tuple(map(edit, self.diffs)), forks=forks)
+
+
+def _is_too_large(text: str) -> bool:
+    return (len(text) if text.isascii() else len(text.encode(errors="replace"))) > MAX_SOURCE_SIZE
 
 
 def diff_of(before: Mapping[str, str], after: Mapping[str, str]) -> Diff:
     gone = {path: text for path, text in before.items() if path not in after}
     new = {path: text for path, text in after.items() if path not in before}
-    return Diff(before, after, find_renames(gone, new) if gone and new else {})
+    if not (gone and new):
+        return Diff(before, after)
+    from hive_lsp.core.engine.renames import find_renames
 
-
-def find_renames(gone: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
-    """Pairs files that share half their text. Git's own detection misses untracked files, and obeys settings."""
-    by_text: dict[str, list[str]] = {}
-    for path, text in sorted(gone.items()):
-        by_text.setdefault(text, []).append(path)
-    renames = {}
-    for path, text in sorted(new.items()):
-        if twins := by_text.get(text):
-            renames[path] = max(twins, key=lambda old: _shared_tail(old, path))
-            twins.remove(renames[path])
-    left = {path: _lines(text) for text, paths in by_text.items() for path in paths}
-    added = {path: _lines(text) for path, text in new.items() if left and path not in renames}
-    for _, _, path, old in sorted(_similar(left, added), reverse=True):
-        if path not in renames and left.pop(old, None) is not None:
-            renames[path] = old
-    return renames
-
-
-def _similar(gone: Mapping[str, set[str]], new: Mapping[str, set[str]]) -> list[tuple[float, int, str, str]]:
-    holders: dict[str, list[str]] = {}
-    for path, lines in gone.items():
-        for line in lines:
-            holders.setdefault(line, []).append(path)
-    pairs = []
-    for path, lines in new.items():
-        votes = Counter(old for line in lines if len(olds := holders.get(line, ())) <= _COMMON_LINE for old in olds)
-        for old, _ in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))[:5]:
-            score = _weight(lines & gone[old]) / max(_weight(lines), _weight(gone[old]))
-            if score >= _SIMILAR:
-                pairs.append((score, _shared_tail(old, path), path, old))
-    return pairs
-
-
-def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.split("\n")} - {""}
-
-
-def _weight(lines: set[str]) -> int:
-    return sum(map(len, lines))
-
-
-def _shared_tail(one: str, other: str) -> int:
-    return next((n for n, (a, b) in enumerate(zip(one[::-1], other[::-1], strict=False)) if a != b), len(one))
+    return Diff(before, after, find_renames(gone, new))

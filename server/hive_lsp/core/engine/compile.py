@@ -34,6 +34,9 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
         # A reviewer is told why the touched code is as it is. Other reasons would only swell the cache.
         briefs = memory.type in ("decision", "architecture") and (memory.anchor.paths or memory.anchor.symbols)
         reason = prose.shorten(prose.reason_of(memory.body), _SUMMARY_LENGTH) if briefs else ""
+        if sensor and sensor.severity == "block":
+            scope = scope_of(memory.root, sensor.paths or memory.anchor.paths, sensor.exclude)
+            rule = rule._replace(is_broken_block=True, scope=scope)
         return rule._replace(reason=reason), problems
     sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=(), examples_good=())
     kind = text_kind_of(sensor)

@@ -9,8 +9,7 @@ from hive_lsp.core.syntax.embedded import notebook_at, unfolded
 
 
 def with_notebooks_unfolded(change: Change) -> Change:
-    diffs = (diff._replace(before=_unfolded(diff.before), after=_unfolded(diff.after)) for diff in change.diffs)
-    return change._replace(diffs=tuple(diffs))
+    return change.with_diffs(lambda diff: diff._replace(before=_unfolded(diff.before), after=_unfolded(diff.after)))
 
 
 def _unfolded(texts: Mapping[str, str]) -> dict[str, str]:

@@ -1,109 +1,149 @@
-"""Pairs one memory's findings in a file before and after a change."""
+"""Pairs one lesson's findings before and after a change, so that an old mistake is not taken for a new one."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from sys import intern
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from hive_lsp.core.engine.hit import Hit
-from hive_lsp.core.memory.span import shared_ends
+from hive_lsp.core.engine.change import Diff
+from hive_lsp.core.engine.file_versions import Place, Revision, Version
+from hive_lsp.core.engine.likeness import Traits, could_be_edit, is_much_alike, likeness, traits_of
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.engine.sites import Site
+from hive_lsp.core.syntax.tokens import KEYWORDS, words_of
 
-_MAX_COMPARISONS = 400
+if TYPE_CHECKING:
+    from hive_lsp.core.syntax.statements import Statement
 
-
-class Site(NamedTuple):
-    """A hit, with the text by which it is recognised after it moves."""
-
-    path: str
-    hit: Hit
-    identity: str
+# In a stretch with more findings than this, each is compared with as many near its own position.
+_MOST_COMPARED = 40
 
 
-def sites_of(path: str, hits: Sequence[Hit], lines: Sequence[str], *, whole_lines: bool) -> list[Site]:
-    if not whole_lines:
-        return [Site(path, hit, "".join(hit.text.split())) for hit in hits]
-    extents = {(hit.span.line, hit.span.end_line) for hit in hits}
-    # Interned, so that the many findings of a minified line are compared without reading it each time.
-    texts = {(first, last): intern("".join("".join(lines[first - 1 : last]).split())) for first, last in extents}
-    return [Site(path, hit, texts[hit.span.line, hit.span.end_line]) for hit in hits]
+class Revisions:
+    """The versions of the files of one diff, each read when it is first needed."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        self._successors = {old: new for new, old in diff.renames.items()}
+        self._versions: dict[tuple[str, bool], Version] = {}
+        self._revisions: dict[str, Revision] = {}
+
+    def version(self, path: str, *, is_old: bool) -> Version:
+        if (path, is_old) not in self._versions:
+            self._versions[path, is_old] = Version(path, (self.diff.before if is_old else self.diff.after)[path])
+        return self._versions[path, is_old]
+
+    def of(self, old_path: str) -> Revision | None:
+        """None for a file that is gone."""
+        path = self._successors.get(old_path, old_path)
+        if old_path not in self._revisions and path in self.diff.after:
+            self._revisions[old_path] = Revision(self.version(old_path, is_old=True), self.version(path, is_old=False))
+        return self._revisions.get(old_path)
 
 
-class LineMap:
-    """Gives a line of either side a place, such that equal places are one line or one changed hunk."""
+class Candidate:
+    """A site that is not paired yet."""
 
-    def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
-        self.old, self.new = old, new
+    __slots__ = ("is_paired", "place", "site", "traits")
 
-    @cached_property
-    def _places(self) -> tuple[list[int], list[int]]:
-        from hive_lsp.core.engine.line_diff import opcodes
-
-        old, new = self.old, self.new
-        head, tail = shared_ends(old, new)
-        old_places, new_places = list(range(head)), list(range(head))
-        middle = opcodes(old[head : len(old) - tail], new[head : len(new) - tail])
-        for hunk, (tag, old_start, old_end, new_start, new_end) in enumerate(middle, start=1):
-            if tag == "equal":
-                old_places += range(head + old_start, head + old_end)
-                new_places += range(head + old_start, head + old_end)
-            else:
-                old_places += [-hunk] * (old_end - old_start)
-                new_places += [-hunk] * (new_end - new_start)
-        kept = range(len(old) - tail, len(old))
-        return [*old_places, *kept], [*new_places, *kept]
-
-    def old_place(self, site: Site) -> int:
-        return self._places[0][site.hit.span.line - 1]
-
-    def new_place(self, site: Site) -> int:
-        return self._places[1][site.hit.span.line - 1]
+    def __init__(self, site: Site, traits: Traits) -> None:
+        self.site, self.traits = site, traits
+        self.place: Place = 0
+        self.is_paired = False
 
 
-def pair_in_file(old: Sequence[Site], new: Sequence[Site], places: LineMap) -> dict[Site, Site]:
-    """Each paired new site's old one: by text and place, then by text, then by place."""
-    if [site.identity for site in old] == [site.identity for site in new]:
-        return dict(zip(new, old, strict=True))
-    pairs: dict[Site, Site] = {}
-    if old and new:
-        pair_by(
-            pairs, old, new, lambda s: (s.identity, places.old_place(s)), lambda s: (s.identity, places.new_place(s))
-        )
-        pair_by(pairs, old, new, identity_of, identity_of)
-        pair_by(pairs, old, new, places.old_place, places.new_place)
-    return pairs
+Key = Callable[[Candidate], Hashable]
+Fits = Callable[[Candidate, Candidate], bool]
 
 
-def identity_of(site: Site) -> str:
-    return site.identity
+class Pairing:
+    """Adds to `pairs`, for each new site, the old one that it comes from."""
+
+    def __init__(self, rule: Rule, revisions: Revisions, pairs: dict[Site, Site]) -> None:
+        self._rule, self._revisions, self._pairs = rule, revisions, pairs
+        self._mends: dict[Candidate, tuple[frozenset[str], frozenset[str]] | None] = {}
+
+    def in_file(self, old_sites: Sequence[Site], new_sites: Sequence[Site]) -> None:
+        old, new = self._candidates(old_sites, is_old=True), self._candidates(new_sites, is_old=False)
+        revision = self._revisions.of(old_sites[0].path)
+        assert revision
+        for candidate in old:
+            candidate.place = revision.old_place(candidate.traits.statement)
+        for candidate in new:
+            candidate.place = revision.new_place(candidate.traits.statement)
+
+        def is_edit(before: Candidate, after: Candidate) -> bool:
+            if before.place >= 0:
+                return True
+            if not revision.is_same_definition(before.traits.definition, after.traits.definition):
+                return is_much_alike(before.traits, after.traits)
+            return could_be_edit(before.traits, after.traits, one_for_one=revision.is_one_for_one(before.place))
+
+        self._pair(old, new, lambda one: (one.place, one.traits.definition, one.traits.tokens, one.traits.context))
+        self._pair(old, new, lambda one: (one.place, one.traits.definition, one.traits.tokens))
+        self._pair(old, new, lambda one: (one.place, one.traits.tokens))
+        self._pair(old, new, lambda one: (one.traits.tokens, one.traits.context), self._could_have_moved)
+        self._pair(old, new, lambda one: one.place, is_edit)
+        self._pair_moved(old, new)
+
+    def between_files(self, old_sites: Sequence[Site], new_sites: Sequence[Site]) -> None:
+        self._pair_moved(self._candidates(old_sites, is_old=True), self._candidates(new_sites, is_old=False))
+
+    def _candidates(self, sites: Iterable[Site], *, is_old: bool) -> list[Candidate]:
+        version = self._revisions.version
+        return [Candidate(site, traits_of(self._rule, site, version(site.path, is_old=is_old))) for site in sites]
+
+    def _pair_moved(self, old: list[Candidate], new: list[Candidate]) -> None:
+        def moved_with_an_edit(before: Candidate, after: Candidate) -> bool:
+            return is_much_alike(before.traits, after.traits) and self._could_have_moved(before, after)
+
+        self._pair(old, new, lambda one: (one.traits.definition, one.traits.tokens), self._could_have_moved)
+        self._pair(old, new, lambda one: one.traits.tokens, self._could_have_moved)
+        self._pair(old, new, lambda one: one.traits.line or None, self._could_have_moved)
+        self._pair(old, new, lambda one: one.traits.definition or None, moved_with_an_edit)
+
+    def _pair(self, old: list[Candidate], new: list[Candidate], key: Key, fits: Fits = lambda *_: True) -> None:
+        """Pairs the candidates whose keys are equal and not None, the most alike first."""
+        groups: dict[Hashable, tuple[list[Candidate], list[Candidate]]] = {}
+        for before in old:
+            if not before.is_paired and (found := key(before)) is not None:
+                groups.setdefault(found, ([], []))[0].append(before)
+        for after in new:
+            if not after.is_paired and (group := groups.get(key(after))):
+                group[1].append(after)
+        for olds, news in groups.values():
+            for before, after in _most_alike_first(olds, news):
+                if not (before.is_paired or after.is_paired) and fits(before, after):
+                    before.is_paired = after.is_paired = True
+                    self._pairs[after.site] = before.site
+
+    def _could_have_moved(self, before: Candidate, after: Candidate) -> bool:
+        """A finding that was mended where it stood has not moved, unless what stands there now uses the new code."""
+        if before not in self._mends:
+            self._mends[before] = self._words_of_mend(before)
+        if (gained := self._mends[before]) is None:
+            return True
+        statements = self._revisions.version(after.site.path, is_old=False).statements
+        names = [*statements.definition_of(after.traits.statement), *after.traits.context[:3]]
+        return any((words := words_of(name) - KEYWORDS) and words <= gained[1] and words - gained[0] for name in names)
+
+    def _words_of_mend(self, before: Candidate) -> tuple[frozenset[str], frozenset[str]] | None:
+        """Where a similar statement took the finding's place: the finding's words, and those now in that place."""
+        revision, traits = self._revisions.of(before.site.path), before.traits
+        if not revision or not traits.statement:
+            return None
+        written: list[Statement] = revision.written.get(revision.old_place(traits.statement), [])
+        here = [one for one in written if revision.new.definition_of(one) == traits.definition][:_MOST_COMPARED]
+        old = words_of(" ".join(traits.context)) - KEYWORDS
+        news = [words_of(revision.new.statements.code_of(one)[:2000]) - KEYWORDS for one in here]
+        is_mended = any(5 * len(old & new) >= 3 * len(old) and 2 * len(old & new) >= len(new - old) for new in news)
+        return (old, frozenset().union(*news)) if is_mended else None
 
 
-def pair_by(
-    pairs: dict[Site, Site],
-    old: Sequence[Site],
-    new: Sequence[Site],
-    old_key: Callable[[Site], Hashable],
-    new_key: Callable[[Site], Hashable],
-) -> None:
-    """Adds to `pairs` the unpaired sites whose keys are equal."""
-    taken = set(pairs.values())
-    groups: dict[Hashable, tuple[list[Site], list[Site]]] = {}
-    for site in old:
-        if site not in taken:
-            groups.setdefault(old_key(site), ([], []))[0].append(site)
-    for site in new:
-        if site not in pairs and (group := groups.get(new_key(site))):
-            group[1].append(site)
-    for olds, news in groups.values():
-        pairs.update(zip(_likeliest(news, olds), olds, strict=False))
-
-
-def _likeliest(news: list[Site], olds: list[Site]) -> list[Site]:
-    """Where a hunk holds more findings than it did, the ones least like the old ones are the new ones."""
-    if len(news) <= len(olds) or len(news) * len(olds) > _MAX_COMPARISONS:
-        return news
-    from difflib import SequenceMatcher
-
-    def likeness(site: Site) -> float:
-        return max(SequenceMatcher(None, old.identity[:500], site.identity[:500]).ratio() for old in olds)
-
-    return sorted(sorted(news, key=likeness, reverse=True)[: len(olds)], key=lambda site: (site.path, site.hit.span))
+def _most_alike_first(olds: list[Candidate], news: list[Candidate]) -> list[tuple[Candidate, Candidate]]:
+    """Waived findings go with waived ones where they can. Among equals, the order in the file decides."""
+    ranked = []
+    for position, before in enumerate(olds if news else ()):
+        first = max(min(position, len(news) - 1) - _MOST_COMPARED // 2, 0)
+        for other, after in enumerate(news[first : first + _MOST_COMPARED], start=first):
+            differs_in_waiver = bool(before.site.waiver) != bool(after.site.waiver)
+            ranked.append((differs_in_waiver, -likeness(before.traits, after.traits), position, other))
+    return [(olds[position], news[other]) for _, _, position, other in sorted(ranked)]

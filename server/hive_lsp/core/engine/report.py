@@ -1,5 +1,6 @@
 """The verdict on a change."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from hive_lsp.core.engine.rule import Rule
@@ -80,12 +81,23 @@ class Finding(NamedTuple):
         }
 
 
+class ScopeRepair(NamedTuple):
+    """For each scope entry that no longer matches a file, the entries that match its code now."""
+
+    include: Mapping[str, Sequence[str]]
+    exclude: Mapping[str, Sequence[str]]
+
+
 class Weakening(NamedTuple):
     memory: str | None  # None for a change to the configuration
     path: str
     change: str
     approved: bool = False
     refuses: bool = False
+    repair: ScopeRepair | None = None  # what `check --fix` does about it
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("memory", "path", "change", "approved", "refuses")}
 
 
 class Touch(NamedTuple):
@@ -125,7 +137,7 @@ class Report(NamedTuple):
             "blocked": self.blocked,
             "files_checked": self.files_checked,
             "findings": [finding.to_json() for finding in self.findings],
-            "weakenings": [weakening._asdict() for weakening in self.weakenings],
+            "weakenings": [weakening.to_json() for weakening in self.weakenings],
             "touched": [{"memory": t.rule.id, "path": t.path, "symbol": t.symbol} for t in self.touched],
             "problems": [problem_json(problem) for problem in self.problems],
             "notices": [notice._asdict() for notice in self.notices],

@@ -29,6 +29,7 @@ class Rule(NamedTuple):
     expires_on: str | None = None
     sensor: Sensor | None = None  # None too where a problem keeps it from running
     scope: Scope = Scope()
+    is_broken_block: bool = False  # it is written as a block sensor, and a problem keeps that from running
     reason: str = ""
     instead: str = ""
     ast_grep_id: str | None = None  # an imported rule honours `ast-grep-ignore` comments under this name

@@ -3,91 +3,96 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
-from hive_lsp.core.engine import waivers
-from hive_lsp.core.engine.change import MAX_SOURCE_SIZE, Change
+from hive_lsp.core.engine.change import Change
 from hive_lsp.core.engine.hit import Failure
-from hive_lsp.core.engine.origins import sites_in, trace
-from hive_lsp.core.engine.pairing import Site
+from hive_lsp.core.engine.notebooks import placed_in_notebooks, with_notebooks_unfolded
+from hive_lsp.core.engine.origins import Origins
 from hive_lsp.core.engine.report import Finding, FindingState, Notice, Report, Waiver
-from hive_lsp.core.engine.rule import Rule
-from hive_lsp.core.engine.scanner import Scanner, probe_for
-from hive_lsp.core.engine.scope import is_scanned
-from hive_lsp.core.memory.model import Problem
+from hive_lsp.core.engine.scanner import Scanner
+from hive_lsp.core.engine.sites import Site, Sites, sites_in
+from hive_lsp.core.engine.unjudged import unjudged, unread_files
+from hive_lsp.core.engine.waivers import Comment, waivers_in
 from hive_lsp.core.memory.span import Span
-
-_TOO_LARGE = f"the file is larger than {MAX_SOURCE_SIZE >> 20} MiB; if it is generated, add it to `exclude`"
-_UNREADABLE = "the file cannot be opened; check its permissions"
+from hive_lsp.core.memory.spelling import folded
 
 
 def compare(change: Change, scanner: Scanner, focus: Collection[str] | None = None) -> Report:
     """The findings of the scanner's rules. `focus` limits the files that are reported, and changes no result."""
+    return placed_in_notebooks(_compare(with_notebooks_unfolded(change), scanner, focus), change.files)
+
+
+def _compare(change: Change, scanner: Scanner, focus: Collection[str] | None) -> Report:
     files = {path: text for path, text in change.files.items() if focus is None or path in focus}
     results = scanner.scan(files)
     sites = sites_in(scanner, files, results)
-    origins = [trace(scanner, diff, parent, sites) for parent, diff in enumerate(change.diffs)]
-    comments = cache(waivers.comments_in)
-    by_line = cache(lambda path, text: waivers.by_line(comments(path, text)))
-
-    def waiver_at(rule: Rule, site: Site, texts: Mapping[str, str]) -> waivers.Comment | None:
-        near = by_line(site.path, texts[site.path])
-        return waivers.waiver_for(rule, site.hit.span.line, [*near.get(None, ()), *near.get(site.hit.span.line, ())])
-
+    history = _History(change, scanner, sites)
     lines = cache(lambda path: files[path].split("\n"))
 
     def finding_at(index: int, site: Site) -> Finding:
         rule, span = scanner.rules[index], site.hit.span
         assert rule.sensor
-        olds = [
-            (diff, old)
-            for diff, by_rule in zip(change.diffs, origins, strict=True)
-            if (old := by_rule[index].get(site))
-        ]
-        waiver = None
-        if comment := waiver_at(rule, site, files):
-            earlier = (waiver_at(rule, old, diff.before) for diff, old in olds)
-            waiver = Waiver(comment.reason, comment.line, new=not any(earlier))
-        state: FindingState = "waived" if waiver else "existing" if olds else "introduced"
+        state, waiver = history.state_of(index, site)
         source = "\n".join(lines(site.path)[span.line - 1 : span.end_line])
         message = site.hit.message or rule.sensor.message
         return Finding(rule, site.path, span, rule.sensor.severity, state, message, site.hit.fix, source, waiver)
 
     findings = [finding_at(index, site) for index in sites for found in sites[index].values() for site in found]
     problems = [
-        unjudged(scanner.rules[index], path, result.cause)
+        unjudged(scanner.rules[index], path, result.cause, change)
         for path, by_rule in results.items()
         for index, result in by_rule.items()
         if isinstance(result, Failure)
     ]
-    causes = dict.fromkeys(change.too_large, _TOO_LARGE) | dict.fromkeys(change.unreadable, _UNREADABLE)
-    unread = {path: cause for path, cause in causes.items() if (focus is None or path in focus) and is_scanned(path)}
+    comments = {path: waivers_in(path, files[path]).comments for path in results}
     return Report(
         files_checked=len(results),
         findings=tuple(findings),
-        problems=(*problems, *_unread(unread, scanner.rules)),
-        notices=tuple(_idle_waivers({path: comments(path, files[path]) for path in results}, findings)),
+        problems=(*problems, *unread_files(change, scanner.rules, focus)),
+        notices=tuple(_idle_waivers(comments, findings)),
     )
 
 
-def unjudged(rule: Rule, path: str, cause: str) -> Problem:
-    refuses = rule.blocks and rule.gate.unrunnable == "block"
-    return Problem(path, 1, f"`{rule.slug}` could not judge this file: {cause}", rule.id, refuses=refuses)
+class _History:
+    """What the parents of a change, and their merge bases, say about its findings."""
+
+    def __init__(self, change: Change, scanner: Scanner, sites: Sites) -> None:
+        self._change, self._scanner, self._sites = change, scanner, sites
+        self._diffs = [*change.diffs, *(fork.diff for fork in change.forks)]
+        self._origins = cache(lambda side: Origins(scanner, self._diffs[side], side, sites))
+
+    def state_of(self, index: int, site: Site) -> tuple[FindingState, Waiver | None]:
+        olds = [self._origins(parent).of(index, site) for parent in range(len(self._change.diffs))]
+        was_waived = [parent for parent, old in enumerate(olds) if old and old.waiver]
+        if comment := site.waiver or self._stranded_waiver(index, site, was_waived):
+            return "waived", Waiver(comment.reason, comment.line, new=not was_waived)
+        # A waived finding excuses no unwaived one.
+        had_it = {parent for parent, old in enumerate(olds) if old and not old.waiver}
+        return "existing" if had_it and not self._undoes_a_fix(index, site, had_it) else "introduced", None
+
+    def _undoes_a_fix(self, index: int, site: Site, had_it: set[int]) -> bool:
+        """Whether a merge base had the finding, and one of the sides that parted there has removed it."""
+        for side, fork in enumerate(self._change.forks, start=len(self._change.diffs)):
+            if not had_it.issuperset(fork.parents) and not had_it.isdisjoint(fork.parents):
+                old = self._origins(side).of(index, site)
+                if old and not old.waiver:
+                    return True
+        return False
+
+    def _stranded_waiver(self, index: int, site: Site, parents: Sequence[int]) -> Comment | None:
+        for diff in (self._diffs[parent] for parent in parents):
+            if old_text := diff.old_text(site.path):
+                used = {other.waiver for other in self._sites[index][site.path]}
+                waivers = waivers_in(site.path, diff.after[site.path])
+                if comment := waivers.stranded(self._scanner.rules[index], site.hit.span.line, old_text, used):
+                    return comment
+        return None
 
 
-def _unread(causes: Mapping[str, str], rules: list[Rule]) -> Iterator[Problem]:
-    for path, cause in causes.items():
-        covering = [rule for rule in rules if rule.reach.covers(path) and probe_for(rule, path)]
-        blocking = [rule for rule in covering if rule.blocks]
-        warning = [rule for rule in covering if rule.sensor and rule.sensor.severity == "warn"]
-        if strictest := sorted(blocking or warning, key=lambda rule: rule.gate.unrunnable != "block"):
-            others = f" (nor could {len(covering) - 1} more)" if len(covering) > 1 else ""
-            yield unjudged(strictest[0], path, cause + others)
-
-
-def _idle_waivers(comments: Mapping[str, list[waivers.Comment]], findings: list[Finding]) -> Iterator[Notice]:
-    used = {(f.path, f.waiver.line, name.lower()) for f in findings if f.waiver for name in (f.rule.id, f.rule.slug)}
+def _idle_waivers(comments: Mapping[str, list[Comment]], findings: list[Finding]) -> Iterator[Notice]:
+    used = {(f.path, f.waiver.line, folded(name)) for f in findings if f.waiver for name in (f.rule.id, f.rule.slug)}
     for path, in_file in comments.items():
         for comment in (comment for comment in in_file if not comment.for_ast_grep):
-            for name in comment.names:
+            for name in comment.names or ():
                 if not comment.reason:
                     yield Notice(path, comment.line, f"this waives nothing without a reason: hive-ignore[{name}]: why")
                 elif (path, comment.line, name) not in used:

@@ -1,22 +1,28 @@
 """Tells when a change makes a block sensor refuse less than it did."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import takewhile
+from functools import cached_property
 from typing import NamedTuple
 
 from hive_lsp.core.engine.kinds import matcher_of, weakened_key
+from hive_lsp.core.engine.path_index import PathIndex
 from hive_lsp.core.engine.rule import Rule, Rulebook
-from hive_lsp.core.engine.scope import Scope, is_glob, matches, matches_any, witnesses
+from hive_lsp.core.engine.scope import Scope, matches_any, witnesses
+
+_STRICTNESS = ("warn", None, "block")
 
 
-class Files(NamedTuple):
+class Files:
     """What is known of the after side's files."""
 
-    files: Callable[[], Sequence[str]]  # listing them is slow, and seldom needed
-    renames: Mapping[str, str]  # new path to old path
-    now: str
-    added: Sequence[str] = ()
+    def __init__(self, listing: Callable[[], Sequence[str]], renames: Mapping[str, str], now: str) -> None:
+        self._listing = listing  # slow, and seldom needed
+        self.renames = renames  # new path to old path
+        self.now = now
+
+    @cached_property
+    def index(self) -> PathIndex:
+        return PathIndex(self._listing())
 
 
 class Weakened(NamedTuple):
@@ -29,36 +35,41 @@ class Successors:
     """Finds what became of a rule: under its id, in its file, or as the same sensor elsewhere."""
 
     def __init__(self, rulebook: Rulebook) -> None:
-        self.rules = rulebook.rules
-        self.by_path = {rule.path: rule for rule in rulebook.rules}
+        self._rules = rulebook.rules
+        self._by_path = {rule.path: rule for rule in rulebook.rules}
         self.unreadable = {problem.path for problem in rulebook.problems if problem.unreadable or problem.disables}
 
     def of(self, old: Rule) -> Rule | None:
-        in_place = self.by_path.get(old.path)
+        in_place = self._by_path.get(old.path)
         if in_place and in_place.id == old.id:
             return in_place
-        same_id = sorted((rule for rule in self.rules if rule.id == old.id), key=lambda rule: rule.root != old.root)
-        twins = (rule for rule in self.rules if old.sensor and matcher_of(rule.sensor) == matcher_of(old.sensor))
-        return next(iter(same_id), None) or in_place or next(twins, None)
+        same_id = min(self._by_id.get(old.id, ()), key=lambda rule: rule.root != old.root, default=None)
+        return same_id or in_place or (self._by_matcher.get(repr(matcher_of(old.sensor))) if old.sensor else None)
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[Rule]]:
+        by_id: dict[str, list[Rule]] = {}
+        for rule in self._rules:
+            by_id.setdefault(rule.id, []).append(rule)
+        return by_id
+
+    @cached_property
+    def _by_matcher(self) -> dict[str, Rule]:
+        return {repr(matcher_of(rule.sensor)): rule for rule in reversed(self._rules) if rule.sensor}
 
 
 def weakened(before: Rulebook, after: Rulebook, after_files: Files) -> Iterator[Weakened]:
+    """The weakenings by an edit to a memory or to the configuration. `scope_moves` has those by moving code."""
     successors = Successors(after)
     for old in before.rules:
-        if not (old.blocks and old.is_active(after_files.now)):
+        if not (old.blocks and old.is_active(after_files.now)) or (new := successors.of(old)) == old:
             continue
-        new = successors.of(old)
-        followed = _followed(old, new, after_files)
-        earlier = old._replace(scope=Scope(old.scope.include + tuple(followed), old.scope.exclude), superseded=True)
+        earlier = old._replace(superseded=True)
         if new is None or new.sensor is None or new.sensor.severity == "review":
             corrupt = (new or old).path in successors.unreadable
             yield Weakened(earlier, "corrupted" if corrupt else "sensor removed" if new else "deleted")
         elif change := _sensor_change(old, new, after_files):
             yield Weakened(earlier, change)
-        elif followed:
-            path = followed[0]
-            move = f"{after_files.renames[path]} was renamed to {path}, out of the sensor's scope"
-            yield Weakened(earlier, f"{move}; run `hive-lsp memory verify --update`, or add it to `sensor.paths`")
         elif change := _config_change(old, new, after_files):
             yield Weakened(earlier, change, by_config=True)
 
@@ -83,8 +94,9 @@ def _config_change(old: Rule, new: Rule, after_files: Files) -> str | None:
     if old.sensor and old.sensor.is_command and old.gate.run_commands and not new.gate.run_commands:
         return "command sensors turned off"
     for key in ("weakening", "unrunnable"):
-        if getattr(old.gate, key) == "block" != getattr(new.gate, key):
-            return f"`{key}` lowered to warn"
+        before, after = getattr(old.gate, key), getattr(new.gate, key)
+        if _STRICTNESS.index(after) < _STRICTNESS.index(before):
+            return f"`{key}` lowered to {after or 'its default'}"
     return None
 
 
@@ -92,9 +104,8 @@ def lost_entry(old: Scope, new: Scope, after_files: Files) -> str | None:
     """An entry that shows where `new` covers less than `old`. Dropping one that names no file is a repair."""
     if old == new:
         return None
-    files = after_files.files()
     for entry in (*(e for e in new.exclude if e not in old.exclude), *(e for e in old.include if e not in new.include)):
-        real = [path for path in files if matches(entry, path)]
+        real = list(after_files.index.matching(entry))
         # An exclusion that follows its files to their new name excludes nothing more.
         sources = [after_files.renames.get(path, "") for path in real] if entry in new.exclude else []
         if sources and all(source and matches_any(old.exclude, source) for source in sources):
@@ -103,32 +114,3 @@ def lost_entry(old: Scope, new: Scope, after_files: Files) -> str | None:
         if any(old.covers(path) and not new.covers(path) for path in (*real, *imagined)):
             return entry
     return None
-
-
-def _followed(old: Rule, new: Rule | None, after_files: Files) -> list[str]:
-    """Files renamed out from under an entry that named them: the file itself, or a folder or glob that is now empty."""
-
-    @cache
-    def is_empty(entry: str) -> bool:
-        return not any(matches(entry, path) for path in after_files.files())
-
-    followed: list[str] = []
-    entries: set[str] = set()
-    for path, old_path in after_files.renames.items():
-        if old.reach.covers(old_path) and not (new or old).scope.covers(path) and not old.scope.covers(path):
-            naming = [entry for entry in old.scope.include if entry and matches(entry, old_path)]
-            # Under a new name, as from `.js` to `.ts`, it is no longer the kind of file that a glob asks for.
-            same_name = path.rpartition("/")[2] == old_path.rpartition("/")[2]
-            could_follow = same_name or not any(is_glob(entry.removesuffix("/**")) for entry in naming)
-            if old_path in naming or (naming and could_follow and all(map(is_empty, naming))):
-                followed.append(path)
-                entries.update(_entry_after(entry, old_path, path) for entry in naming if entry != old_path)
-    beside = [path for path in after_files.added if path not in followed and matches_any(entries - {""}, path)]
-    return followed + beside
-
-
-def _entry_after(entry: str, old_path: str, path: str) -> str:
-    """The entry, with the new name of its folder, so that a file added there is followed too."""
-    folder = "/".join(takewhile(lambda part: not is_glob(part), entry.split("/")))
-    inside = old_path[len(folder) :]
-    return path.removesuffix(inside) + entry[len(folder) :] if folder and path.endswith(inside) else ""

@@ -35,8 +35,9 @@ _EXPECTED = {list: "a list of strings", bool: "true or false", int: "a whole num
 
 class Gate(NamedTuple):
     run_commands: bool = False
-    unrunnable: Strictness = "warn"
-    weakening: Strictness = "warn"
+    # Where one of these is not set, it depends on the case whether a change is refused.
+    unrunnable: Strictness | None = None
+    weakening: Strictness | None = None
 
 
 class Config(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hive_lsp.core.engine import waivers
 from hive_lsp.core.engine.rule import Rule
-from hive_lsp.core.memory.span import Lines
+from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.comments import CommentStyle, comment_style, lexer
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, grammar_for
 from hive_lsp.core.syntax.source import source_of
@@ -20,6 +20,10 @@ _TEXT_NODE = re.compile(r"string|heredoc|nowdoc|text_block|regex")
 _CODE_IN_TEXT = ("template_substitution", "interpolation", "command_substitution")
 # Lines that mean something only at the very top of a file, or that start the code.
 _OPENING_LINE = re.compile(r"\s*(?:#!|<\?)")
+_DIRECTIVE = re.compile(
+    r"(?i)\s*\{?(?:#|//|/\*|--|<!--)(?!.*hive-ignore)"
+    r".{0,40}?(?:disable|ignore|suppress|expect-error|next-?line|\bskip|fixme\[|\bno(?:lint|sem|sec|inspection))"
+)
 
 
 class Insertion(NamedTuple):
@@ -33,12 +37,23 @@ class Insertion(NamedTuple):
 
 def waiver_insertion(path: str, lines: Lines, line: int, rule: Rule) -> Insertion | None:
     """None where no comment can stand: in JSON, inside a string, between two continued lines."""
-    text = lines.lines[line - 1]
     for place in _places(path, lines, line, f"{waivers.MARKER}{rule.slug}]: "):
-        trial = f"{text[: place.column - 1]}{place.before}why{place.after}{text[place.column - 1 :]}"
-        if waivers.waiver_for(rule, trial.count("\n") + 1, waivers.comments_in(path, trial)):
+        at, start = lines.offset(place.line, place.column), lines.offset(place.line)
+        trial = f"{lines.text[start:at]}{place.before}why{place.after}{lines.text[at : lines.offset(line + 1)]}"
+        waived = line - place.line + 1 + place.after.count("\n")
+        # A shebang tells the comments of a script that has no extension.
+        shebang = lines.lines[:1] if lines.text.startswith("#!") and place.line > 1 else []
+        span = Span(waived + len(shebang), 1, waived + len(shebang), 1)
+        if waivers.Waivers(path, "\n".join([*shebang, trial])).of(rule, [span])[0]:
             return place
     return None
+
+
+def _above_directives(lines: Lines, line: int) -> int:
+    """Another tool's comment, such as `eslint-disable-next-line`, has to stay right above its line."""
+    while line > 1 and _DIRECTIVE.match(lines.lines[line - 2]):
+        line -= 1
+    return line
 
 
 def _places(path: str, lines: Lines, line: int, waiver: str) -> Iterator[Insertion]:
@@ -48,7 +63,8 @@ def _places(path: str, lines: Lines, line: int, waiver: str) -> Iterator[Inserti
     continues = line > 1 and lines.lines[line - 2].endswith("\\") and not is_dockerfile
     at_start = None if _OPENING_LINE.match(text) else _delimiters(path, lines, line, len(indentation) + 1)
     if at_start and not continues:
-        yield Insertion(line, 1, f"{indentation}{at_start[0]} {waiver}", f" {at_start[1]}".rstrip() + "\n")
+        top = _above_directives(lines, line)
+        yield Insertion(top, 1, f"{indentation}{at_start[0]} {waiver}", f" {at_start[1]}".rstrip() + "\n")
     at_end = None if text.endswith("\\") or text.startswith("#!") else _delimiters(path, lines, line, len(text) + 1)
     if at_end and not is_dockerfile:
         yield Insertion(line, len(text) + 1, f"  {at_end[0]} {waiver}", f" {at_end[1]}".rstrip())

@@ -43,7 +43,7 @@ def check(
         raise UserError("choose one of --staged, --base and --all")
     pool.warm_up()
     locations = [disk.typed_location(os.path.join(root, path)) for path in paths]
-    repo = _repo_of(root, locations)._replace(use_cache=use_cache)
+    repo = _repo_of(root, locations)._replace(use_cache=use_cache, runs_filters=True)
     selected = [_selected(repo, location) for location in locations]
     policy = Policy(strict=strict, allow_weakening=allow_weakening)
 
@@ -59,6 +59,12 @@ def check(
         from hive_lsp.features.gate.fix import fix_until_stable
 
         fixed = fix_until_stable(repo, lambda: run(run_commands=False))
+        if any(weakening.repair for weakening in fixed.weakenings):
+            from hive_lsp.features.gate.scope_fix import repair_scopes
+
+            repairs = repair_scopes(repo, fixed.weakenings)
+            report = run()
+            return report._replace(fixed=fixed.fixed + len(repairs), notices=(*report.notices, *repairs))
         return run()._replace(fixed=fixed.fixed) if fixed.skipped_commands else fixed
     return run()
 

@@ -1,8 +1,6 @@
 """The gate as git's pre-commit and pre-push hooks run it."""
 
 import os
-import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from hive_lsp.core.engine.report import Notice, Policy, Report
@@ -11,12 +9,10 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.gate.check import NoMemoriesFolder, check_comparison
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.comparisons import Comparison
-from hive_lsp.repo.git import Repo, commit_id, find_repo, git_answer
+from hive_lsp.repo.git import Repo, find_repo, git_answer
 from hive_lsp.repo.trees import Index, WorkTree
 from hive_lsp.repo.worker import pool
 from hive_lsp.repo.worker.runner import Progress
-
-_PUSHED = re.compile(r".* ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
 
 
 class Verdict(NamedTuple):
@@ -27,11 +23,11 @@ class Verdict(NamedTuple):
 def run_hook(
     hook: str, stdin: str = "", policy: Policy = Policy(), progress: Progress | None = None, *, use_cache: bool = True
 ) -> list[Verdict]:
-    """One verdict for a commit, and one for each pushed commit that no remote has yet."""
+    """One verdict for a commit, and one for each pushed commit that is new to the remote."""
     pool.warm_up()
-    repo = _repo(hook)._replace(use_cache=use_cache)
+    repo = _repo(hook)._replace(use_cache=use_cache, runs_filters=True)
     verdicts = []
-    for ref, comparison in _pushes(repo, stdin) if hook == "pre-push" else [(None, _commit(repo))]:
+    for ref, comparison in _changes(repo, hook, stdin):
         try:
             report = check_comparison(comparison, policy, progress=progress)
             verdicts.append(Verdict(ref, report._replace(notices=(*report.notices, *_unstaged(comparison, report)))))
@@ -44,6 +40,14 @@ def run_hook(
 
         record(repo, hook, findings)
     return verdicts
+
+
+def _changes(repo: Repo, hook: str, stdin: str) -> list[tuple[str | None, Comparison]]:
+    if hook != "pre-push":
+        return [(None, _commit(repo))]
+    from hive_lsp.features.gate.pushes import pushed_changes
+
+    return list(pushed_changes(repo, stdin))
 
 
 def _unstaged(comparison: Comparison, report: Report) -> list[Notice]:
@@ -81,32 +85,3 @@ def _commit(repo: Repo) -> Comparison:
         if git_answer(repo, "diff-index", "--cached", "--quiet", "HEAD", "--") is not None:
             return ci.change_under_test(repo).comparison if ci.is_running() else comparisons.work_tree(repo)
     return comparisons.staged(repo)
-
-
-def _pushes(repo: Repo, stdin: str) -> Iterator[tuple[str, Comparison]]:
-    updates = _updates(stdin)
-    published = [old for _, _, old in updates if old.strip("0")]
-    seen = set()
-    for new, ref, _ in updates:
-        # A deletion names no commit, and neither does a tag of a blob.
-        tip = commit_id(repo, new) if new.strip("0") and not ref.startswith("refs/notes/") else None
-        if tip and tip not in seen:
-            seen.add(tip)
-            if comparison := comparisons.beyond(repo, tip, published, remotes=True):
-                yield ref, comparison
-
-
-def _updates(stdin: str) -> list[tuple[str, str, str]]:
-    """What is pushed, to which ref, and what the remote has there now."""
-    lines = [line.strip() for line in stdin.split("\n") if line.strip()]
-    env = os.environ
-    if not lines and "PRE_COMMIT" in env:
-        # The pre-commit framework has read git's lines, and passes on only the first ref with changes.
-        tip = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-        return [(tip, env.get("PRE_COMMIT_REMOTE_BRANCH") or tip, env.get("PRE_COMMIT_FROM_REF", ""))]
-    updates = []
-    for line in lines:
-        if not (found := _PUSHED.fullmatch(line)):
-            raise UserError(f"the pre-push hook needs git's list of refs on stdin, and got `{line[:80]}`")
-        updates.append((found[1], found[2], found[3]))
-    return updates

@@ -1,12 +1,12 @@
 """Gathers what a verdict needs: the texts of a change, and the rules that apply to it."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from hive_lsp.core.engine.change import Change
-from hive_lsp.core.engine.report import Policy, Weakening
+from hive_lsp.core.engine.report import Notice, Policy, Weakening
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scanner import Runner, Scanner
 from hive_lsp.core.memory.layout import in_ai_folder, roots_above
@@ -24,13 +24,24 @@ class ScanPass(NamedTuple):
     scanner: Scanner
 
 
+class LaterPass(NamedTuple):
+    """The rules that one commit inside a range armed. They judge only what came from that commit on."""
+
+    rules: Sequence[Rule]
+    comparison: Callable[[], Comparison]  # finding its parents can take git
+    run: Runner
+
+
 class CheckInputs(NamedTuple):
     comparison: Comparison
     policy: Policy
     rulebook: Rulebook  # of the after side, with the untracked memories
     rules: tuple[Rule, ...]  # the sensors in force, with the earlier version of each weakened one
     weakenings: tuple[Weakening, ...]
-    passes: tuple[ScanPass, ...]  # the whole change first; in a range, one more for each commit that armed a sensor
+    passes: tuple[ScanPass, ...]  # the whole change, with the rules that judge all of it
+    later_passes: tuple[LaterPass, ...] = ()
+    notices: tuple[Notice, ...] = ()  # on code that has left a sensor's scope
+    newly_broken: Collection[str] = ()  # the memories whose block sensor this change keeps from compiling
 
     @property
     def change(self) -> Change:
@@ -55,7 +66,7 @@ def load_inputs(
 
     With `remember`, scans are kept on disk: one commit's new side is the next one's old side.
     """
-    change, knowledge_changes = load_change(comparison, also=also, within=within)
+    change, memory_changes = load_change(comparison, also=also, within=within)
     if not comparison.is_full_scan:
         parse_ahead(change.files)
     near = change.paths.union(also)
@@ -72,19 +83,31 @@ def load_inputs(
         return ScanPass(change, CachedScanner(rules, run, cache))
 
     is_first_push = isinstance(comparison.after, Commit) and not any(isinstance(p, Commit) for p in comparison.parents)
-    if not (knowledge_changes or is_first_push or any(diff.renames for diff in change.diffs)):
+    if not (memory_changes or is_first_push or any(diff.shrunk() for diff in change.diffs)):
         return CheckInputs(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),))
 
     from hive_lsp.features.gate.rule_changes import RuleChanges
 
-    changes = RuleChanges(comparison, change, knowledge_changes, tracked, now)
-    weakenings, earlier = changes.weakenings(policy)
-    rules = [*map(changes.with_earlier_scopes, rules), *earlier]
-    usual, armed_later = changes.by_baseline(rules)
-    passes = (whole_change(usual), *_later_passes(armed_later, change, run))
-    return CheckInputs(comparison, policy, rulebook, tuple(rules), tuple(weakenings), passes)
+    changes = RuleChanges(comparison, change, memory_changes, tracked, now)
+    untracked = [rule for rule in rulebook.rules[len(tracked.rules) :] if rule.is_active(now)]
+    weakenings, earlier = changes.weakenings(policy, untracked)
+    rules = from_start = [*map(changes.with_earlier_scopes, rules), *earlier]
+    later: list[LaterPass] = []
+    if changes.range:
+        from hive_lsp.features.gate.arming import Armings
 
-
-def _later_passes(armed_later: Iterable[tuple[Comparison, list[Rule]]], whole: Change, run: Runner) -> list[ScanPass]:
-    also = [*whole.files, *whole.too_large]
-    return [ScanPass(load_change(since, also=also).change, Scanner(rules, run)) for since, rules in armed_later]
+        armings = Armings(changes, changes.range)
+        from_start, armed = armings.split(rules)
+        later = [LaterPass(arming.rules, partial(armings.since, arming), run) for arming in armed]
+        weakenings += armings.left_behind(armed, policy)
+    return CheckInputs(
+        comparison,
+        policy,
+        rulebook,
+        tuple(rules),
+        tuple(weakenings),
+        (whole_change(from_start),),
+        tuple(later),
+        tuple(changes.notices()),
+        changes.newly_broken(),
+    )

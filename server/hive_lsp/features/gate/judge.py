@@ -14,8 +14,13 @@ from hive_lsp.repo import clock
 
 def findings_in(inputs: CheckInputs, focus: Collection[str] | None = None) -> Report:
     """The findings in the files of `focus`, or in all. This is the whole of a keystroke's work."""
-    focus = {*inputs.change.files, *inputs.change.too_large, *inputs.change.unreadable} if focus is None else focus
-    return merge([compare(scan_pass.change, scan_pass.scanner, focus) for scan_pass in inputs.passes])
+    focus = {*inputs.change.files, *inputs.change.unread} if focus is None else focus
+    reports = [compare(scan_pass.change, scan_pass.scanner, focus) for scan_pass in inputs.passes]
+    if inputs.later_passes:
+        from hive_lsp.features.gate.later_passes import later_reports
+
+        reports += later_reports(inputs.change, inputs.later_passes, focus)
+    return merge(reports)
 
 
 def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_touched: bool = False) -> Report:
@@ -29,7 +34,7 @@ def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_tou
         weakenings=(*inputs.weakenings, *waivers),
         touched=tuple(edited),
         problems=tuple(problem._replace(refuses=True) if inputs.policy.strict else problem for problem in problems),
-        notices=(*report.notices, *_commands_without_their_file(inputs)),
+        notices=(*report.notices, *inputs.notices, *_commands_without_their_file(inputs)),
         skipped_commands=tuple(command_rules(inputs, focus)),
     )
 
@@ -44,7 +49,7 @@ def command_rules(inputs: CheckInputs, focus: Collection[str] | None = None) -> 
 def _commands_without_their_file(inputs: CheckInputs) -> Iterator[Notice]:
     """A test lies outside its sensor's scope, so moving it would otherwise fail only the next person's change."""
     diff = inputs.change.diffs[0]
-    gone = diff.before.keys() & inputs.change.paths - diff.after.keys() - {*inputs.change.too_large}
+    gone = diff.before.keys() & inputs.change.paths - diff.after.keys()
     for rule in inputs.rulebook.rules if gone else ():
         if rule.sensor and rule.sensor.is_command and rule in inputs.rules:
             words = (word.strip("'\";").partition("::")[0] for word in (rule.sensor.command or "").split())
@@ -54,8 +59,22 @@ def _commands_without_their_file(inputs: CheckInputs) -> Iterator[Notice]:
 
 
 def _loading_problems(inputs: CheckInputs) -> Iterator[Problem]:
-    for problem in inputs.rulebook.problems:
-        yield problem._replace(refuses=problem.unreadable and problem.path in inputs.change.paths)
+    rules, _, problems = inputs.rulebook
+    broken = {rule.path: rule for rule in rules if rule.is_broken_block} if problems else {}
+    for problem in problems:
+        is_made_unreadable = problem.unreadable and problem.path in inputs.change.paths
+        rule = broken.get(problem.path) if problem.disables else None
+        yield problem._replace(refuses=is_made_unreadable or bool(rule and _broken_sensor_refuses(rule, inputs)))
+
+
+def _broken_sensor_refuses(rule: Rule, inputs: CheckInputs) -> bool:
+    """By default it refuses only the change that broke it, and that one can be approved like any weakening."""
+    if rule.gate.unrunnable == "warn" or not rule.is_active(clock.now()):
+        return False
+    if rule.path in inputs.newly_broken:
+        return not any(weakening.approved and weakening.memory == rule.id for weakening in inputs.weakenings)
+    touched_files = filter(is_scanned, inputs.change.paths)
+    return rule.gate.unrunnable == "block" and any(map(rule.reach.covers, touched_files))
 
 
 def _new_block_waivers(findings: Collection[Finding]) -> Iterator[Weakening]:

@@ -1,4 +1,4 @@
-"""What a change does to the rules themselves: which it weakens, and from when a new one counts."""
+"""What a change does to the rules themselves: which it weakens, by an edit or by moving the code that they guard."""
 
 import os
 import re
@@ -6,65 +6,86 @@ from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
 from hive_lsp.core.engine.change import Change
-from hive_lsp.core.engine.kinds import matcher_of
-from hive_lsp.core.engine.report import Policy, Weakening
+from hive_lsp.core.engine.report import Notice, Policy, ScopeRepair, Weakening
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scope import Scope
-from hive_lsp.core.engine.weakening import Files, Successors, Weakened, lost_entry, weakened
+from hive_lsp.core.engine.scope_moves import ScopeMoves, following
+from hive_lsp.core.engine.weakening import Files, Successors, Weakened, weakened
 from hive_lsp.core.memory.layout import is_config_file
-from hive_lsp.repo.comparisons import Comparison, commits
+from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import git_answer, git_text
-from hive_lsp.repo.store import load_rulebook, load_rules
+from hive_lsp.repo.store import load_rulebook
 from hive_lsp.repo.trees import Commit
 
 APPROVALS_VARIABLE = "HIVELORE_SENSOR_WEAKENING_APPROVALS"
 CONFIG_APPROVAL = "config"
 _TRAILER = re.compile(r"(?im)^Hivelore-Sensor-Change:(.*)")
-_GRAVITY = {"review": 0, "warn": 1, "block": 2}
+_MOST_ENTRIES_SHOWN = 5
 
 
 class RuleChanges:
+    """Compares the rules of each parent with those of the after side."""
+
     def __init__(self, comparison: Comparison, change: Change, paths: Collection[str], after: Rulebook, now: str):
         """`paths` are the files under `.ai/` that differ from a parent."""
-        self.comparison = comparison
         self.repo = comparison.repo
         self.paths = paths
         self.after = after
         self.now = now
-        self.befores = [load_rulebook(parent, change.paths) if paths else after for parent in comparison.parents]
-        self.predecessors = [Successors(before) for before in self.befores]
-        listing = cache(comparison.after.files)
-        self.files = [
-            Files(listing, diff.renames, now, [path for path in diff.after if not diff.predecessor(path)])
-            for diff in change.diffs
-        ]
+        self._change = change
+        self._befores = [load_rulebook(parent, change.paths) if paths else after for parent in comparison.parents]
+        self._predecessors = [Successors(before) for before in self._befores]
+        self._successors = Successors(after)
+        self._listing = cache(comparison.after.files)
+        self.files = [Files(self._listing, diff.renames, now) for diff in change.diffs]
+        self._moves = [ScopeMoves(diff, self._listing, change.paths) for diff in change.diffs]
         self.parent_ids = [parent.id for parent in comparison.parents if isinstance(parent, Commit)]
         tip = comparison.after
         self.range = [tip.id, "--not", *self.parent_ids] if isinstance(tip, Commit) else None
 
-    def weakenings(self, policy: Policy) -> tuple[list[Weakening], list[Rule]]:
+    def weakenings(self, policy: Policy, untracked: Collection[Rule] = ()) -> tuple[list[Weakening], list[Rule]]:
         """The weakenings, and the earlier versions that are applied because they were not approved."""
-        listed: dict[Weakening, None] = {}
-        earlier: list[Rule] = []
-        successors = Successors(self.after)
-        for old, change, by_config in self._weakened():
+        listed: dict[tuple[str, str], Weakening] = {}
+        earlier: dict[str, Rule] = {}
+        config = next((path for path in sorted(self.paths) if is_config_file(path)), None)
+        for (old, change, by_config), new, repair in (*self._edited(), *self._left_behind(untracked)):
             names = {old.id, old.slug, *([CONFIG_APPROVAL] if by_config else [])}
             approved = not policy.agent and (policy.allow_weakening or not names.isdisjoint(self._approvals))
-            strictest = "block" in (old.gate.weakening, (successors.of(old) or old).gate.weakening)
-            refuses = policy.agent or (strictest and not approved)
-            config = next((path for path in sorted(self.paths) if is_config_file(path)), old.path)
-            memory, path = (None, config) if by_config else (old.id, old.path)
-            listed[Weakening(memory, path, change, approved, refuses)] = None
-            earlier += [] if approved or old in earlier else [old]
-        return list(listed), earlier
+            settings = (old.gate.weakening, new.gate.weakening)
+            needs_approval = "block" in settings or (repair is not None and settings != ("warn", "warn"))
+            refuses = policy.agent or (needs_approval and not approved)
+            memory, path = (None, config or old.path) if by_config else (old.id, new.path if repair else old.path)
+            listed[path, change] = Weakening(memory, path, change, approved, refuses, None if approved else repair)
+            if not approved:
+                earlier[repr(old)] = old
+        return list(listed.values()), list(earlier.values())
 
-    def _weakened(self) -> Iterator[Weakened]:
-        by_parent = [
-            list(weakened(before, self.after, files)) for before, files in zip(self.befores, self.files, strict=True)
-        ]
+    def notices(self) -> Iterator[Notice]:
+        """On the moves and deletions that leave a block sensor with less to guard, and that refuse nothing."""
+        if len(self._moves) == 1:
+            for old, new in self._block_rules(0):
+                yield from (Notice(new.path, new.sensor_line, remark) for remark in self._moves[0].remarks(old, new))
+
+    def newly_broken(self) -> set[str]:
+        """The memories whose block sensor does not compile, and did or was not there before the change."""
+        broken = (rule for rule in self.after.rules if rule.is_broken_block and rule.path in self._change.paths)
+        return {
+            rule.path
+            for rule in broken
+            if not any((old := before.of(rule)) and old.is_broken_block for before in self._predecessors)
+        }
+
+    def _edited(self) -> Iterator[tuple[Weakened, Rule, None]]:
+        """Each weakening by an edit under `.ai/`, with the rule as it is now."""
+        sides = zip(self._befores, self.files, strict=True)
+        by_parent = [list(weakened(before, self.after, files)) for before, files in sides] if self.paths else []
         for parent, found in enumerate(by_parent):
             others = [other for other in range(len(by_parent)) if other != parent]
-            yield from (item for item in found if not any(self._inherits(item, q, by_parent[q]) for q in others))
+            for item in (item for item in found if not any(self._inherits(item, q, by_parent[q]) for q in others)):
+                old = item.earlier
+                if repair := self._moves[parent].repair(old, old, old.scope.include):
+                    item = item._replace(earlier=old._replace(scope=following(old.scope, repair)))
+                yield item, self._successors.of(old) or old, None
 
     def _inherits(self, item: Weakened, other: int, against_other: list[Weakened]) -> bool:
         """In a merge, whether the other parent's history made this weakening, and was judged for it."""
@@ -77,8 +98,32 @@ class RuleChanges:
         base_id = git_answer(self.repo, "merge-base", "--octopus", *self.parent_ids)
         base = load_rulebook(Commit(self.repo, base_id)) if base_id else Rulebook()
         renames = {new: old for files in self.files for new, old in files.renames.items()}
-        files = self.files[0]._replace(renames=renames)
-        return [{found.earlier.id for found in weakened(base, before, files)} for before in self.befores]
+        files = Files(self._listing, renames, self.now)
+        return [{found.earlier.id for found in weakened(base, before, files)} for before in self._befores]
+
+    def _left_behind(self, untracked: Collection[Rule]) -> Iterator[tuple[Weakened, Rule, ScopeRepair]]:
+        """Each block sensor whose scope has not followed its code."""
+        for parent, moves in enumerate(self._moves[: len(self._befores)]):
+            for old, new in (*self._block_rules(parent), *((rule, rule) for rule in untracked if rule.blocks)):
+                entries = (entry for entry in old.scope.include if self._is_emptied_here(entry, old, moves))
+                if repair := moves.repair(old, new, entries):
+                    followed = old._replace(scope=following(old.scope, repair), superseded=True)
+                    yield Weakened(followed, _what_moved(new, repair)), new, repair
+
+    def _block_rules(self, parent: int) -> Iterator[tuple[Rule, Rule]]:
+        """The rules that block both in a parent and now, each in both versions."""
+        for old in self._befores[parent].rules:
+            new = self._successors.of(old) if old.blocks and old.is_active(self.now) else None
+            if new and new.blocks and new.is_active(self.now):
+                yield old, new
+
+    def _is_emptied_here(self, entry: str, rule: Rule, moves: ScopeMoves) -> bool:
+        """In a merge, not if a parent had the entry with no files already: that history was judged for it."""
+        return moves.is_emptied(entry) and all(
+            other.is_emptied(entry)
+            for other, before in zip(self._moves, self._predecessors, strict=True)
+            if (version := before.of(rule)) and entry in version.scope.include
+        )
 
     @cached_property
     def _approvals(self) -> set[str]:
@@ -86,87 +131,21 @@ class RuleChanges:
         listed = " ".join([os.environ.get(APPROVALS_VARIABLE, ""), *_TRAILER.findall(messages)])
         return set(listed.replace(",", " ").split())
 
-    def _earlier_versions(self, rule: Rule) -> list[Rule]:
-        found = (predecessors.of(rule) for predecessors in self.predecessors)
+    def earlier_versions(self, rule: Rule) -> list[Rule]:
+        found = (predecessors.of(rule) for predecessors in self._predecessors)
         return [old for old in found if old and old.sensor and old.is_active(self.now)]
 
     def with_earlier_scopes(self, rule: Rule) -> Rule:
         """A file that moves together with its sensor's scope, or before it has a sensor, has not moved into scope."""
         if rule.path not in self.paths:
             return rule
-        return rule._replace(earlier_scopes=tuple(old.reach for old in self._earlier_versions(rule)) or (Scope(),))
-
-    def by_baseline(self, rules: list[Rule]) -> tuple[list[Rule], list[tuple[Comparison, list[Rule]]]]:
-        """The rules that judge the whole change, and those that judge it from the commit that armed them."""
-        if not self.range:
-            return rules, []
-        changed = [rule for rule in rules if rule.path in self.paths and not rule.superseded]
-        history = self._history([rule.path for rule in changed]) if changed else []
-        groups: dict[str | None, list[Rule]] = {None: [rule for rule in rules if rule not in changed]}
-        for rule in changed:
-            for commit, version in self._armings(rule, history) or [(None, rule)]:
-                groups.setdefault(commit, []).append(version)
-        usual = groups.pop(None)
-        later = [(self._since(commit), armed) for commit, armed in groups.items() if commit]
-        if self.parent_ids:
-            return usual, later
-        # A first push holds the whole history, and an untracked lesson has no commit that armed it.
-        tracked = {rule.path for rule in self.after.rules}
-        last_before = cache(self._last_commit_before)
-        bases: dict[str | None, list[Rule]] = {None: []}
-        for rule in usual:
-            written = None if rule.path in tracked else int(os.path.getmtime(self.repo.absolute(rule.path)))
-            bases.setdefault(last_before(written) if written else None, []).append(rule)
-        later += [(commits(self.repo, [base], self.range[0]), armed) for base, armed in bases.items() if base]
-        return bases[None], later
-
-    def _last_commit_before(self, moment: int) -> str | None:
-        listing = ("rev-list", "-1", "--first-parent", f"--min-age={moment - 1}", *(self.range or ()), "--")
-        return git_text(self.repo, *listing) or None
-
-    def _history(self, paths: list[str]) -> list[tuple[str, dict[str, Rule]]]:
-        """The commits of the range that touch memories, oldest first, each with its version of these."""
-        listing = ("rev-list", "--reverse", "--topo-order", *(self.range or ()), "--", ":(glob)**/.ai/memories/**")
-        history, kept = [], {rule.path for rule in self.after.rules}
-        for commit in git_text(self.repo, *listing).split():
-            tree = Commit(self.repo, commit)
-            stamps = tree.stamps(paths)
-            # A memory that was moved since has kept its file's name.
-            absent = {os.path.basename(path): path for path in paths if path not in stamps}
-            known = tree.memory_stamps().items() if absent else ()
-            moved = {path: stamp for path, stamp in known if os.path.basename(path) in absent and path not in kept}
-            rules = load_rules(tree, stamps | moved)[0]
-            history.append(
-                (commit, {absent[os.path.basename(r.path)] if r.path in moved else r.path: r for r in rules})
-            )
-        return history
-
-    def _armings(self, rule: Rule, history: list[tuple[str, dict[str, Rule]]]) -> list[tuple[str | None, Rule]]:
-        """Each commit that armed the rule or widened it (None for the base), with the scope that it had then."""
-        at_base = [old for old in self._earlier_versions(rule) if _is_as_grave(old, rule)]
-        versions = [*((None, old) for old in at_base), *((commit, found.get(rule.path)) for commit, found in history)]
-        armings: list[tuple[str | None, Rule]] = []
-        for commit, version in versions:
-            if not (version and version.is_active(self.now) and _is_as_grave(version, rule)):
-                continue
-            # Once it is armed in the range, editing the pattern does not excuse what came in between.
-            if at_base and matcher_of(version.sensor) != matcher_of(rule.sensor):
-                continue
-            scope = version.scope if self._contains(rule.scope, version.scope) else rule.scope
-            if not any(self._contains(armed.scope, scope) for _, armed in armings):
-                armings.append((commit, rule._replace(scope=scope)))
-        return armings
-
-    def _contains(self, outer: Scope, inner: Scope) -> bool:
-        return lost_entry(inner, outer, self.files[0]) is None
-
-    def _since(self, commit: str) -> Comparison:
-        assert self.range
-        parents = git_text(self.repo, "rev-parse", f"{commit}^@").split()
-        # What was merged in from the base after the arming is not the range's work either.
-        merged = [base for base in self.parent_ids if git_answer(self.repo, "merge-base", base, commit) != base]
-        return commits(self.repo, [*parents, *merged], self.range[0])
+        return rule._replace(earlier_scopes=tuple(old.reach for old in self.earlier_versions(rule)) or (Scope(),))
 
 
-def _is_as_grave(version: Rule, rule: Rule) -> bool:
-    return bool(version.sensor and rule.sensor and _GRAVITY[version.sensor.severity] >= _GRAVITY[rule.sensor.severity])
+def _what_moved(rule: Rule, repair: ScopeRepair) -> str:
+    entries = [new for following in repair.include.values() for new in following]
+    places = ", ".join(entries[:_MOST_ENTRIES_SHOWN]) + (", …" if len(entries) > _MOST_ENTRIES_SHOWN else "")
+    moved = f"{', '.join(repair.include)} was renamed or moved to {places}, out of the sensor's scope"
+    if not all(entry.startswith(rule.root) for entry in entries):
+        return f"{moved}; move the lesson to an .ai/ folder above the code, and repair its paths"
+    return f"{moved}; run `hive-lsp check --fix` to repair the scope"

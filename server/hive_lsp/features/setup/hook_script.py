@@ -23,10 +23,10 @@ hive_lsp() (
 """
 _CALLS = {
     "pre-commit": "hive_lsp pre-commit || exit\n",
-    # Git names the pushed refs on stdin, and the rest of the hook needs them too.
+    # Git names the remote in $1. It names the pushed refs on stdin, and the rest of the hook needs them too.
     "pre-push": """\
 hive_refs=$(cat) || exit
-printf '%s\\n' "$hive_refs" | hive_lsp pre-push || exit
+printf '%s\\n' "$hive_refs" | (export HIVE_LSP_REMOTE="${1-}"; hive_lsp pre-push) || exit
 if [ -n "$hive_refs" ]; then exec <<HIVE_REFS
 $hive_refs
 HIVE_REFS

@@ -16,6 +16,8 @@ from hive_lsp.core.engine.matching import forget, match_job, prepare
 from hive_lsp.core.memory.model import Sensor
 
 _MEMORY_LIMIT = 4 << 30
+_BACKSTOP = 300.0  # seconds on the clock, for a worker that gets no processor time at all
+_WINDOWS_PATIENCE = 5  # it has no timer for processor time, so the clock gets this many times as long
 _requests, _answers, _log = os.fdopen(0, "rb", closefd=False), os.fdopen(1, "wb", closefd=False), 2
 
 
@@ -31,7 +33,7 @@ def serve() -> None:
         except EOFError:
             return
         verbs[verb](*arguments)
-        faulthandler.cancel_dump_traceback_later()
+        _lift_deadline()
         if verb != "parse":
             _send("done", None, None)
             # Freeing a tree takes time too, and nobody waits for it here.
@@ -42,6 +44,9 @@ def _limit_resources() -> None:
     if sys.platform != "win32":
         import resource
 
+        # The timer's signal must end the process, whatever the parent did with it.
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):  # a lower limit is already in force
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_LIMIT, _MEMORY_LIMIT))
@@ -59,8 +64,21 @@ def _start(index: int, seconds: float) -> None:
 
 
 def _end_after(seconds: float) -> None:
-    """A hung matcher holds the GIL and ignores signals. This watchdog needs neither, and outlives a dead parent."""
-    faulthandler.dump_traceback_later(seconds, exit=True, file=_log)
+    """Ends this process once it has used that much processor time, so that a busy machine gives the same verdict.
+
+    A hung matcher holds the GIL and runs no handler. Neither timer needs either, and both outlive a dead parent.
+    """
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds * _WINDOWS_PATIENCE, exit=True, file=_log)
+    else:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        faulthandler.dump_traceback_later(seconds + _BACKSTOP, exit=True, file=_log)
+
+
+def _lift_deadline() -> None:
+    faulthandler.cancel_dump_traceback_later()
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _parse(path: str, text: str, language: str, seconds: float) -> None:

@@ -3,6 +3,7 @@
 import atexit
 import marshal
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -61,7 +62,9 @@ def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
                 results[message[1]] = message[2]
     except (EOFError, ValueError, OSError):
         _stop(process)
-        timed_out = time.monotonic() - started > deadline / 2 and process.returncode == 1
+        ran_out_of_cpu = sys.platform != "win32" and process.returncode == -signal.SIGPROF
+        ran_out_of_time = process.returncode == 1 and time.monotonic() - started > deadline
+        timed_out = during is not None and (ran_out_of_cpu or ran_out_of_time)
         return results, Death(during, deadline if timed_out else None)
     _idle.append(process)
     return results, None
