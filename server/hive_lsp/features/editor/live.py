@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
-from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.core.engine.report import Report
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.features.editor.ignored_paths import IgnoredPaths
 from hive_lsp.features.editor.live_inputs import LiveInputs
-from hive_lsp.features.editor.moved_code import MovedCode, part_of
+from hive_lsp.features.editor.moved_code import MovedCode
 from hive_lsp.features.editor.watched_folders import governs_other_files
 from hive_lsp.features.gate.inputs import CheckInputs, ScanPass
 from hive_lsp.features.gate.judge import findings_in
@@ -62,13 +61,10 @@ class LiveCheck:
         assert inputs and moved_code
         change, scanner = inputs.passes[0]
         buffers = {p: text for p, text in buffers.items() if self.knows(p)}
-        checked = {p: text for p, text in buffers.items() if self._is_checked(p, text)}
-        too_large = tuple(p for p, text in checked.items() if _size(text) > MAX_SOURCE_SIZE)
-        texts = {p: text for p, text in checked.items() if p not in too_large}
+        texts = {p: text for p, text in buffers.items() if self._is_checked(p, text)}
 
         def judged_among(paths: set[str]) -> Report:
-            laid_over = {p: text for p, text in texts.items() if p in paths}
-            part = part_of(change, paths, laid_over, removed=buffers)._replace(too_large=too_large, unreadable=())
+            part = change.only(paths).with_texts({p: text for p, text in texts.items() if p in paths}, removed=buffers)
             return findings_in(inputs._replace(passes=(ScanPass(part, scanner),)), {path})
 
         alone = judged_among({path})
@@ -83,7 +79,3 @@ class LiveCheck:
 
     def _is_checked(self, path: str, text: str) -> bool:
         return path in self._checked and not in_ai_folder(path) and "\0" not in text[: comparisons.BINARY_PROBE]
-
-
-def _size(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode())

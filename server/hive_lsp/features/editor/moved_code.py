@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from hive_lsp.core.engine.change import Change, Diff
+from hive_lsp.core.engine.change import Change
 from hive_lsp.core.engine.report import Finding
 from hive_lsp.core.engine.scanner import AFTER, Scanner
 from hive_lsp.core.engine.verdict import compare
@@ -55,7 +55,7 @@ class MovedCode:
     def _in_buffer(self, path: str, text: str, rule: int) -> _Unsettled:
         known = self._buffers.get((path, rule))
         if known is None or known[0] != text:
-            change = part_of(self._change, [path], {path: text})
+            change = self._change.only([path]).with_texts({path: text})
             known = self._buffers[path, rule] = text, self._unsettled(change, [path], rule)
         return known[1]
 
@@ -69,7 +69,7 @@ class MovedCode:
         kept: Counter[str] = Counter()
         # In a merge, a finding that one parent accounts for may still have moved, as another sees it.
         for path in had.keys() & has.keys() if len(change.diffs) == 1 else ():
-            findings = compare(part_of(change, [path]), self._scanner, [path]).findings
+            findings = compare(change.only([path]), self._scanner, [path]).findings
             kept[path] = sum(f.rule is self._scanner.rules[rule] and _has_origin(f) for f in findings)
         return _Unsettled(set(had - kept), set(has - kept))
 
@@ -79,18 +79,6 @@ class MovedCode:
         return Counter(
             {path: len(hits) for path, found in results.items() if isinstance(hits := found.get(rule), list)}
         )
-
-
-def part_of(
-    change: Change, paths: Collection[str], texts: Mapping[str, str] = {}, removed: Collection[str] = ()
-) -> Change:
-    def cut(diff: Diff) -> Diff:
-        renames = {path: diff.renames[path] for path in paths if path in diff.renames}
-        before = {path: diff.before[path] for path in (*paths, *renames.values()) if path in diff.before}
-        after = {path: diff.after[path] for path in paths if path in diff.after and path not in removed}
-        return Diff(before, after | dict(texts), renames)
-
-    return change._replace(diffs=tuple(map(cut, change.diffs)))
 
 
 def _has_origin(finding: Finding) -> bool:
