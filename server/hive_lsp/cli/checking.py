@@ -66,6 +66,11 @@ def _print(report: "Report", form: str) -> None:
 
     if form == "text":
         print(report_text(report, wants_colour()))
+    elif form == "concise":
+        from hive_lsp.features.gate.reports import concise
+
+        print(concise.finding_lines(report), end="", flush=True)
+        remark(concise.everything_else(report))
     elif form == "json":
         print_json(report.to_json())
     elif form == "markdown":

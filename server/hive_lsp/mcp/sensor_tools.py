@@ -39,10 +39,15 @@ class SensorTools(NamedTuple):
         timeout_ms: int | None = None,
         red_ref: str | None = None,
         incident: str | None = None,
+        forbid: Annotated[list[str] | None, Field(description="For change: any of add, edit, delete")] = None,
+        unless: Annotated[list[str] | None, Field(description="Paths of which touching one lifts forbid")] = None,
+        requires: Annotated[list[str] | None, Field(description="Paths that such a change must touch too")] = None,
+        sibling: Annotated[str | None, Field(description="A file that each one needs, such as {stem}.pyi")] = None,
+        symbols: Annotated[list[str] | None, Field(description="Narrows forbid and requires")] = None,
     ) -> CallToolResult:
         """Give a lesson a sensor that catches its mistake in new code. To block (the default) it must catch
         bad_example and be silent on today's code. You cannot weaken a block sensor, and a command of yours is saved
-        only as warn and is not run."""
+        only as warn and is not run. An example for the kind change reads `edit PATH, add PATH`."""
         proposal = Proposal(
             kind=kind,
             severity=severity,
@@ -61,6 +66,11 @@ class SensorTools(NamedTuple):
             bad_examples=[bad_example] if bad_example else (),
             good_examples=[good_example] if good_example else (),
             red_ref=red_ref,
+            forbid=forbid,
+            unless=self.project.paths(unless) if unless else None,
+            requires=self.project.paths(requires) if requires else None,
+            sibling=sibling,
+            symbols=symbols,
         )
         armed = propose(self.project.repo, "agent", memory_id, proposal).require_accepted()
         matches = [finding.place for finding in armed.proof.matches]

@@ -58,6 +58,11 @@ class AttachedSensor(BaseModel, extra="forbid"):
     bad_example: str | None = None
     good_example: str | None = None
     paths: Names | None = None
+    forbid: Names | None = None
+    unless: Names | None = None
+    requires: Names | None = None
+    sibling: str | None = None
+    symbols: Names | None = None
 
 
 class WritingTools(NamedTuple):

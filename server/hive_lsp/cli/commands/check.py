@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--exit-zero", action="store_true", help="exit 0 even when the change is refused")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the caches")
     parser.add_argument("--summary", metavar="FILE", help="also append the Markdown report to FILE")
-    add_format(parser, ("text", "json", "sarif", "github", "gitlab", "markdown"))
+    add_format(parser, ("text", "concise", "json", "sarif", "github", "gitlab", "markdown"))
 
 
 def run(args: argparse.Namespace) -> int:

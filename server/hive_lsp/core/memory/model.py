@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
-SensorKind = Literal["regex", "ast", "shell", "test"]  # each has an entry in `engine.kinds`
+SensorKind = Literal["regex", "ast", "shell", "test", "change"]  # each has an entry in `engine.kinds`
 Severity = Literal["warn", "block", "review"]
 
 # In each list the default comes first.
@@ -79,6 +79,11 @@ class Sensor(NamedTuple):
     examples_good: tuple[str, ...] = ()
     command: str | None = None
     timeout_ms: int | None = None
+    forbid: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    sibling: str | None = None
+    symbols: tuple[str, ...] = ()
     incident: str | None = None
     red_proven: bool = False
     autogen: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from hive_lsp.core.engine.report import Finding, Report
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.text.terminal import one_line, plural, safe
+from hive_lsp.features.gate.reports.grouping import grouped
 from hive_lsp.features.gate.reports.text import problem_line
 
 # Agents cut a hook's text, or spill it to a file, at about 10,000 characters or bytes.
@@ -68,7 +69,7 @@ def file_context(findings: Sequence[Finding], memories: Sequence[Memory]) -> lis
 
 
 def _frames(findings: Iterable[Finding]) -> list[str]:
-    if not (listed := list(findings)):
+    if not (listed := grouped(findings)):
         return []
     from hive_lsp.features.gate.reports.frame import finding_text
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hive_lsp.core.engine.compile import compile_rule
 from hive_lsp.core.engine.hit import Failure, Hit
+from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.rulebook import assemble
 from hive_lsp.core.engine.scanner import Scanner
@@ -50,8 +51,10 @@ def examine(path: str, text: str, index: AnchorIndex, configs: Sequence[Config])
     )
     twins = [Rule(m.id, m.path, m.root) for m in index.by_path.values() if m.id == memory.id and m.path != path]
     rulebook = assemble([*twins[:1], rule], configs, problems)
-    if not memory.sensor or not rule.sensor or rule.sensor.is_command:
+    if not memory.sensor or not rule.sensor:
         return Examined(memory, None, list(rulebook.problems))
+    if not text_kind_of(rule.sensor):
+        return Examined(memory, None, [*rulebook.problems, *_misjudged(memory, ())])
     files = [file for entry in rule.scope.include for file in index.code.matching(entry)[:_MOST_SAMPLE_FILES]]
     stricter = keyword_absent(memory.sensor._replace(paths=rule.sensor.paths), files)
     return Examined(memory, rulebook.rules[-1], [*rulebook.problems, *_misjudged(memory, files)], stricter)

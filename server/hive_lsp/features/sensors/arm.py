@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hive_lsp.core.engine.kinds import matcher_of
+from hive_lsp.core.engine.kinds import KINDS, kind_of, matcher_of, text_kind_of
 from hive_lsp.core.engine.scope import is_scanned, scope_of
 from hive_lsp.core.memory import front_matter
 from hive_lsp.core.memory.fields import Word, typed_rule
@@ -18,6 +18,7 @@ from hive_lsp.features.lessons.permissions import Actor, permit, revise
 from hive_lsp.features.lessons.save import memory_after
 from hive_lsp.features.sensors.command_proof import prove_command
 from hive_lsp.features.sensors.defaults import keyword_absent, sparing_comments
+from hive_lsp.features.sensors.example_proof import prove_by_examples
 from hive_lsp.features.sensors.proof import Objection, Proof, prove_pattern
 from hive_lsp.repo import clock, disk
 from hive_lsp.repo.git import Repo, commit_named
@@ -26,8 +27,9 @@ from hive_lsp.repo.worker.runner import Progress, find_faults
 
 # As a regex, this could never match.
 _METAVARIABLE = re.compile(r"(?<![\\\[])\$(?:\$\$|[A-Z_])")
-_NOT_FOR_COMMANDS = ("pattern", "rule", "absent", "skip", "flags", "language", "fix", "bad_examples", "good_examples")
-_AS_GIVEN = ("pattern", "flags", "absent", "language", "command", "timeout_ms", "fix", "message", "incident")
+_AS_GIVEN = ("pattern", "flags", "absent", "language", "command", "timeout_ms", "fix", "sibling", "message", "incident")
+_CHANGE_KEYS = tuple(KINDS["change"].keys)
+_ALWAYS_KEPT = ("message", "paths", "exclude", "incident")
 _MOST_LISTED = 10
 
 
@@ -45,7 +47,12 @@ class Proposal(NamedTuple):
     skip: Sequence[str] | None = None  # None leaves it to the examples
     language: str | None = None
     timeout_ms: int | None = None
-    paths: Sequence[str] | None = None  # from the repository's root
+    forbid: Sequence[str] | None = None
+    sibling: str | None = None
+    symbols: Sequence[str] | None = None
+    unless: Sequence[str] | None = None  # these four start at the repository's root
+    requires: Sequence[str] | None = None
+    paths: Sequence[str] | None = None
     exclude: Sequence[str] | None = None
     message: str | None = None
     incident: str | None = None
@@ -134,8 +141,11 @@ def sensor_for(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
     sensor = _base(repo, memory, proposal)
     given = {key: value for key in _AS_GIVEN if (value := getattr(proposal, key)) is not None}
     changes: dict[str, Any] = {k: v if v or k == "fix" else Sensor._field_defaults[k] for k, v in given.items()}
-    for key, typed in (("paths", proposal.paths), ("exclude", proposal.exclude)):
-        if typed is not None:
+    for key in ("forbid", "symbols"):
+        if (words := getattr(proposal, key)) is not None:
+            changes[key] = tuple(words)
+    for key in ("paths", "exclude", "unless", "requires"):
+        if (typed := getattr(proposal, key)) is not None:
             changes[key] = lesson_paths.below(memory.root, lesson_paths.from_root(repo, typed))
     if proposal.skip is not None:
         changes["skip"] = tuple(entry for entry in proposal.skip if entry != "none")
@@ -181,15 +191,20 @@ def _base(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
             raise UserError("--from-fix writes the pattern itself; give it without --pattern, --rule and --command")
         return sensor_from_fix(repo, memory, proposal.from_fix)._replace(severity="block")
     if not (proposal.pattern or proposal.rule or proposal.command):
+        is_change = any(getattr(proposal, key) for key in _CHANGE_KEYS)
+        if is_change and not (old and old.kind == "change"):
+            new = Sensor(kind="change", severity="block")
+            return new._replace(**{key: getattr(old, key) for key in _ALWAYS_KEPT}) if old else new
         if not old:
-            raise UserError("say what the sensor looks for, with --pattern, --rule, --command or --from-fix")
+            options = "--pattern, --rule, --command or --from-fix, or for a change --forbid, --requires or --sibling"
+            raise UserError(f"say what the sensor looks for, with {options}")
         return old
     is_structural = proposal.rule or proposal.language or _METAVARIABLE.search(proposal.pattern or "")
     new = Sensor(kind="test" if proposal.command else "ast" if is_structural else "regex", severity="block")
-    kept = ["message", "paths", "exclude", "incident"]
-    if not proposal.command:
+    kept = [*_ALWAYS_KEPT]
+    if not proposal.command and text_kind_of(old):
         kept += ["examples_bad", "examples_good"]
-    elif old and old.command == proposal.command:
+    elif proposal.command and old and old.command == proposal.command:
         kept += ["kind", "timeout_ms", "red_proven", "promoted_at"]
     return new._replace(**{key: getattr(old, key) for key in kept}) if old else new
 
@@ -216,11 +231,12 @@ def _choice(key: str, given: str, allowed: tuple[Word, ...]) -> Word:
 
 
 def _check(sensor: Sensor, proposal: Proposal, memory: Memory) -> None:
-    foreign = _NOT_FOR_COMMANDS if sensor.is_command else ("command", "red_ref", "timeout_ms")
-    if misplaced := next((key for key in foreign if getattr(proposal, key)), None):
+    foreign = [key for kind in KINDS.values() for key in kind.keys if key not in kind_of(sensor).keys]
+    foreign += ["bad_examples", "good_examples"] if sensor.is_command else ["red_ref"]
+    if misplaced := next((key for key in foreign if getattr(proposal, key, None)), None):
         option = misplaced.removesuffix("_ms").replace("examples", "example").replace("_", "-")
         raise UserError(f"--{option} does not go with a sensor of the kind `{sensor.kind}`; drop it, or change --kind")
-    if not (sensor.command if sensor.is_command else sensor.pattern or (sensor.kind == "ast" and sensor.rule)):
+    if (sensor.is_command or text_kind_of(sensor)) and kind_of(sensor).missing(sensor):
         needed = "--command" if sensor.is_command else "--pattern, or else --rule with --kind ast"
         raise UserError(f"a sensor of the kind `{sensor.kind}` needs {needed}")
     if fault := find_faults([sensor._replace(paths=sensor.paths or memory.anchor.paths)])[0]:
@@ -229,8 +245,10 @@ def _check(sensor: Sensor, proposal: Proposal, memory: Memory) -> None:
 
 def _prove(repo: Repo, actor: Actor, memory: Memory, proposal: Proposal, progress: Progress | None) -> Proof:
     assert memory.sensor
-    if not memory.sensor.is_command:
+    if text_kind_of(memory.sensor):
         return prove_pattern(repo, memory, proposal.accept_existing, progress)
+    if not memory.sensor.is_command:
+        return prove_by_examples(repo, memory, proposal.accept_existing)
     if actor == "agent":
         step = f"use the severity warn, and ask a person to run `hive-lsp sensors promote {memory.id} --red-ref REF`"
         return Proof((Objection("unproven", "an agent's command is not run, so it cannot be proven", step),))

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hive_lsp.core.engine.hit import Failure, Hit, Job, Probe, Result
+from hive_lsp.core.engine.kinds import kind_of, text_kind_of
 from hive_lsp.core.engine.reading import languages_in_scope, languages_of
 from hive_lsp.core.engine.rule import Fault
-from hive_lsp.core.memory.model import Memory, Sensor
+from hive_lsp.core.memory import prose
+from hive_lsp.core.memory.model import Memory, Problem, Sensor
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, family_of, language_named
 from hive_lsp.repo.worker.runner import find_faults, run_jobs
@@ -17,18 +19,19 @@ from hive_lsp.repo.worker.runner import find_faults, run_jobs
 # These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
 NOT_PROGRAMS = tuple(name for name, language in LANGUAGES.items() if language.is_lenient or not language.is_program)
 _MOST_TYPES = 8
+Side = Literal["bad", "good"]
 
 
 class ExampleResult(NamedTuple):
-    side: str  # bad or good
+    side: Side
     number: int  # its place among that side's examples, from 0
     text: str
     hits: tuple[Hit, ...] = ()
     cause: str | None = None  # why the sensor gave no answer
 
     @property
-    def outcome(self) -> str:
-        """passed; blind (silent on a bad example); noisy (fires on a good one); or broken."""
+    def outcome(self) -> Literal["passed", "blind", "noisy", "broken"]:
+        """A blind sensor is silent on a bad example, and a noisy one fires on a good example."""
         if self.cause:
             return "broken"
         if bool(self.hits) == (self.side == "bad"):
@@ -53,6 +56,17 @@ def run_memory_examples(memory: Memory, files: Sequence[str] = ()) -> list[Examp
     return run_examples(sensor, files) if sensor else []
 
 
+def failing_examples(memory: Memory, results: Sequence[ExampleResult]) -> Iterator[Problem]:
+    """A problem at the line of each example that the memory's sensor gets wrong."""
+    for result in (result for result in results if not result.passed):
+        key = f"sensor.examples.{result.side}"
+        line = memory.lines.get(f"{key}.{result.number}") or memory.lines.get(key, 1)
+        verb = {"blind": "does not fire on", "noisy": "fires on"}.get(result.outcome, "cannot judge")
+        code = prose.shorten(" ".join(result.text.split()), 80)
+        message = f"the sensor is {result.outcome}: it {verb} the {result.side} example `{code}`"
+        yield Problem(memory.path, line, f"{message}: {result.cause}" if result.cause else message, memory.id)
+
+
 def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | None = None) -> list[ExampleResult]:
     """The bad examples, then the good. `files` are paths in its scope, which tell the language if it states none.
 
@@ -66,6 +80,9 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     if fault and fault.key != "fix":
         return [example._replace(cause=fault.message) for example in examples]
     sensor = sensor._replace(fix=None) if fault else sensor
+    if not text_kind_of(sensor):
+        answers = ((example, kind_of(sensor).judge_example(sensor, example.text)) for example in examples)
+        return [_answered(example, [answer]) for example, answer in answers if answer is not None]
     if sensor.kind != "ast":
         # What is a comment depends on the type of file, and an example does not say which it is from.
         paths = example_paths(sensor, files)[: None if sensor.skip else 1]
@@ -97,8 +114,8 @@ def example_paths(sensor: Sensor, files: Sequence[str]) -> list[str]:
 
 
 def _examples_of(sensor: Sensor) -> list[ExampleResult]:
-    sides = (("bad", sensor.examples_bad), ("good", sensor.examples_good))
-    return [ExampleResult(side, number, text) for side, texts in sides for number, text in enumerate(texts)]
+    sides: dict[Side, Sequence[str]] = {"bad": sensor.examples_bad, "good": sensor.examples_good}
+    return [ExampleResult(side, number, text) for side, texts in sides.items() for number, text in enumerate(texts)]
 
 
 def _languages(sensor: Sensor, files: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -49,7 +49,8 @@ def export(repo: Repo, formats: Collection[str], folder: str = FOLDER) -> Export
             greps += [] if why else [rule]
         elif "eslint" not in formats:
             form = next((form for form, kind in _KINDS.items() if kind == rule.sensor.kind), None)
-            why = f"it needs --format {form}" if form else "it is a command"
+            no_format = "it is a command" if rule.sensor.is_command else "it is no pattern for files"
+            why = f"it needs --format {form}" if form else no_format
         skipped |= {rule.id: why} if why else {}
     rules_text = yaml.safe_dump_all(json.loads(json.dumps(documents)), sort_keys=False, allow_unicode=True, width=1000)
     texts = {

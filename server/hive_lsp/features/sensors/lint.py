@@ -15,6 +15,7 @@ from hive_lsp.features.lessons.lesson_paths import matching_nothing
 from hive_lsp.features.lessons.save import edit_memory
 from hive_lsp.features.sensors.audit import rerun_examples
 from hive_lsp.features.sensors.defaults import keyword_absent, keyword_advice
+from hive_lsp.features.sensors.examples import failing_examples
 from hive_lsp.features.sensors.lint_pairs import Pair, pairs_among
 from hive_lsp.features.sensors.unread import Readability
 from hive_lsp.repo import clock, disk, store
@@ -77,13 +78,8 @@ def _loose(repo: Repo, memories: Sequence[Memory]) -> Iterator[tuple[Memory, dic
 
 def _failing_examples(repo: Repo, progress: Progress | None) -> Iterator[Problem]:
     for (memory, _, _, broken), results in rerun_examples(repo, progress=progress):
-        for result in () if broken else (result for result in results if not result.passed):
-            key = f"sensor.examples.{result.side}"
-            line = memory.lines.get(f"{key}.{result.number}") or memory.lines.get(key, 1)
-            verb = {"blind": "does not fire on", "noisy": "fires on"}.get(result.outcome, "cannot judge")
-            code = prose.shorten(" ".join(result.text.split()), 80)
-            message = f"the sensor is {result.outcome}: it {verb} the {result.side} example `{code}`"
-            yield Problem(memory.path, line, message, memory.id)
+        if not broken:
+            yield from failing_examples(memory, results)
 
 
 def _text_warnings(memory: Memory, names: set[str]) -> Iterator[tuple[str, str]]:
@@ -107,7 +103,5 @@ def _reach_warnings(memory: Memory, rule: Rule | None, tree: WorkTree) -> Iterat
         yield "sensor", "its command never runs; set `run_commands = true` under [gate] in .ai/hive-lsp.toml"
     if form := keyword_absent(memory.sensor._replace(paths=rule.sensor.paths)):
         yield "sensor.absent", keyword_advice(rule.sensor, form)
-    covered = (path for path in tree.files() if rule.reach.covers(path))
-    readability = Readability(tree)
-    if not any(rule.sensor.is_command or readability.can_read(rule, path) for path in covered):
+    if not Readability(tree).guards(rule, tree.files()):
         yield "sensor", "the sensor's scope holds no file that it can read, so it guards nothing"

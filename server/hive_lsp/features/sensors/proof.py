@@ -67,7 +67,7 @@ def prove_pattern(repo: Repo, memory: Memory, accept_existing: bool, progress: P
     assert rule.sensor and memory.sensor
     tree = WorkTree(repo)
     files, unread = Readability(tree).split(rule, tree.files())
-    proof = _prove_examples(memory.sensor._replace(paths=rule.sensor.paths), memory, files)
+    proof = prove_examples(memory.sensor._replace(paths=rule.sensor.paths), memory, files)
     report = _scan(repo, rule, progress)
     objections, notes = list(proof.objections), list(proof.notes)
     if report.problems:
@@ -102,7 +102,8 @@ def _scan(repo: Repo, rule: Rule, progress: Progress | None) -> Report:
     return merge([whole])
 
 
-def _prove_examples(sensor: Sensor, memory: Memory, files: Sequence[str]) -> Proof:
+def prove_examples(sensor: Sensor, memory: Memory, files: Sequence[str] = ()) -> Proof:
+    """By the stored examples, and by the code that the lesson's text calls wrong or recommends."""
     own_bad, own_good = len(sensor.examples_bad), len(sensor.examples_good)
     told_bad = () if own_bad else tuple(stated_code.mistaken_code(memory.body))
     advised = tuple(advised_code(sensor, memory.body))

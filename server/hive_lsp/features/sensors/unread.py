@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+from hive_lsp.core.engine.kinds import kind_of, text_kind_of
 from hive_lsp.core.engine.reading import grammar_for_code
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import probe_for
@@ -35,6 +36,13 @@ class Readability:
         scripts = self._scripts(path) if languages_inside(path) else []
         is_for_an_aside = any(grammar_for_code(rule.sensor, code) for code in scripts if code.is_aside)
         return is_for_an_aside or all(grammar_for_code(rule.sensor, code) for code in scripts if not code.is_aside)
+
+    def guards(self, rule: Rule, files: Sequence[str]) -> bool:
+        """Whether the rule's sensor, of any kind, could ever have a finding among these files."""
+        assert rule.sensor
+        if not text_kind_of(rule.sensor):
+            return kind_of(rule.sensor).guards(rule, files)
+        return any(rule.reach.covers(path) and is_scanned(path) and self.can_read(rule, path) for path in files)
 
     def split(self, rule: Rule, files: Sequence[str]) -> tuple[list[str], list[str]]:
         """The files in the rule's scope that its sensor reads, and those that it cannot."""

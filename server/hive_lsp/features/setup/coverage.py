@@ -14,7 +14,9 @@ _LEAST_SHARE = 0.03
 _MOST_AREAS = 5
 
 
-def uncovered_areas(files: Iterable[str], rules: Sequence[Rule]) -> list[tuple[str, int]]:
+def uncovered_areas(
+    files: Iterable[str], rules: Sequence[Rule], *, least_share: float = _LEAST_SHARE, most: int | None = _MOST_AREAS
+) -> list[tuple[str, int]]:
     """The largest, each with its number of source files. A memory that names no path covers no area."""
     sources = [path for path in files if grammar_for(path) and not _is_beside_the_product(path.lower())]
     named = {
@@ -27,9 +29,9 @@ def uncovered_areas(files: Iterable[str], rules: Sequence[Rule]) -> list[tuple[s
     uncovered = [
         (area.rstrip("/"), len(paths))
         for area, paths in main
-        if len(paths) >= _LEAST_SHARE * len(sources) and not any(matches_any(named, path) for path in paths)
+        if len(paths) >= least_share * len(sources) and not any(matches_any(named, path) for path in paths)
     ]
-    return sorted(uncovered, key=lambda found: (-found[1], found[0]))[:_MOST_AREAS]
+    return sorted(uncovered, key=lambda found: (-found[1], found[0]))[:most]
 
 
 def _is_beside_the_product(path: str) -> bool:

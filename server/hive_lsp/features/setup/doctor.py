@@ -162,10 +162,7 @@ def _anchors(repo: Repo, progress: Progress | None) -> Iterator[Item]:
 
 def _sensors(rules: Sequence[Rule], files: Sequence[str], readability: Readability) -> Iterator[Item]:
     for rule in (rule for rule in rules if rule.blocks and files):
-        assert rule.sensor
-        if not any(
-            rule.reach.covers(path) and (rule.sensor.is_command or readability.can_read(rule, path)) for path in files
-        ):
+        if not readability.guards(rule, files):
             scope = ", ".join(rule.scope.include) or "the whole repository"
             message = f"the block sensor of `{rule.id}` applies to no file, so it refuses nothing (its scope: {scope})"
             yield Item("sensors", message, _edit(rule.path))

@@ -45,6 +45,12 @@ def add_commands(commands: "Commands") -> None:
         help="learn it from a fix: the commit before it, its own commit, A..B, or alone the uncommitted change",
     )
     add_examples(group)
+    group = parser.add_argument_group("a rule about a change, whose examples read `edit PATH, add PATH`")
+    add_list(group, "--forbid", type=str.lower, help="any of add, edit and delete, for files in scope")
+    add_list(group, "--unless", help="paths of which touching one lifts --forbid")
+    add_list(group, "--requires", help="paths that a change in scope must touch too")
+    group.add_argument("--sibling", metavar="NAME", help="the file that each one in scope needs, such as '{stem}.pyi'")
+    add_list(group, "--symbols", help="narrow --forbid and --requires to these definitions")
     group = parser.add_argument_group("a command")
     group.add_argument("--command", help="a test that fails when the mistake is back")
     group.add_argument("--timeout", dest="timeout_ms", type=positive, metavar="MS", help="default: 120000")
@@ -84,13 +90,19 @@ def propose(args: argparse.Namespace) -> int:
       hive-lsp sensors propose importing-moment-js --pattern "from ['\"]moment['\"]" --severity block
       hive-lsp sensors propose need-timeout --kind ast --pattern 'requests.get($$$A)' --absent 'timeout=$T'
       hive-lsp sensors propose no-pickle --from-fix HEAD~1
+      hive-lsp sensors propose generated-client --paths api/generated --forbid edit --unless api/schema.yaml
       hive-lsp sensors propose refund-cap --command "pytest tests/test_refund.py" --red-ref HEAD~1
     """
     from hive_lsp.features.sensors import arm
 
     repo = open_repo()
     proposal = arm.Proposal(**{key: getattr(args, key) for key in arm.Proposal._fields})
-    proposal = proposal._replace(paths=typed_paths(repo, args.paths), exclude=typed_paths(repo, args.exclude))
+    proposal = proposal._replace(
+        paths=typed_paths(repo, args.paths),
+        exclude=typed_paths(repo, args.exclude),
+        unless=typed_paths(repo, args.unless),
+        requires=typed_paths(repo, args.requires),
+    )
     with progress_bar("Proving") as progress:
         arming = arm.propose(repo, "human", args.name, proposal, progress)
     return _report(args, arming)

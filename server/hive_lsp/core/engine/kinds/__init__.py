@@ -5,6 +5,7 @@ from typing import Any
 
 from hive_lsp.core.engine.kinds.ast import AstKind
 from hive_lsp.core.engine.kinds.base import Kind, TextKind, never
+from hive_lsp.core.engine.kinds.change import ChangeKind
 from hive_lsp.core.engine.kinds.command import CommandKind
 from hive_lsp.core.engine.kinds.regex import RegexKind
 from hive_lsp.core.engine.rule import Fault
@@ -15,6 +16,7 @@ KINDS: Mapping[SensorKind, Kind] = {
     "ast": AstKind(),
     "shell": CommandKind(),
     "test": CommandKind(),
+    "change": ChangeKind(),
 }
 
 _OWNED_KEYS = {key for kind in KINDS.values() for key in kind.keys}

@@ -2,12 +2,12 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from hive_lsp.core.engine.hit import Job, Probe, Result
 from hive_lsp.core.engine.prefilter import RequiredLiterals
-from hive_lsp.core.engine.rule import Fault
+from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.memory.model import Sensor
 
 # Given a key's old and new value: whether the sensor may now refuse less.
@@ -58,6 +58,14 @@ class Kind(ABC):
     @abstractmethod
     def describe(self, sensor: Sensor) -> str:
         """What the sensor looks for, or runs, in one line."""
+
+    def guards(self, rule: Rule, files: Sequence[str]) -> bool:
+        """Whether the rule could ever have a finding in a repository with these files."""
+        return any(map(rule.reach.covers, files))
+
+    def judge_example(self, sensor: Sensor, example: str) -> Result | None:
+        """For a kind whose examples are not the text of a file. None if it has no use for examples."""
+        return None
 
 
 class TextKind(Kind):

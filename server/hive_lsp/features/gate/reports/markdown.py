@@ -7,6 +7,7 @@ from hive_lsp.core.engine.report import Finding, Report, Touch, Weakening
 from hive_lsp.core.memory import fences
 from hive_lsp.core.memory.prose import shorten
 from hive_lsp.core.text.terminal import one_line, safe
+from hive_lsp.features.gate.reports.grouping import grouped
 from hive_lsp.features.gate.reports.text import summary
 
 _LABELS = {"block": "Error", "warn": "Warning", "review": "To review"}
@@ -27,8 +28,8 @@ def report_markdown(report: Report) -> str:
         by_lesson.setdefault(touch.rule.path, []).append(touch)
     remarks: list[tuple[str, int, str]] = [*(problem[:3] for problem in report.problems), *report.notices]
     sections = {
-        "New findings": list(map(_finding, introduced)),
-        "New waivers": [_waiver(f) for f in report.findings if f.waiver and f.waiver.new],
+        "New findings": list(map(_finding, grouped(introduced))),
+        "New waivers": list(map(_waiver, grouped(f for f in report.findings if f.waiver and f.waiver.new))),
         "Weakened lessons": list(map(_weakening, report.weakenings)),
         "Problems": [f"- {_code(f'{path}:{line}')}: {_text(message)}" for path, line, message in remarks],
         "Decisions and lessons on the code that this change touches": list(map(_touched, by_lesson.values())),

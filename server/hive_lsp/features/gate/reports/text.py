@@ -5,20 +5,25 @@ from collections import Counter
 from hive_lsp.core.engine.report import Finding, Report, Weakening
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.core.text.terminal import one_line, paint, plural
+from hive_lsp.features.gate.reports.grouping import grouped, is_about_a_change
 
 
 def report_text(report: Report, colour: bool = False, *, agent: bool = False, hook: str | None = None) -> str:
     """An agent is not told how to waive or to approve, since it may do neither."""
     introduced = [finding for finding in report.findings if finding.state == "introduced"]
-    remarks = [
-        *(_waived_line(finding, colour) for finding in report.findings if finding.waiver),
+    blocks = [*_frames(introduced, colour), "\n".join(remark_lines(report, colour))]
+    ending = "\n".join([summary(report, colour), *(() if agent else _next_steps(report, introduced, hook))])
+    return "\n\n".join([*filter(None, blocks), ending])
+
+
+def remark_lines(report: Report, colour: bool = False) -> list[str]:
+    """One for each waiver, weakening, problem and note."""
+    return [
+        *(_waived_line(finding, colour) for finding in grouped(f for f in report.findings if f.waiver)),
         *(_weakening_line(weakening, colour) for weakening in report.weakenings),
         *(problem_line(problem, colour) for problem in report.problems),
         *(f"{paint('note', 'cyan', colour)}: {one_line(f'{n.path}:{n.line}: {n.message}')}" for n in report.notices),
     ]
-    blocks = [*_frames(introduced, colour), "\n".join(remarks)]
-    ending = "\n".join([summary(report, colour), *(() if agent else _next_steps(report, introduced, hook))])
-    return "\n\n".join([*filter(None, blocks), ending])
 
 
 def hook_text(report: Report, pushed_ref: str | None, colour: bool = False) -> str:
@@ -36,7 +41,7 @@ def _frames(findings: list[Finding], colour: bool) -> list[str]:
         return []
     from hive_lsp.features.gate.reports.frame import finding_text
 
-    return [finding_text(finding, colour) for finding in findings]
+    return [finding_text(finding, colour) for finding in grouped(findings)]
 
 
 def problem_line(problem: Problem, colour: bool = False) -> str:
@@ -88,6 +93,8 @@ def _next_steps(report: Report, introduced: list[Finding], hook: str | None) -> 
         steps.append(
             f"To keep a line on purpose, add the comment: hive-ignore[{one_line(refused.rule.slug)}]: <reason>"
         )
+    if refused := next((f for f in introduced if f.refuses and is_about_a_change(f)), None):
+        steps.append(_how_to_waive_a_change(one_line(refused.rule.slug), hook))
     superseded = {f.memory for f in introduced if f.rule.superseded}
     if names := {w.memory or "config" for w in report.weakenings if w.refuses or (superseded and not w.approved)}:
         approvals = one_line(f"HIVELORE_SENSOR_WEAKENING_APPROVALS={','.join(sorted(names))}")
@@ -96,3 +103,12 @@ def _next_steps(report: Report, introduced: list[Finding], hook: str | None) -> 
         trailers = (one_line(f"Hivelore-Sensor-Change: {name}") for name in sorted(names))
         steps.append("\n  ".join(["For a push and CI, end a commit's message with:", *trailers]))
     return steps
+
+
+def _how_to_waive_a_change(slug: str, hook: str | None) -> str:
+    from hive_lsp.features.gate.trailers import WAIVER_VARIABLE
+
+    step = f"To make an exception, end a commit's message with:\n  Hive-Ignore: {slug}: <reason>"
+    if hook == "push":
+        return step
+    return f"{step}\nThe commit hook cannot see the message, so also set {WAIVER_VARIABLE}='{slug}: <reason>'"

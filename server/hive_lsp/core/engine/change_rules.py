@@ -1,0 +1,186 @@
+"""Judges a branch by its change sensors: `forbid`, `requires` and `sibling`."""
+
+import posixpath
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from hive_lsp.core.engine.branch import Action, Branch, Versions, action_between
+from hive_lsp.core.engine.change import find_renames
+from hive_lsp.core.engine.report import Finding, FindingState, Waiver
+from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.engine.scope import entries, matches, matches_any
+from hive_lsp.core.memory.layout import in_ai_folder
+from hive_lsp.core.memory.span import Span, decode, shared_ends
+from hive_lsp.core.memory.spelling import folded
+
+_FILE_START = Span(1, 1, 1, 1)
+_VERBS = {"add": "adds", "edit": "edits", "delete": "deletes"}
+
+
+class Alteration(NamedTuple):
+    """What a branch does to a file, or to one definition in it."""
+
+    action: Action
+    span: Span = _FILE_START
+    symbol: str | None = None
+
+
+class Breach(NamedTuple):
+    path: str
+    span: Span
+    detail: str  # what the change does, or lacks
+    is_new: bool  # this commit, push or agent has a part in it
+    can_be_met_later: bool
+
+
+# Given a file's path, its versions and a sensor's symbols: what became of those definitions.
+SymbolReader = Callable[[str, Versions, Collection[str]], list[Alteration]]
+
+
+def covers(rule: Rule, path: str) -> bool:
+    """Whether a change sensor is about this file.
+
+    Files under `.ai/`, and those that the configuration excludes, count only where the lesson names them: generated
+    code is often excluded from scanning, and is also what `forbid` is for.
+    """
+    if not rule.scope.covers(path):
+        return False
+    naming = [entry for entry in rule.scope.include if matches(entry, path)]
+    if in_ai_folder(path) and not any(in_ai_folder(f"{entry}/") for entry in naming):
+        return False
+    excluding = [entry for entry in rule.excluded if matches(entry, path)]
+    return not excluding or any(matches_any(excluding, entry) for entry in naming)
+
+
+def sibling_of(rule: Rule, path: str) -> str | None:
+    """The file that this one needs. None where it needs none, as when it is itself such a sibling."""
+    template = rule.sensor.sibling if rule.sensor else None
+    if not template or not covers(rule, path):
+        return None
+    template = posixpath.normpath(template.replace("\\", "/"))
+    if matches("**/" + template.replace("{stem}", "*").replace("{name}", "*"), path):
+        return None
+    folder, name = posixpath.split(path)
+    relative = template.replace("{stem}", posixpath.splitext(name)[0]).replace("{name}", name)
+    return posixpath.normpath(posixpath.join(folder, relative))
+
+
+def missing_siblings(rule: Rule, files: Collection[str]) -> dict[str, str]:
+    """Each of a tree's files that lacks its sibling, with that sibling."""
+    if not (rule.sensor and rule.sensor.sibling):
+        return {}
+    present = set(files)
+    return {path: sibling for path in files if (sibling := sibling_of(rule, path)) and sibling not in present}
+
+
+def counterparts(rule: Rule) -> tuple[str, ...]:
+    """The entries of `requires` and `unless`, from the repository's root."""
+    return entries(rule.root, (*rule.sensor.requires, *rule.sensor.unless)) if rule.sensor else ()
+
+
+def change_findings(branch: Branch, focus: Collection[str] | None = None) -> list[Finding]:
+    """At most one finding for each lesson and place. `focus` limits the files that are reported."""
+    gravest: dict[tuple[str, Span, str], Finding] = {}
+    for rule in branch.rules:
+        for breach in breaches(rule, branch, focus):
+            finding = _finding(rule, breach, branch)
+            key = (finding.path, finding.span, rule.path)
+            gravest[key] = max(gravest.get(key, finding), finding, key=lambda f: (f.refuses, f.state == "introduced"))
+    return list(gravest.values())
+
+
+def _finding(rule: Rule, breach: Breach, branch: Branch) -> Finding:
+    assert rule.sensor
+    reason = branch.waivers.get(folded(rule.slug)) or branch.waivers.get(folded(rule.id))
+    waiver = Waiver(reason, breach.span.line) if reason and breach.is_new else None
+    state: FindingState = "waived" if waiver else "introduced" if breach.is_new else "existing"
+    severity, detail = rule.sensor.severity, breach.detail
+    if rule.blocks and breach.can_be_met_later and not branch.is_final:
+        severity = "warn"
+        detail += "; finished work is refused for this" if state == "introduced" else ""
+    message = f"{rule.sensor.message} ({detail})"
+    return Finding(rule, breach.path, breach.span, severity, state, message, waiver=waiver)
+
+
+def breaches(
+    rule: Rule, branch: Branch, focus: Collection[str] | None = None, read_symbols: SymbolReader | None = None
+) -> Iterator[Breach]:
+    """Every way in which the branch breaks the rule, whoever did it."""
+    sensor = rule.sensor
+    assert sensor
+    changed = [path for path, versions in branch.files.items() if versions.action]
+
+    def is_touched(typed: str) -> bool:
+        [entry] = entries(rule.root, [typed])
+        return any(matches(entry, path) for path in changed)
+
+    forbidden = () if any(map(is_touched, sensor.unless)) else [action.lower() for action in sensor.forbid]
+    lacking = [typed for typed in sensor.requires if not is_touched(typed)]
+    in_scope = [path for path in changed if (focus is None or path in focus) and covers(rule, path)]
+    for path in in_scope if (forbidden or lacking) and not branch.is_full_scan else ():
+        versions, is_new = branch.files[path], path in branch.touched
+        if sensor.symbols:
+            alterations = (read_symbols or _altered_symbols)(path, versions, sensor.symbols)
+        else:
+            alterations = [Alteration(versions.action or "edit", _first_changed_line(versions))]
+        for action, span, symbol in alterations:
+            deed = f"the change {_VERBS[action]} {f'`{symbol}`' if symbol else 'this file'}"
+            # Taking a definition out of a file that stays is an edit too.
+            if action in forbidden or (action == "delete" and versions.action in forbidden):
+                without = f" and does not touch {' or '.join(sensor.unless)}" if sensor.unless else ""
+                yield Breach(path, span, deed + without, is_new, can_be_met_later=bool(sensor.unless))
+            if lacking:
+                detail = f"the change does not touch {', '.join(lacking)}"
+                yield Breach(path, span, f"`{symbol}` changed, and {detail}" if symbol else detail, is_new, True)
+    if sensor.sibling:
+        yield from _sibling_breaches(rule, branch, focus)
+
+
+def _sibling_breaches(rule: Rule, branch: Branch, focus: Collection[str] | None) -> Iterator[Breach]:
+    @cache
+    def renames() -> dict[str, str]:
+        gone = {path: decode(v.before) for path, v in branch.files.items() if v.after is None and v.before is not None}
+        new = {path: decode(v.after) for path, v in branch.files.items() if v.before is None and v.after is not None}
+        return find_renames(gone, new) if gone and new else {}
+
+    def was_missing(path: str) -> bool:
+        old_path = path if branch.versions(path).before is not None else renames().get(path)
+        old_sibling = sibling_of(rule, old_path) if old_path else None
+        return old_sibling is not None and branch.versions(old_sibling).before is None
+
+    for path, versions in branch.files.items():
+        sibling = sibling_of(rule, path) if versions.after is not None and (focus is None or path in focus) else None
+        if sibling and branch.versions(sibling).after is None:
+            is_new = not branch.touched.isdisjoint((path, sibling)) and not was_missing(path)
+            yield Breach(path, _line(versions.after, 1), f"{sibling} is missing", is_new, can_be_met_later=True)
+
+
+def _first_changed_line(versions: Versions) -> Span:
+    if versions.before is None or versions.after is None:
+        return _line(versions.after, 1)
+    same_at_start, _ = shared_ends(decode(versions.before).split("\n"), decode(versions.after).split("\n"))
+    return _line(versions.after, same_at_start + 1)
+
+
+def _line(data: bytes | None, number: int) -> Span:
+    """The whole of that line, or of the last one. A file that is gone or binary has only its start."""
+    text = decode(data or b"")
+    if "\0" in text:
+        return _FILE_START
+    lines = text.removesuffix("\n").split("\n")
+    number = min(number, len(lines))
+    return Span(number, 1, number, len(lines[number - 1]) + 1)
+
+
+def _altered_symbols(path: str, versions: Versions, symbols: Collection[str]) -> list[Alteration]:
+    # Importing the parsers takes longer than most of a commit's check.
+    from hive_lsp.core.engine.anchoring import anchored_in, shapes
+
+    before, after = decode(versions.before or b""), decode(versions.after or b"")
+    altered = []
+    for symbol in symbols:
+        old, new = anchored_in(path, before, symbol, [path]), anchored_in(path, after, symbol, [path])
+        if action := action_between(shapes(path, before, old) or None, shapes(path, after, new) or None):
+            altered.append(Alteration(action, new[0].name_span if new else _first_changed_line(versions), symbol))
+    return altered
