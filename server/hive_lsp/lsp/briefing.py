@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.provenance import is_guess
 from hive_lsp.core.text.cards import Card, memory_card
 from hive_lsp.features.editor.pages import briefing_page
 from hive_lsp.features.recall.briefing import briefing, module_contexts
@@ -34,7 +35,7 @@ async def _briefing(server: HiveServer, arguments: command_helpers.Arguments) ->
 
         if symbol:
             return briefing_page(f"{symbol} in {path}", [], [card(m.pin.memory) for m in by_path.values()], [])
-        anchored = index.about(path, marks)
+        anchored = [memory for memory in index.about(path, marks) if not is_guess(memory)]
         most = len(anchored) + _MOST_OTHERS
         hits = briefing(project.repo, files=[path], max_memories=most, pointers_only=True, track=False).hits
         shown = {memory.path for memory in anchored}

@@ -130,13 +130,13 @@ def test_an_agent_that_fails_imports_nothing(refused, model, answer, code, cause
 
 def test_tables_and_ticks_keep_their_meaning():
     text = (
-        "- Run `make lint` before committing.\n- Run `make` to build.\n\n"
+        "- Run `make gen` after changing a schema.\n- Run `make` to build.\n\n"
         "## Never\n\n- ❌ Star imports\n- ✅ Named imports\n\n"
         "| Do | Don't |\n|--|--|\n| `date-fns` | `moment()` |\n\n"
         "| Folder | Note |\n|--|--|\n| gen | Never edit it by hand |\n| src | The code |\n"
     )
     assert titles("AGENTS.md", text) == [
-        "Run `make lint` before committing",
+        "Run `make gen` after changing a schema",
         "Avoid: Star imports",
         "Do: Named imports",
         "Avoid: `moment()`; instead: `date-fns`",

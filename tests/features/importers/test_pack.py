@@ -7,6 +7,7 @@ from hive_lsp import load_memories
 from hive_lsp.core.engine.scope import witnesses
 from hive_lsp.features.importers.formats import pack
 from hive_lsp.features.importers.formats.mentions import Codebase
+from hive_lsp.features.importers.formats.stacks import stacks_in
 from hive_lsp.features.importers.importing import pack_lessons
 from support.project import SOURCE_ROOT, places
 
@@ -47,24 +48,48 @@ def test_the_python_traps_are_not_among_ruffs_defaults(project):
     assert bad and done.returncode == 0, done.stdout
 
 
+DJANGO = {"shop/models.py": "from django.db import models\n"}
+
+
 @pytest.mark.parametrize(
-    ("path", "text", "stacks"),
+    ("files", "stacks"),
     [
-        ("requirements/base.txt", "Django==5.0\n", {"django": [""]}),
+        ({"requirements/base.txt": "Django==5.0\n", **DJANGO}, {"django": [""]}),
+        (DJANGO, {"django": [""]}),
+        ({"setup.py": "setup(\n  install_requires=['Django>=5'],\n)", **DJANGO}, {"django": [""]}),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\nflask = "^3"\n', "a.py": "import flask"}, {"flask": [""]}),
         (
-            "api/pyproject.toml",
-            'dependencies = ["fastapi[all]>=1", "SQLModel"]',
+            {
+                "api/pyproject.toml": '[project]\ndependencies = ["fastapi[all]>=1", "SQLModel"]',
+                "api/main.py": "import fastapi\nfrom sqlmodel import Field\n",
+            },
             {"fastapi": ["api/"], "sqlalchemy": ["api/"]},
         ),
-        ("pyproject.toml", '[tool.poetry.dependencies]\nflask = "^3"\n', {"flask": [""]}),
-        ("requirements.txt", "# django is gone\ndjango-stubs\n", {}),
-        ("tests/requirements.txt", "django\n", {}),
-        ("web/package.json", '{"dependencies": {"next": "15"}}', {"react": ["web/"], "nextjs": ["web/"]}),
-        ("deploy/Dockerfile", "from alpine\n", {"docker": [""]}),
+        (
+            {"web/package.json": '{"dependencies": {"next": "15"}}', "web/a.tsx": "import L from 'next/link'"},
+            {"react": ["web/"], "nextjs": ["web/"]},
+        ),
+        ({"deploy/Dockerfile": "from alpine\n"}, {"docker": [""]}),
+        # Required, but only tests and examples import it.
+        ({"requirements.txt": "django\n", "tests/a.py": "import django", "examples/a.py": "import django"}, {}),
+        # Imported, but only for an optional extra.
+        ({"pyproject.toml": '[project.optional-dependencies]\nweb = ["django"]', **DJANGO}, {}),
+        ({"setup.py": "setup(\n  install_requires=['a'],\n  extras_require={'w': ['django']},\n)", **DJANGO}, {}),
+        ({"setup.cfg": "[options]\ninstall_requires =\n  a\n[options.extras_require]\nw =\n  django", **DJANGO}, {}),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\ndjango = {version = "5", optional = true}', **DJANGO}, {}),
+        ({"requirements-dev.txt": "django\n", "requirements.txt": "# django is gone\ndjango-stubs\n", **DJANGO}, {}),
+        (
+            {
+                "package.json": '{"peerDependencies": {"react": "*"}, "devDependencies": {"react": "19"},'
+                ' "peerDependenciesMeta": {"react": {"optional": true}}}',
+                "src/react.js": "import React from 'react'",
+            },
+            {},
+        ),
     ],
 )
-def test_detection(path, text, stacks):
-    assert pack.stacks_in(Codebase([path], lambda paths: dict.fromkeys(paths, text))) == stacks
+def test_a_stack_is_one_that_is_required_and_imported(files, stacks):
+    assert stacks_in(Codebase(files, lambda paths: {path: files[path] for path in paths})) == stacks
 
 
 def test_only_the_stacks_in_use_and_only_where_they_are(project, imported, refused):

@@ -84,7 +84,10 @@ def _json(imported: "Imported", dry_run: bool) -> dict[str, Any]:
 
     reasons = Counter(note.reason for note in imported.skipped).most_common()
     return {
-        "memories": [{**memory_json(memory), "action": action} for memory, action in imported.memories],
+        "memories": [
+            {**memory_json(memory), "action": action, "matches": imported.matches.get(memory.path)}
+            for memory, action in imported.memories
+        ],
         "skipped": [{"reason": reason, "count": count, "first": _first(imported, reason)} for reason, count in reasons],
         "remarks": [note._asdict() for note in imported.remarks],
         "dry_run": dry_run,
@@ -99,7 +102,10 @@ def _text(imported: "Imported", left_out: "list[Note]", dry_run: bool, colour: b
     listed = []
     for memory, action in imported.memories:
         facts = [memory.status, *([f"{memory.sensor.severity} sensor"] if memory.sensor else [])]
-        facts += [plural(len(memory.anchor.paths), "anchor")] * bool(memory.anchor.paths)
+        if memory.path in imported.matches:
+            facts.append(plural(imported.matches[memory.path], "match", "matches"))
+        if memory.anchor.paths:
+            facts.append(plural(len(memory.anchor.paths), "anchor"))
         verb = f"would {action[:-1]}" if dry_run else action
         details = paint(one_line(f"{memory.path}  ({', '.join(facts)})"), "dim", colour)
         listed.append(f"{paint(verb, 'green', colour)} {one_line(memory.title)}\n{' ' * len(verb)} {details}")
@@ -115,5 +121,5 @@ def _text(imported: "Imported", left_out: "list[Note]", dry_run: bool, colour: b
     if dry_run:
         ending = "This was a dry run: nothing was written."
     elif any(memory.status == "proposed" for memory, _ in imported.memories):
-        ending = "Next: read what is proposed, and keep or drop each with `hive-lsp memory approve` or `reject`."
+        ending = "Next: keep or drop each with `hive-lsp memory review`. Until then no briefing or agent's file has it."
     return "\n\n".join(filter(None, ["\n".join(listed), "\n".join(remarks), "\n".join(summary), ending]))

@@ -1,5 +1,6 @@
 """Finds why an ast sensor cannot run as written. It compiles patterns, so it belongs inside a worker."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,6 +18,11 @@ from hive_lsp.core.syntax.languages import LANGUAGES, language_named
 
 _SUB_RULES = ("inside", "has", "precedes", "follows", "not", "stopBy", "all", "any")
 _RULE_KEYS = ("pattern", "kind", "regex", "nthChild", "range", "matches", "field", *_SUB_RULES)
+_STRING = re.compile(r"\"(?:\\.|[^\"\\])*\"|'(?:\\.|[^'\\])*'")
+# It stands alone among arguments or statements. A spread touches a name, and in a subscript it is the language's own.
+_ELLIPSIS = re.compile(
+    r"(?m)(?:(?<!catch)(?<!catch )\(|[{,;=]|^)\s*\.\.\.(?=\s*(?:[,;)}]|$))(?![^\[(]*\])|<\.\.\.\s|\$\.\.\.[A-Z]"
+)
 
 
 def ast_fault(sensor: Sensor) -> Fault | None:
@@ -28,6 +34,8 @@ def ast_fault(sensor: Sensor) -> Fault | None:
     rules = [rule_of(sensor), *(sensor.utils or {}).values(), *(sensor.constraints or {}).values()]
     if mistake := next(_mistakes(rules), None):
         return Fault(key, mistake)
+    if ellipsis := _semgrep_ellipsis(sensor, rules):
+        return Fault(key, ellipsis)
     # That a pattern compiles in a lenient grammar says nothing about it.
     everywhere = [name for name, language in LANGUAGES.items() if sensor.rule or not language.is_lenient]
     errors = []
@@ -51,6 +59,28 @@ def _mistakes(rule: Any) -> Iterator[str]:
                 yield from _mistakes(value)
             elif key == "pattern" and isinstance(value, str) and not _balanced(value):
                 yield f"the brackets of the pattern `{value}` do not balance, so it is not valid code"
+
+
+def _semgrep_ellipsis(sensor: Sensor, rules: list[Any]) -> str | None:
+    """Semgrep's `...` is plain code here, so the sensor would arm and match nothing."""
+    is_meant = getattr(sensor, "exact", False) or any("..." in example for example in sensor.examples_bad)
+    for pattern in () if is_meant else _patterns_in(rules):
+        # Whoever writes `$$$` knows it, and means the other sign as code.
+        if "$$$" not in pattern and _ELLIPSIS.search(_STRING.sub('""', pattern)):
+            return (
+                f"`{' '.join(pattern.split())}` has Semgrep's `...`; write `$$$` for any arguments or statements, and "
+                "`$_` for one value. If the code itself has `...`, add a bad example that shows it"
+            )
+    return None
+
+
+def _patterns_in(rule: Any) -> Iterator[str]:
+    if isinstance(rule, list):
+        for part in rule:
+            yield from _patterns_in(part)
+    elif isinstance(rule, Mapping):
+        for key, value in rule.items():
+            yield from [value] if key in ("pattern", "context") and isinstance(value, str) else _patterns_in(value)
 
 
 def _balanced(pattern: str) -> bool:

@@ -10,6 +10,8 @@ _TEST_NAME = (
     r"|[^/]*Tests?\.(?:java|kt|cs|php|swift|scala)"
     r"|conftest\.py|pytest\.ini|(?:vitest|jest)\.(?:config|setup|workspace)\.\w+)$"
 )
+# The usual ones among those, for a sensor's scope.
+TEST_GLOBS = ("**/{test,tests,spec,e2e,__tests__}/**", "**/test_*", "**/*{_test,.test,.spec,_spec,Test,Tests}.*")
 _PYTEST_NAME = r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$"
 _PROSE = frozenset(("md", "markdown", "mdx", "rst", "adoc", "txt", "tex", "po"))
 _PROSE_NAME = r"(?i)(?:^|/)(?:readme|licen[cs]e|copying|changelog|changes|authors|notice|version)$"

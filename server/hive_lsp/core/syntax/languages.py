@@ -56,6 +56,10 @@ class Language(NamedTuple):
     implicit: tuple[str, ...] = ()
     # A regular expression for the variables that have the form of a metavariable and are none.
     reserved_variables: str = ""
+    import_form: str = ""  # the statement that imports a whole module, with `%s` for its name
+    member_import_form: str = ""  # the one that imports `{name}` from `{module}`
+    module_separator: str = "."  # between the parts of that name, where it is no path in quotes
+    module_file: str = ""  # the file whose `module` line gives the name of its folder
     docstring: Mapping[str, Any] | None = None  # an ast-grep rule for the strings that serve as comments
 
     @property
@@ -83,6 +87,8 @@ _JAVASCRIPT = Language(
     grammar="javascript.language",
     dialect="ecmascript.JavaScript",
     context=_CATCH,
+    import_form='import "%s"',
+    member_import_form='import {{ {name} }} from "{module}"',
     implicit=("window", "globalThis", "global", "self"),
 )
 _C = Language(
@@ -112,6 +118,8 @@ _RECORDS = (
         dialect="python.Python",
         context=Context(r"[a-z_]+=[\w$.]+", "_(%s)", "keyword_argument"),
         implicit=("builtins",),
+        import_form="import %s",
+        member_import_form="from {module} import {name}",
     ),
     _JAVASCRIPT._replace(
         name="typescript",
@@ -135,12 +143,23 @@ _RECORDS = (
         ("go",),
         C_COMMENTS,
         aliases=("golang",),
+        import_form='import "%s"',
+        module_file="go.mod",
         grammar="go.language",
         dialect="go.Go",
         frame="func f() {\n%s\n}",
         context=Context(_CALL, "func _() { _ = %s }", "call_expression"),
     ),
-    Language("rust", ("rs",), C_COMMENTS, grammar="rust.language", dialect="rust.Rust", frame="fn f() {\n%s;\n}"),
+    Language(
+        "rust",
+        ("rs",),
+        C_COMMENTS,
+        grammar="rust.language",
+        import_form="use %s;",
+        module_separator="::",
+        dialect="rust.Rust",
+        frame="fn f() {\n%s;\n}",
+    ),
     Language(
         "java",
         ("java",),
@@ -150,6 +169,7 @@ _RECORDS = (
         frame="class C { void f() {\n%s;\n} }",
         context=_CATCH,
         implicit=("java.lang",),
+        import_form="import %s;",
     ),
     _C,
     _C._replace(
@@ -165,6 +185,7 @@ _RECORDS = (
         ("cs",),
         C_COMMENTS,
         aliases=("c#",),
+        import_form="using %s;",
         grammar="c_sharp.language",
         dialect="csharp.CSharp",
         frame="class C { void F() {\n%s;\n} }",
@@ -199,6 +220,8 @@ _RECORDS = (
         grammar="php.language_php",
         dialect="php.Php",
         opening="<?php ",
+        import_form="use %s;",
+        module_separator="\\",
         frame="%s;",
         reserved_variables=r"\$(_(?:GET|POST|REQUEST|COOKIE|SESSION|SERVER|FILES|ENV))\b",
     ),
@@ -208,6 +231,7 @@ _RECORDS = (
         C_COMMENTS,
         interpreters=("kotlin",),
         kin="java",
+        import_form="import %s",
         grammar="kotlin.language",
         dialect="kotlin.Kotlin",
         implicit=("java.lang", "kotlin", "kotlin.collections", "kotlin.io", "kotlin.ranges", "kotlin.text"),

@@ -13,6 +13,7 @@ from hive_lsp.core.agents.record import Instructions, RuleFolder
 from hive_lsp.core.agents.registry import AGENTS, canonical_name
 from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.provenance import is_guess
 from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import bridge_text
@@ -99,6 +100,7 @@ def _shared_lessons(repo: Repo) -> list[Memory]:
         memory
         for memory in store.load_memories(repo)
         if memory.is_active(now) and memory.type != "session_recap" and (memory.status == "validated" or memory.sensor)
+        if not is_guess(memory)
         if memory.scope != "personal"
         and not memory.path.lower().startswith(f"{memory.root}{MEMORIES}personal/".lower())
     ]

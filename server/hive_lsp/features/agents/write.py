@@ -11,6 +11,7 @@ from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, matches
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.provenance import is_guess
 from hive_lsp.core.memory.span import decode
 from hive_lsp.features.agents.sessions import Session
 from hive_lsp.features.gate.inputs import CheckInputs, load_inputs
@@ -95,7 +96,7 @@ def memories_of(repo: Repo, rules: Collection[Rule]) -> list[Memory]:
     from hive_lsp.core.memory.reader import read_memory
 
     read = (read_memory(rule.path, decode(disk.read_file(repo, rule.path) or b""))[0] for rule in rules)
-    return [memory for memory in read if memory]
+    return [memory for memory in read if memory and not is_guess(memory)]
 
 
 def anchored_to(rules: Iterable[Rule], paths: Collection[str], report: Report) -> list[Rule]:

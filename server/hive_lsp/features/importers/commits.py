@@ -11,6 +11,7 @@ from itertools import islice
 
 from hive_lsp.core.engine.hit import Job, Probe
 from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.provenance import PROVENANCE
 from hive_lsp.core.memory.span import decode
 from hive_lsp.core.syntax.definitions import resolve
 from hive_lsp.core.syntax.languages import language_of
@@ -20,7 +21,7 @@ from hive_lsp.features.importers.formats.commits import FileEdit, LoggedCommit
 from hive_lsp.features.importers.formats.history import Lead
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note
-from hive_lsp.features.importers.saving import ALREADY_THERE, PROVENANCE
+from hive_lsp.features.importers.saving import ALREADY_THERE
 from hive_lsp.features.learn.derive.lessons import identity
 from hive_lsp.features.learn.derive.model import ChangedFile
 from hive_lsp.features.learn.learn import Evidence
@@ -51,6 +52,7 @@ def harvest_history(
     limit: int,
     commits: int = MOST_COMMITS,
     seconds: float = _SECONDS,
+    with_hotspots: bool = True,
 ) -> Harvest:
     """The best `limit` lessons. After `seconds` it looks for no more sensors, and makes do without."""
     budget = _Budget(seconds)
@@ -64,10 +66,9 @@ def harvest_history(
     leads = list(history.incidents(log, codebase, miner.read, skipped))
     fixes = history.focused_fixes(log, codebase)
     miner.prefetch([edit for edits in fixes.values() for edit in edits], lambda: budget.is_left(0.5))
-    leads += [
-        *history.habits({c: e for c, e in fixes.items() if miner.has(e)}, miner.read),
-        *history.hotspots(log, fixes),
-    ]
+    leads += history.habits({c: e for c, e in fixes.items() if miner.has(e)}, miner.read)
+    if with_hotspots:
+        leads += history.hotspots(log, fixes)
     best = list(islice(miner.drafts(sorted(leads, key=lambda lead: -lead.score), _cited_commits(repo)), limit))
     drafts = [found for found in best if isinstance(found, Draft)]
     skipped += [found for found in best if isinstance(found, Note)]

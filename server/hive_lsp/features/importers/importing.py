@@ -15,14 +15,18 @@ from hive_lsp.features.agents import commands
 from hive_lsp.features.importers import inputs
 from hive_lsp.features.importers.commits import harvest_history
 from hive_lsp.features.importers.formats import adr, ast_grep, drafted, github_pr, memrepo, notes, pack, reports
-from hive_lsp.features.importers.formats.mentions import Codebase, is_foreign, is_test
-from hive_lsp.features.importers.formats.model import Harvest, InputFile
+from hive_lsp.features.importers.formats.mentions import Codebase, is_foreign
+from hive_lsp.features.importers.formats.model import Harvest, InputFile, Note
 from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITY_NAMES
 from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.features.importers.saving import Imported, save_harvest
 from hive_lsp.repo.git import Repo
 
+_FIXTURE_FOLDER = re.compile(
+    r"(?i)(?:^|/)[_.]*(?:[\w-]*[-_])?(?:tests?|testing|e2e|fixtures?|test[-_]?(?:data|cases|files|repos?)|snapshots?|mocks?"
+    r"|golden|examples?|samples?|templates?)_*/"
+)
 _GH_SECONDS = 600
 _NAME = r"[\w][\w.-]*/[\w.-]*\w[\w.-]*"
 _PULL_REQUEST = re.compile(rf"(?:(?:https://github\.com/)?({_NAME})(?:/pull/|#|/?$)|#?)(\d+)?(?:[/#?].*)?")
@@ -53,8 +57,7 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: ImportOptions, 
         return _report(repo, kind, source, options, codebase)
     match kind:
         case "adr":
-            documents = _markdown(repo, source, decision_records(codebase), "decision records", RECORDS)
-            return adr.read_records(documents, codebase)
+            return _decisions(repo, source, codebase)
         case "ast-grep":
             return ast_grep.read_rules(inputs.ast_grep_project(repo, source), codebase)
         case "semgrep":
@@ -77,11 +80,16 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: ImportOptions, 
 
 def decision_records(codebase: Codebase) -> list[str]:
     found = [path for path in codebase.files if path.lower().endswith(RECORDS) and adr.USUAL_FOLDER.search(path)]
-    return [path for path in found if not is_test(path) and not is_foreign(path)]
+    return [path for path in found if not _is_a_fixture(path) and not is_foreign(path)]
 
 
 def instruction_files(codebase: Codebase) -> list[str]:
-    return [p for p in codebase.files if notes.USUAL_FILE.search(p) and not is_test(p) and not is_foreign(p)]
+    return [p for p in codebase.files if notes.USUAL_FILE.search(p) and not _is_a_fixture(p) and not is_foreign(p)]
+
+
+def _is_a_fixture(path: str) -> bool:
+    """Whether a document is there for a test or an example, and so is not what the team means."""
+    return bool(_FIXTURE_FOLDER.search(path))
 
 
 def pack_lessons() -> dict[str, list[Memory]]:
@@ -101,6 +109,18 @@ def _markdown(
     if not documents:
         raise UserError(f"found no {what} in this repository; name the file or folder to import")
     return documents
+
+
+def _decisions(repo: Repo, source: str | None, codebase: Codebase) -> Harvest:
+    """Of a folder that is named, the fixtures below it are left out. The folder itself may be one."""
+    documents = _markdown(repo, source, decision_records(codebase), "decision records", RECORDS)
+    named = inputs.name_of(repo, source) if source and repo.relative(source) != "" else ""
+    fixtures = [file.name for file in documents if _is_a_fixture(file.name.removeprefix(named))]
+    records = [file for file in documents if file.name not in fixtures]
+    harvest = adr.read_records(records, codebase) if records else Harvest([], [])
+    return harvest._replace(
+        skipped=[*harvest.skipped, *(Note(name, "a test fixture or an example") for name in fixtures)]
+    )
 
 
 def _report(repo: Repo, kind: str, source: str | None, options: ImportOptions, codebase: Codebase) -> Harvest:

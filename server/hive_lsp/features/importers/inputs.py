@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.errors import NoSuchPath, UserError
-from hive_lsp.features.importers.formats import ast_grep
+from hive_lsp.features.importers.formats import asciidoc, ast_grep
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import InputFile, Malformed
 from hive_lsp.features.importers.formats.semgrep import rules as semgrep
@@ -22,7 +22,7 @@ from hive_lsp.repo.trees import WorkTree
 MAX_REPORT_MIB = 200
 MAX_TEXT_MIB = 5
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
-RECORDS = (*MARKDOWN, ".rst")
+RECORDS = (*MARKDOWN, ".rst", *asciidoc.EXTENSIONS)
 _YAML = (".yml", ".yaml")
 
 

@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 
+from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.prose import shorten
 from hive_lsp.core.text.terminal import plural
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, refuse
+from hive_lsp.features.sensors.defaults import sparing_comments
 from hive_lsp.features.sensors.examples import ExampleResult, run_examples, sensor_in_scope
+from hive_lsp.features.sensors.matches import matches_of
+from hive_lsp.features.sensors.proof import advised_code
+from hive_lsp.repo.git import Repo
 from hive_lsp.repo.worker.runner import find_faults
 
 # Each rule of these stands alone, so one that is faulty costs only itself.
@@ -37,7 +42,10 @@ def proven(kind: str, harvest: Harvest) -> Harvest:
         if fault and fault.key == "fix":
             memory = memory._replace(sensor=memory.sensor._replace(fix=None))
             remarks.append(Note(name, fault.message))
-        sensor, remark = _judged(kind, memory, run_examples(sensors[number]))
+        sensor, remark = _judged(kind, memory, _trials(kind, memory, sensors[number]))
+        # A memrepo's `grep` has only the example that we made up for it, which cannot show what it is about.
+        if sensor and kind != "memrepo":
+            sensor = sparing_comments(sensor)
         if kind == "semgrep" and not sensor:
             skipped.append(Note(name, _MISSES_ITS_TESTS))
             continue
@@ -47,6 +55,32 @@ def proven(kind: str, harvest: Harvest) -> Harvest:
     if kind not in RULE_SETS or not drafts:
         refuse([fault.reason for fault in faults])
     return Harvest(drafts, [*skipped, *faults], tuple(remarks))
+
+
+def with_match_counts(repo: Repo, kind: str, harvest: Harvest) -> tuple[Harvest, dict[str, int]]:
+    """Runs the guessed sensors on today's code, and drops those that it belies. The counts are by each draft's key."""
+    if kind in _WRITTEN_BY_THE_TEAM:
+        return harvest, {}
+    stand_ins = [draft.memory._replace(id=f"draft-{n}", path=f"{n}.md") for n, draft in enumerate(harvest.drafts)]
+    found = matches_of(repo, stand_ins)
+    drafts, remarks, counts = [], list(harvest.remarks), {}
+    for draft, stand_in in zip(harvest.drafts, stand_ins, strict=True):
+        count = len(found.get(stand_in.path, ()))
+        if draft.most_matches is not None and count > draft.most_matches:
+            draft = draft._replace(memory=draft.memory._replace(sensor=None))
+            reason = f"its sensor is left out: it matches {count:,} times, so the rule must mean something narrower"
+            remarks.append(Note(draft.memory.title, reason))
+        elif stand_in.path in found:
+            counts[draft.key] = count
+        drafts.append(draft)
+    return harvest._replace(drafts=drafts, remarks=tuple(remarks)), counts
+
+
+def _trials(kind: str, memory: Memory, sensor: Sensor) -> list[ExampleResult]:
+    """As in any proof, a guess must also be silent on the code that its lesson recommends."""
+    is_advised_on = kind == "notes" and text_kind_of(sensor)
+    advised = tuple(advised_code(sensor, memory.body)) if is_advised_on else ()
+    return run_examples(sensor._replace(examples_good=sensor.examples_good + advised))
 
 
 def _judged(kind: str, memory: Memory, results: Sequence[ExampleResult]) -> tuple[Sensor | None, str]:

@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.memory import layout
 from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.provenance import PROVENANCE, stamp_of
 from hive_lsp.core.memory.reader import read_memory
+from hive_lsp.core.memory.secrets import without_secrets
 from hive_lsp.core.memory.span import decode
 from hive_lsp.core.memory.writer import REMOVE, memory_text, sensor_fields
 from hive_lsp.errors import UserError
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, digest
-from hive_lsp.features.importers.proving import RULE_SETS, proven
+from hive_lsp.features.importers.proving import RULE_SETS, proven, with_match_counts
 from hive_lsp.features.learn.derive.lessons import identity
 from hive_lsp.features.lessons import save
 from hive_lsp.repo import disk, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
 
-PROVENANCE = "imported"
 _VERSION = 1
 ALREADY_THERE = "already imported"
 
@@ -27,23 +28,25 @@ class Imported(NamedTuple):
     memories: list[tuple[Memory, str]]  # each with "created" or "updated"
     skipped: list[Note]
     remarks: list[Note]
+    matches: dict[str, int]  # in today's code, for each guessed sensor that reads files, by its memory's path
 
 
 def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: bool, dry_run: bool) -> Imported:
     """With `follows_source`, a memory that nobody has edited is brought up to date."""
-    harvest = proven(kind, harvest)
+    cleaned = [draft._replace(memory=without_secrets(draft.memory)) for draft in harvest.drafts]
+    harvest, counts = with_match_counts(repo, kind, proven(kind, harvest._replace(drafts=cleaned)))
     skipped, remarks = list(harvest.skipped), list(harvest.remarks)
     drafts = _stamped(kind, harvest.drafts, skipped)
     with disk.write_lock(repo):
         memories = store.load_memories(repo)
-        known = {key: memory for memory in memories if (key := _stamp(memory).get("key"))}
+        known = {key: memory for memory in memories if (key := stamp_of(memory).get("key"))}
         unreadable = _unreadable_texts(repo, memories)
         sensors = {identity(m.sensor) for m in memories if m.sensor and m.sensor.autogen and kind == "git"}
         new, stale = [], []
         for key, memory in drafts.items():
             old = known.get(key)
-            if old and follows_source and _stamp(old).get("digest") != _stamp(memory)["digest"]:
-                if _stamp(old).get("digest") == _digest(old):
+            if old and follows_source and stamp_of(old).get("digest") != stamp_of(memory)["digest"]:
+                if stamp_of(old).get("digest") == _digest(old):
                     stale.append((old, memory))
                     continue
                 remarks.append(Note(old.id, "its source has changed, but it was edited here, so it is left as it is"))
@@ -57,17 +60,14 @@ def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: boo
         else:
             created = save.create_memories(repo, new)
             updated = [save.edit_memory(repo, old.path, _changes(old, memory), memory.body) for old, memory in stale]
-    return Imported([*((m, "created") for m in created), *((m, "updated") for m in updated)], skipped, remarks)
-
-
-def _stamp(memory: Memory) -> dict[str, Any]:
-    stamp = memory.extra.get(PROVENANCE)
-    return {key: str(value) for key, value in stamp.items()} if isinstance(stamp, dict) else {}
+    written = [*((m, "created") for m in created), *((m, "updated") for m in updated)]
+    keys = {memory.path: stamp_of(memory)["key"].partition(":")[2] for memory, _ in written}
+    return Imported(written, skipped, remarks, {path: counts[key] for path, key in keys.items() if key in counts})
 
 
 def _stamped(kind: str, drafts: Iterable[Draft], skipped: list[Note]) -> dict[str, Memory]:
     stamped: dict[str, Memory] = {}
-    for key, source, memory in drafts:
+    for key, source, memory, _ in drafts:
         if (key := f"{kind}:{key}") in stamped:
             skipped.append(Note(source, "a repeat of an earlier one"))
             continue

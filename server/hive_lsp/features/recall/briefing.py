@@ -8,6 +8,7 @@ from contextlib import suppress
 from hive_lsp.core.engine.scope import entries
 from hive_lsp.core.memory import layout, prose
 from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.provenance import is_guess
 from hive_lsp.core.memory.span import decode
 from hive_lsp.core.memory.spelling import folded
 from hive_lsp.errors import UserError
@@ -60,7 +61,7 @@ def briefing(
 
     def admits(memory: Memory) -> bool:
         is_live = memory.is_active(now) or (include_stale and memory.status == "stale")
-        return is_live and (not scopes or memory.scope in scopes)
+        return is_live and not is_guess(memory) and (not scopes or memory.scope in scopes)
 
     corpus = corpus_of(repo)
     hits = _rank(corpus, admits, task, files, symbols, semantic)

@@ -3,6 +3,7 @@
 import os
 
 from hive_lsp.core.engine.report import Policy
+from hive_lsp.core.memory.provenance import is_guess
 from hive_lsp.core.memory.span import decode
 from hive_lsp.errors import UserError
 from hive_lsp.features.gate.diff_check import check_diff
@@ -27,6 +28,7 @@ def evaluate(
         raise UserError(f"{spec or name} is not there; `hive-lsp eval --help` shows what to write in it")
     questions, diffs = read_spec(spec or name, decode(data))
     live = [m for m in store.load_memories(repo) if m.is_active(clock.now()) and m.scope in _SHARED_SCOPES]
+    live = [memory for memory in live if not is_guess(memory)]
     ids = {memory.slug: memory.id for memory in live} | {memory.id: memory.id for memory in live}
 
     def outcome(case: Question, found: list[str]) -> CaseResult:

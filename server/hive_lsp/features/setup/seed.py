@@ -28,11 +28,13 @@ def install(plan: Plan) -> None:
     repo = plan.repo
     codebase = codebase_of(repo)
     if repo.git_dir:
-        history = harvest_history(repo, codebase, None, limit=BEST, commits=_COMMITS, seconds=_SECONDS)
+        history = harvest_history(
+            repo, codebase, None, limit=BEST, commits=_COMMITS, seconds=_SECONDS, with_hotspots=False
+        )
         if _add(plan, "git", history):
             plan.notes.append(
-                "The lessons from the history are guesses, and block nothing. Read them, and keep or drop each with "
-                "`hive-lsp memory approve` or `reject`."
+                "The lessons from the history are guesses, and block nothing. Keep or drop each with "
+                "`hive-lsp memory review`."
             )
     starters = pack.read_pack(importing.pack_lessons(), (), codebase)
     if starters.drafts:

@@ -4,6 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
+from hive_lsp.cli.commands.memory.guided_review import add_review, add_source
 from hive_lsp.cli.commands.memory.save import report_change
 from hive_lsp.cli.lesson_options import add_verb, open_repo
 from hive_lsp.cli.output import remark
@@ -14,12 +15,17 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: "Commands") -> None:
+    add_review(commands)
+
     parser = add_verb(commands, "approve", approve)
     parser.add_argument("names", nargs="*", metavar="ID", help="the memories' ids or slugs")
     parser.add_argument("--all", action="store_true", help="every draft and proposed memory")
     parser.add_argument("--pending", action="store_true", help="every proposed memory")
+    add_source(parser, "the pending memories")
 
-    parser = add_verb(commands, "reject", reject, named=True)
+    parser = add_verb(commands, "reject", reject)
+    parser.add_argument("names", nargs="*", metavar="ID", help="the memories' ids or slugs")
+    add_source(parser, "the pending memories")
     parser.add_argument("-r", "--reason", metavar="TEXT", help="why, for whoever finds it later")
 
     add_verb(commands, "promote", promote, named=True)
@@ -33,17 +39,20 @@ def add_commands(commands: "Commands") -> None:
 def approve(args: argparse.Namespace) -> int:
     """Mark memories as validated by a person.
 
-    example:
+    examples:
       hive-lsp memory approve carrier-calls-need-timeout
+      hive-lsp memory approve --from pack
     """
-    from hive_lsp.features.lessons import memories
+    from hive_lsp.features.lessons import memories, sources
 
-    if bool(args.names) == (args.all or args.pending):
-        raise UserError("name the memories to approve, or else give --all or --pending")
+    if bool(args.names) == (args.all or args.pending or args.source is not None):
+        raise UserError("name the memories to approve, or else give --all, --pending or --from")
     repo = open_repo()
-    chosen = [memories.get(repo, name) for name in args.names] or memories.list_memories(
-        repo, statuses=memories.AWAITING_REVIEW if args.all else ["proposed"]
-    )
+    if args.source is not None:
+        chosen = sources.pending(repo, args.source)
+    else:
+        statuses = memories.AWAITING_REVIEW if args.all else ["proposed"]
+        chosen = [memories.get(repo, name) for name in args.names] or memories.list_memories(repo, statuses=statuses)
     report_change(args, "Approved", memories.approve_all(repo, "human", chosen))
     if not chosen:
         remark("No memory awaits approval.")
@@ -51,14 +60,23 @@ def approve(args: argparse.Namespace) -> int:
 
 
 def reject(args: argparse.Namespace) -> int:
-    """Switch a memory off, and keep its file as a record.
+    """Switch memories off, and keep their files as a record.
 
-    example:
+    examples:
       hive-lsp memory reject poll-not-push --reason "we have a push gateway now"
+      hive-lsp memory reject --from AGENTS.md
     """
-    from hive_lsp.features.lessons import memories
+    from hive_lsp.features.lessons import memories, sources
 
-    report_change(args, "Rejected", [memories.reject(open_repo(), "human", args.name, args.reason)])
+    if bool(args.names) == (args.source is not None):
+        raise UserError("name the memories to reject, or else give --from")
+    repo = open_repo()
+    # Every name is looked up first, so that a slip in one changes nothing.
+    chosen = [memories.get(repo, name) for name in args.names] or sources.pending(repo, args.source)
+    paths = dict.fromkeys(memory.path for memory in chosen)
+    report_change(args, "Rejected", [memories.reject(repo, "human", path, args.reason) for path in paths])
+    if not chosen:
+        remark("No memory from that source awaits review.")
     return 0
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from hive_lsp.core.memory.dates import parse_date
-from hive_lsp.features.importers.formats import markdown
+from hive_lsp.features.importers.formats import asciidoc, markdown
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Malformed, Note, lesson, refuse
 
@@ -18,15 +18,16 @@ _STATUS = "(?:status|statut|estado|stato|state)"
 _DECISION = re.compile(r"(?i)(?:the )?(?:d[eé]cisi[oó]ns?(?! drivers?| makers?)|outcome|proposal|solution)\b")
 _CONTEXT = re.compile(r"(?i)context|problem|background")
 _CONSEQUENCES = re.compile(r"(?i)(?:positive |negative )?consequences")
-# The first that fits decides. adr-tools spells it "superceded"; "supersedes" marks the live record.
-_STATUSES = (
-    (r"part(?:ly|ially) (?:super[sc]eded|deprecated|replaced)|super[sc]eded in part", "validated"),
-    (r"super[sc]eded|replaced by", "superseded"),
-    (r"deprecated|obsolete|retired", "deprecated"),
-    (r"^\W*(?:rejected|declined|withdrawn|abandoned|not accepted)", "rejected"),
-    (r"^\W*(?:proposed|pending|draft)", "proposed"),
-    (r"accepted|approved|adopted|decided|implemented|\bactive|\bdone|super[sc]edes|amend|^$", "validated"),
+# The first of these words in a status decides. adr-tools spells it "superceded"; "supersedes" marks the live record.
+_STATUS_WORD = re.compile(
+    r"(?i)\b(?:(?P<validated>part(?:ly|ially) (?:super[sc]eded|deprecated|replaced)|super[sc]eded in part"
+    r"|accepted|approved|adopted|decided|implemented|active|done|super[sc]edes|amend(?:s|ed))"
+    r"|(?P<superseded>super[sc]eded|replaced by)|(?P<deprecated>deprecated|obsolete|retired)"
+    r"|(?P<rejected>rejected|declined|withdrawn|abandoned|not (?:accepted|approved))"
+    r"|(?P<proposed>proposed|pending|draft|provisional|not yet|under review|in review))\b"
 )
+# A tool adds a line such as "Superseded by 7" below the word "Accepted", which it leaves as it was.
+_RETIRING_LINE = re.compile(r"(?i)\W*(?:(?:super[sc]eded|replaced) by\b|(?:super[sc]eded|deprecated)\W*(?:$|on\b|\d))")
 
 
 def read_records(documents: Sequence[InputFile], codebase: Codebase) -> Harvest:
@@ -64,6 +65,8 @@ def _unnumbered(folder: str) -> str:
 def _record(document: InputFile, codebase: Codebase) -> Draft | None:
     front = markdown.front_of(document)
     text = markdown.split_front(document)[1]
+    if document.name.lower().endswith(asciidoc.EXTENSIONS):
+        text = asciidoc.as_markdown(text)
     if document.name.lower().endswith(".rst"):
         text = markdown.from_rst(text)
     # Markdown reads an underlined `7. Use SQS` as a list.
@@ -81,7 +84,7 @@ def _record(document: InputFile, codebase: Codebase) -> Draft | None:
     stated = _field(_STATUS, front, parts)
     if not title or not (decision or (is_numbered and (stated or context))):
         return None
-    status = next((status for words, status in _STATUSES if re.search(words, stated.lower())), "proposed")
+    status = _status_in(stated)
     # Without a section that we know as the decision, it stands in one of the others.
     known = (_CONTEXT, _CONSEQUENCES, re.compile(f"(?i){_STATUS}"))
     rest = [part for part in parts if part.text and not any(name.match(h) for name in known for h in part.headings)]
@@ -92,7 +95,7 @@ def _record(document: InputFile, codebase: Codebase) -> Draft | None:
         decision or others,
         context and f"## Context\n\n{context}",
         consequences and f"## Consequences\n\n{consequences}",
-        f"## Record\n\n`{document.name}`" + (f" ({stated})" if stated else ""),
+        f"## Record\n\n`{document.name}`" + (f" ({'; '.join(stated.splitlines())})" if stated else ""),
         type="decision",
         status="deprecated" if status == "superseded" else status,
         tags=("superseded",) if status == "superseded" else (),
@@ -100,6 +103,16 @@ def _record(document: InputFile, codebase: Codebase) -> Draft | None:
         created_at=parse_date(_field("date", front, parts)),
     )
     return Draft(_key(_name_of(document)), document.name, memory)
+
+
+def _status_in(stated: str) -> str:
+    """The status that a record's own word gives it. The prose below that word has no say."""
+    first, *later = stated.splitlines() or ["accepted"]
+    # "Proposed → Accepted" and "Accepted, superseded by 7" tell a history, whose end counts.
+    own, *rest = re.split(r"[,;(]|\.\s|\s[-–—]\s", re.split(r"→|->|=>", first)[-1].strip(" ("))
+    retiring = next((line for line in (*rest, *later) if _RETIRING_LINE.match(line)), None)
+    word = _STATUS_WORD.search(retiring or own)
+    return (word and word.lastgroup) or "proposed"
 
 
 def _key(name: str) -> str:
@@ -125,7 +138,8 @@ def _field(name: str, front: dict[str, object], sections: Sequence[markdown.Chap
     labelled = re.compile(rf"(?im)^[ \t*_|>+-]*{name}[*_ ]*[:|][*_ ]*([^|\n]+)")
     for section in sections:
         if re.fullmatch(name, section.heading.lower().rstrip(": ")):
-            return markdown.plain(re.sub(r"~~.*?~~", "", section.text).strip().replace("\n\n", "; "))
+            lines = map(markdown.plain, re.sub(r"~~.*?~~|<!--(?s:.*?)-->", "", section.text).splitlines())
+            return "\n".join(line for line in lines if re.search(r"\w", line))
         if line := labelled.match(section.heading) or (not section.headings and labelled.search(section.text)):
             return markdown.plain(re.sub(r"~~.*?~~", "", line[1]))
     return ""

@@ -32,11 +32,24 @@ _BOILERPLATE = re.compile(
     r"|^this reverts commit \w+, reversing\s+changes made to \w+\.?"
     r"|^(?:this )?reverts (?:commit |PR )?\S+(?:\s+\(#\d+\))?[ \t]*$|^(?:none|n/a)\.?$|^\* .*|^https?://\S+$"
 )
+# The change was taken out or rushed in for a reason that has passed, and so teaches nothing about the code.
+_PASSING_REASON = re.compile(
+    r"(?i)\b(?:temporar\w+|for now|re-?land\w*|re-?appl\w+|re-?(?:open|submit|introduce)\w*|follow[- ]?up"
+    r"|before (?:the )?(?:merge|release)|next (?:major|minor|release)|accident\w*|by mistake|mistakenly|prematurely"
+    r"|wrong (?:branch|PR)|not (?:yet )?ready|already (?:been )?(?:fixed|done)|no longer (?:needed|necessary|required)"
+    r"|not needed|unblock\w*|CI|flak[iy]\w*|(?:fail\w*|br[eo]a?k\w*) (?:\w+ ){0,2}(?:tests?|builds?)|tests? fail\w*"
+    r"|investigat\w+|not sure|just in case|for more information|as (?:discussed|requested))\b"
+)
+_SYMPTOM = re.compile(
+    r"(?i)\b(?:because|due to|caus\w+|crash\w*|hang\w*|stall\w*|stuck|leak\w*|deadlock\w*|race|panic\w*|corrupt\w*"
+    r"|br(?:eak\w*|oke\w*)|regress\w*|fail\w*|ran (?:dry|out)|out of memory|tim(?:es?|ed) ?out|overflow\w*|exhaust\w*"
+    r"|twice|duplicate\w*|los[ts]|stale|slow\w*|wrong\w*|infinite)\b"
+)
 _COMMON = """
     fix fixes fixed fixing bug bugs the for and with when not from that this are was into use using used add added
     remove handle handling error errors issue issues again more some make ensure avoid prevent correct correctly
     properly support update don doesn only also after before instead missing wrong should case cases does set get
-    allow during without
+    allow during without revert reverts reverted reverting commit commits change changes hotfix see
 """
 
 
@@ -88,10 +101,27 @@ class LoggedCommit(NamedTuple):
         return prose.shorten("\n\n".join(said[:2]), 600)
 
     @property
+    def gives_a_reason(self) -> bool:
+        """Whether it says what went wrong, in words of its own. What a revert quotes is the other commit's."""
+        if _PASSING_REASON.search(self.reason):
+            return False
+        own_subject = self.subject
+        if self.kind == "revert":
+            unquoted = re.sub(r'".*(?:"|…)', "", own_subject)
+            own_subject = "".join(re.findall(r"(?i)\b(?:because|due to|it|which) .*", unquoted))
+        says_more = len(_topics_in(self.reason) - self.topics) >= 2
+        return says_more or bool(_SYMPTOM.search(own_subject) and len(self.topics) >= 2)
+
+    @property
     def topics(self) -> frozenset[str]:
-        words = set(re.findall(r"[^\W\d]\w{2,}", self.gist.lower())) - set(_COMMON.split())
-        return frozenset(word.removesuffix("s") for word in words)
+        return _topics_in(self.gist)
 
     @property
     def line(self) -> str:
         return f"`{self.id[:10]}` ({self.date[:10]}) {printable(self.subject)}"
+
+
+def _topics_in(text: str) -> frozenset[str]:
+    """The words that say something, without links and commit ids."""
+    words = re.findall(r"[^\W\d]\w{2,}", re.sub(r"\S+[/#]\S+|\b[\da-f]{7,}\b", "", text.lower()))
+    return frozenset(word.removesuffix("s") for word in set(words) - set(_COMMON.split()))

@@ -75,8 +75,8 @@ def _reason_to_skip(
         return "it changed no code that is still there"
     if commit.size > MOST_FILES:
         return "too large to teach one thing"
-    if not commit.reason and not commit.topics:
-        return "its message says nothing"
+    if not commit.gives_a_reason:
+        return "it gives no reason of its own"
     changes = {edit.path: changed_lines(*read(edit)) for edit in edits}
     if all("".join("".join(gone).split()) == "".join("".join(new).split()) for gone, new in changes.values()):
         return "formatting"

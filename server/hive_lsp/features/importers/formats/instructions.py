@@ -8,14 +8,17 @@ _LEAD = r"(?:^|[:;,—–] |\s-\s)\W*(?:(?:please|and|but|so|also|we|you|let's|i
 _FIRM = re.compile(
     rf"(?i){_LEAD}(?:never|always|do not|don'?t|avoid|prefer)\b"
     r"(?! (?:happy|glad|nice|good|great|fun|been|knew|seen|saw|heard|thought|wondered|noticed|tried|used)\b)"
+    # "It never blocks" describes.
+    r"(?!(?<=never) [a-z]+(?:[^su]s|ed)\b)(?!(?<=always) [a-z]+(?:[^su]s|ed)\b)"
     r"(?! (?:mind|know|think|worry|see|understand|remember|have|need|care|feel|get|forget to rebase)\b)"
-    r"|\b(?:must(?! (?:have been|have missed|admit|say))|should(?: not|n't| never| always)|shall)\b"
+    r"|\b(?<!which )(?<!that )(?:must(?! (?:have been|have missed|admit|say))"
+    r"|should(?: not|n't| never| always)|shall)\b"
     r"|\b(?:is|are) (?:forbidden|banned|not allowed|prohibited)\b"
     rf"|{_LEAD}(?:use|call|pass|import|return|raise|throw)\b.*(?:\binstead\b|\brather than\b|, not\b|, never\b)"
 )
 _MILD = re.compile(
     rf"(?i){_LEAD}(?:make sure|ensure|remember to|only use|use only)\b|\bshould\b"
-    r"|^\W*(?:use|keep|no|only|put|write|follow|wrap|store|name|place|validate|treat)\s"
+    r"|^\W*(?:use|keep|no|only(?= \w+ (?!\w+ing))|put|write|follow|wrap|store|name|place|validate|treat)\s"
     r"|^\W*(?:run|update|add|regenerate)\s.*\b(?:before|after|whenever|when|for every|for each)\s"
 )
 _SHORTEST = 3

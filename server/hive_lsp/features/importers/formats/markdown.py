@@ -20,6 +20,8 @@ class Block(NamedTuple):
     kind: str  # text, item (of a list, with what is nested in it), code or table
     text: str
     line: int
+    is_step: bool = False  # an item of a numbered list
+    is_checkbox: bool = False
 
 
 class Chapter(NamedTuple):
@@ -63,7 +65,9 @@ def sections_of(text: str) -> list[Chapter]:
         if token.level == 0 and not source.lstrip().startswith("<!--"):
             found[-1][1].append(source)
         if kind := _KINDS.get(token.type, "code" if token.type in ("fence", "code_block") else ""):
-            found[-1][2].append(Block(kind, _without_marker(kind, source), token.map[0] + 1))
+            marker = bullet[0] if kind == "item" and (bullet := _BULLET.match(source)) else ""
+            is_step, is_checkbox = marker.lstrip()[:1].isdigit(), "[" in marker
+            found[-1][2].append(Block(kind, _without_marker(kind, source), token.map[0] + 1, is_step, is_checkbox))
     return [Chapter(headings, "\n\n".join(parts), blocks) for headings, parts, blocks in found]
 
 

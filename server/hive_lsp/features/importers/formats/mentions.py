@@ -27,10 +27,6 @@ _SEVERAL_WORDS = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z
 _MENTION = re.compile(r"`([^`\n]{2,200})`|\]\(<?([^()\s<>]{2,400})|([^\s`()\[\]<>\"',;*|]{3,400}(?:\(\))?)")
 
 
-def is_test(path: str) -> bool:
-    return is_test_file(path)
-
-
 def is_foreign(path: str) -> bool:
     return is_vendored(path) or is_generated(path)
 
@@ -76,10 +72,15 @@ class Codebase:
         return named
 
     @cached_property
+    def own_sources(self) -> Mapping[str, str]:
+        """The text of each program file that the team wrote."""
+        return self.read([path for path in self.files if is_own_source(path)])
+
+    @cached_property
     def _declaring(self) -> dict[str, set[str]]:
         """A cheap guess at which files define a name, so that only those are parsed."""
         files = defaultdict(set)
-        for path, text in self.read([path for path in self.files if is_own_source(path)]).items():
+        for path, text in self.own_sources.items():
             for declared in _DECLARED.finditer(text):
                 files[declared[declared.lastindex or 0]].add(path)
         return files

@@ -30,6 +30,7 @@ class Draft(NamedTuple):
     key: str  # the same on every run, and stored: changing how one is made would import everything again
     source: str  # where a person can read the original
     memory: Memory  # its paths start at the repository's root
+    most_matches: int | None = None  # with more in today's code, its sensor is taken for a misreading
 
 
 class Note(NamedTuple):

@@ -3,12 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from hive_lsp.core.agents.registry import INSTRUCTION_FILES, RULE_FOLDERS, WITH_HOOKS
 from hive_lsp.core.engine.scope import entries
 from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Anchor
 from hive_lsp.features.importers.formats import markdown
+from hive_lsp.features.importers.formats.ban_sensors import sensor_for
+from hive_lsp.features.importers.formats.bans import ban_in, without_advice
 from hive_lsp.features.importers.formats.instructions import as_title, instruction_in
 from hive_lsp.features.importers.formats.markdown import Block, Chapter
 from hive_lsp.features.importers.formats.mentions import Codebase
@@ -21,6 +24,8 @@ from hive_lsp.features.importers.formats.model import (
     digest_of_words,
     lesson,
 )
+from hive_lsp.features.importers.formats.not_lessons import why_no_rule, why_not_kept
+from hive_lsp.features.importers.formats.note_items import items_of, rule_in
 
 _USUAL_NAMES = "|".join(map(re.escape, ("MEMORY.md", *INSTRUCTION_FILES)))
 USUAL_FILE = re.compile(rf"(?i)(?:^|/)(?:{_USUAL_NAMES}|(?:{'|'.join(map(re.escape, RULE_FOLDERS))})/.*\.mdc?)$")
@@ -39,12 +44,7 @@ _POST_MORTEM = re.compile(r"(?i)post-? ?mortem|incident|outage")
 _CAUSE = re.compile(r"(?i)\W*(?:\d\W+)?(?:root[- ])?causes?\b|what went wrong")
 _REMEDY = re.compile(r"(?i)\W*(?:\d\W+)?(?:resolution|remediation|(?:the )?fix|prevention|corrective)")
 _STORY = re.compile(r"(?i)\W*(?:\d\W+)?(?:timeline|chronology|impact|what went well|where we got lucky)")
-_FORBIDDING = re.compile(r"(?i)\b(?:never|don'?ts?|do not|must not|should not|avoid|forbidden|anti-?patterns?)\b|❌")
-_REQUIRING = re.compile(r"(?i)\b(?:always|must|should|shall)\b|^do:?$")
-_RULE_HEADING = re.compile(r"(?i)\b(?:rules|conventions|gotchas|pitfalls|lessons|learnings|invariants|takeaways)\b")
-_APPROVING = ("✅", "✔", "✓", "👍")
-_BAD_COLUMN = re.compile(r"(?i)^\W*(?:don'?t|do not|never|avoid|bad|wrong|instead of|forbidden)\b|❌")
-_GOOD_COLUMN = re.compile(r"(?i)^\W*(?:do|use|prefer(?:red)?|good|right|correct|instead)\b|✅")
+_LESSON_HEADING = re.compile(r"(?i)\b(?:gotchas|pitfalls|traps|lessons|learnings|invariants|takeaways)\b")
 _LONGEST = 1500
 
 
@@ -72,96 +72,71 @@ def own_text(document: InputFile) -> str:
 
 def scope_of(document: InputFile, codebase: Codebase) -> tuple[str, ...]:
     """The files that an agent applies these instructions to."""
-    try:
-        front = markdown.front_of(document)
-    except Malformed:
-        # Some agents write `globs: *.ts`, which is no YAML.
-        front = dict(re.findall(r"(?m)^(globs): *(.*)", markdown.split_front(document)[0]))
+    front = _loose_front_of(document)
     listed = front.get("paths") or front.get("globs") or front.get("applyto") or []
     globs = re.split(r",(?![^{}]*\})", listed) if isinstance(listed, str) else [str(glob) for glob in listed]
-    anywhere = [f"**/{glob}" if glob.startswith("*.") else glob for glob in map(str.strip, globs)]
+    anywhere = [f"**/{glob}" if glob.startswith("*.") else glob for glob in map(str.strip, globs) if glob]
     folder = posixpath.dirname(document.name)
     is_nested = folder and posixpath.basename(document.name).lower() in _NESTING and "/." not in f"/{folder}"
     named = entries("", anywhere) or ((folder,) if is_nested else ())
     return tuple(entry for entry in named if entry not in ("", "**", "**/*") and codebase.has(entry))
 
 
+def _loose_front_of(document: InputFile) -> dict[str, Any]:
+    """Some agents read a rule file's front matter line by line, so people write `globs: *.ts`, which is no YAML."""
+    try:
+        return markdown.front_of(document)
+    except Malformed:
+        entries = re.findall(r"(?m)^(\w+) *:(.*(?:\n[ \t]*- .*)*)", markdown.split_front(document)[0])
+    # Whatever form a list has, it becomes its items with commas between them.
+    return {
+        key.lower(): re.sub(r"""^\s*\[|\]\s*$|["']""", "", re.sub(r"\n\s*- ", ",", value)) for key, value in entries
+    }
+
+
 def _rules(document: InputFile, sections: list[Chapter], codebase: Codebase, skipped: list[Note]) -> Iterator[Draft]:
-    scope = scope_of(document, codebase)
-    is_memory_file = posixpath.basename(document.name).lower() == "memory.md"
+    scope, folder = scope_of(document, codebase), posixpath.dirname(document.name)
     for section in sections:
-        lead = section.heading
-        blocks = [part for block in section.blocks for part in (_rows(block) if block.kind == "table" else [block])]
-        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            if block.kind == "code":
+        for item in items_of(section, is_a_rule_file=bool(USUAL_FILE.search(document.name))):
+            block, place = item.block, f"{document.name}:{item.block.line}"
+            title = rule_in(item, is_listed=_lists_lessons(document, section))
+            ban = ban_in(f"{item.lead} {block.text}" if item.is_forbidden else block.text)
+            guess = ban and sensor_for(ban, scope, folder, codebase)
+            # A prohibition of named code is a lesson wherever it stands.
+            reason = why_no_rule(block) or (None if guess else _why_not(title, block, section))
+            if reason:
+                skipped.append(Note(place, reason))
                 continue
-            place = f"{document.name}:{block.line}"
-            if block.kind == "text":
-                last = "".join(markdown.sentences(block.text)[-1:])
-                introduces = last.endswith(":") and following is not None and following.kind == "item"
-                lead = last if introduces else section.heading
-                if introduces and instruction_in(block.text, firm=False) in (None, last):
-                    continue
-            if block.kind == "row" or block.text.startswith(_APPROVING):
-                # It says by itself whether to do or to avoid.
-                own_lead = ""
-            else:
-                own_lead = lead if block.kind == "item" else ""
-            is_listed = block.kind == "item" and (is_memory_file or bool(_RULE_HEADING.search(section.heading)))
-            firm = block.kind == "row" or (block.kind == "text" and not USUAL_FILE.search(document.name))
-            if not (title := _rule_in(block, own_lead, is_listed, firm=firm)):
-                skipped.append(Note(place, "gives no instruction"))
-                continue
-            example = following.text if following and following.kind == "code" else ""
-            anchor = codebase.anchor_of(block.text, posixpath.dirname(document.name))
+            anchor = codebase.anchor_of(without_advice(block.text), folder)
+            advised = ", ".join(f"`{code}`" for code in ban.advised) if ban and guess else ""
             memory = lesson(
-                title,
-                own_lead if own_lead.endswith(":") else "",
+                as_title(ban.sentence) if ban and guess and not item.is_forbidden else title or block.text,
+                item.lead if item.lead.endswith(":") else "",
                 prose.shorten(block.text, _LONGEST),
-                example if len(example) <= _LONGEST else "",
+                item.example if len(item.example) <= _LONGEST else "",
                 f"From `{document.name}`" + (f", under “{section.heading}”." if section.heading else "."),
+                advised and f"**Instead, use:** {advised}",
                 type="convention",
                 anchor=anchor if anchor.paths else Anchor(scope),
+                sensor=guess.sensor if guess else None,
             )
-            yield Draft(digest_of_words(block.text), place, memory)
+            yield Draft(digest_of_words(block.text), place, memory, guess.most_matches if guess else None)
 
 
-def _rows(table: Block) -> Iterator[Block]:
-    """Each row as a sentence. Under "Don't" and "Do", its cells are the mistake and the remedy."""
-    head, _, *rows = (re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in table.text.split("\n"))
-    names = [markdown.plain(name).replace("’", "'") for name in head]
-    bad = next((at for at, name in enumerate(names) if _BAD_COLUMN.search(name)), None)
-    good = next((at for at, name in enumerate(names) if at != bad and _GOOD_COLUMN.search(name)), None)
-    for line, row in enumerate(rows, start=table.line + 2):
-        cells = dict(enumerate(cell.strip() for cell in row))
-        if bad is not None and (mistake := cells.pop(bad, "")):
-            remedy = cells.pop(good, "") if good is not None else ""
-            opening = f"Avoid: {mistake.rstrip('.')}{remedy and f'; instead: {remedy}'}"
-            yield Block("row", "\n\n".join(filter(None, [opening, *cells.values()])), line)
-        else:
-            yield Block("row", ": ".join(filter(None, cells.values())), line)
+def _lists_lessons(document: InputFile, section: Chapter) -> bool:
+    """Whether each item there is a lesson, even if it only states a fact."""
+    return posixpath.basename(document.name).lower() == "memory.md" or bool(_LESSON_HEADING.search(section.heading))
 
 
-def _rule_in(block: Block, lead: str, is_listed: bool, *, firm: bool) -> str | None:
-    """The rule as one sentence. Under "Never:", an item says the opposite of what is meant."""
-    first = next(iter(markdown.sentences(block.text)), "")
-    own = instruction_in(block.text, firm=firm)
-    is_only_link = re.fullmatch(r"\[[^\]]*\]\([^()]*\)", block.text)
-    if not first or is_only_link:
-        return None
-    lead = lead.replace("’", "'")
-    is_mixed = re.search(r"(?i)\bdo'?s\b|\bdo (?:and|&|/)|\balways\b", lead)
-    if _FORBIDDING.search(lead) and not is_mixed and not _FORBIDDING.search(first.replace("’", "'")):
-        return f"{lead.rstrip(':')}: {first.rstrip('.:')}"
-    if first.startswith("❌") and not _FORBIDDING.search(first[1:]):
-        return f"Avoid: {first[1:].strip().rstrip('.:')}"
-    if first.startswith("✅") and not own:
-        return f"Do: {first[1:].strip().rstrip('.:')}"
-    if own:
-        return as_title(own if own == first or len(own.split()) > 5 else f"{first.rstrip('.:')}: {own}")
-    if _REQUIRING.search(lead) and lead.endswith(":"):
-        return f"{lead} {first.rstrip('.:')}" if len(lead) <= 60 else as_title(first)
-    return as_title(first) if (is_listed or _REQUIRING.search(lead)) and len(block.text.split()) >= 4 else None
+def _why_not(title: str | None, block: Block, section: Chapter) -> str | None:
+    if not title:
+        return "gives no instruction"
+    is_firm = (
+        instruction_in(title, firm=True)
+        or title.startswith(("Avoid:", "Do:"))
+        or _LESSON_HEADING.search(section.heading)
+    )
+    return why_not_kept(title, block, section, is_firm=bool(is_firm))
 
 
 def _breaking_changes(

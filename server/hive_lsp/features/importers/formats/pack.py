@@ -1,50 +1,15 @@
-"""Starter lessons: which stacks a repository uses, and where."""
+"""Starter lessons for the stacks that a repository uses."""
 
-import posixpath
 import re
 from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.memory.model import Anchor, Memory
 from hive_lsp.core.memory.spelling import did_you_mean
-from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Malformed, Note
+from hive_lsp.features.importers.formats.stacks import DETECTED, stacks_in
 
-_PYTHON = r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)"
-_PYTHON_PACKAGE = r"""(?im)(?:^\s*|["'])(?:%s)(?:\[[\w, -]*\])?[ \t]*(?:[=<>~!;@("'#]|$)"""
-# For each stack: the files that declare dependencies, and what such a file says if the stack is among them.
-_SIGNS = {
-    "django": (_PYTHON, _PYTHON_PACKAGE % "django|djangorestframework"),
-    "flask": (_PYTHON, _PYTHON_PACKAGE % "flask|flask-sqlalchemy"),
-    "fastapi": (_PYTHON, _PYTHON_PACKAGE % "fastapi"),
-    "sqlalchemy": (_PYTHON, _PYTHON_PACKAGE % "sqlalchemy|flask-sqlalchemy|sqlmodel"),
-    "react": (r"package\.json", r'"(?:react|next)"\s*:\s*"'),
-    "nextjs": (r"package\.json", r'"next"\s*:\s*"'),
-    "prisma": (r"package\.json", r'"(?:prisma|@prisma/client)"\s*:\s*"'),
-    "go": (r"go\.mod", r"(?m)^module\s"),
-    "docker": (r"(?:Docker|Container)file[\w.-]*|[\w.-]+\.[Dd]ockerfile", r"(?im)^FROM\s"),
-}
-STACKS = tuple(_SIGNS)
-_NOT_THE_PRODUCT = re.compile(
-    r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|playground|templates?[^/]*|vendor|node_modules)/"
-)
-
-
-def stacks_in(codebase: Codebase) -> dict[str, list[str]]:
-    """Each stack that is used, with the outermost folders that use it: empty, or with a trailing slash."""
-    own = [path for path in codebase.files if not is_test_file(path) and not _NOT_THE_PRODUCT.search(path)]
-    found = {}
-    for stack, (manifest, sign) in _SIGNS.items():
-        is_manifest = re.compile(rf"(?:^|/)(?:{manifest})$")
-        texts = codebase.read([path for path in own if is_manifest.search(path)])
-        folders = {
-            posixpath.join(is_manifest.sub("", path), "") for path, text in texts.items() if re.search(sign, text)
-        }
-        if outermost := [
-            f for f in sorted(folders) if not any(f != other and f.startswith(other) for other in folders)
-        ]:
-            found[stack] = [""] if stack == "docker" else outermost
-    return found
+STACKS = DETECTED
 
 
 def read_pack(lessons: Mapping[str, Sequence[Memory]], wanted: Sequence[str], codebase: Codebase) -> Harvest:
