@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hive_lsp.core.engine.branch import Action, Branch, Versions, action_between
-from hive_lsp.core.engine.change import find_renames
+from hive_lsp.core.engine.renames import find_renames
 from hive_lsp.core.engine.report import Finding, FindingState, Waiver
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, matches, matches_any
