@@ -26,7 +26,7 @@ _HEADER = re.compile(
     r"|(?:(?:const|let|var)\s+)?[\w$.]+(?:\s*:[^=]+)?\s*=\s*(?:async\s*)?"
     rf"(?:function\b|(?:<[^<>]*>)?(?:{_PARAMETERS}(?:\s*:[^=]+)?|[\w$]+)\s*=>|\($(?=\n(?:.*\n){{0,12}}?\s*\)[^=\n]*=>))"
     # A method, or a function in C's manner: a name, parameters and a body.
-    rf"|{_NOT_A_NAME}(?:[\w<>\[\],.?:*&~$]+[ \t]+){{0,6}}[\w*&:~$#<>]+[ \t]*{_PARAMETERS}"
+    rf"|{_NOT_A_NAME}(?:[\w<>\[\],.?:*&~$]+[ \t]+){{0,6}}[\w*&:~$#<>]+(?:\[[\w.]+\])?[ \t]*{_PARAMETERS}"
     r"(?:(?:[ \t]*:|[ \t]+(?:throws|const|noexcept|override|where|->))[^;{}=\n]*)?(?:\s*\{|[ \t]*=>(?=.*;$))"
     # A test.
     r"|(?:it|test|describe|context)(?:\.\w+)?[( ]\s*[\"'`]"

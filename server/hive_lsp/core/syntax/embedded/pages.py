@@ -14,6 +14,8 @@ _COMMENT_OR_TAG = re.compile(
     r"""(?P<comment><!--(?s:.*?)(?:-->|\Z))"""
     rf"""|<(?P<name>[A-Za-z][^\s/<>]*)(?P<attributes>(?:=\s*"[^"]*"|=\s*'[^']*'|={_BRACES}|[^<>])*+)(?P<closed>>)?"""
 )
+# A component's markup holds strings, as in `{'<script>'}`.
+_UNQUOTED_COMMENT_OR_TAG = re.compile(rf"""(?=<)(?<!['"`])(?:{_COMMENT_OR_TAG.pattern})""")
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _RAW_TEXT = ("script", "style", "textarea")
 _SCRIPT_TYPES = ("", "module", "javascript", "ecmascript", "babel", "jsx", "partytown")
@@ -35,11 +37,10 @@ def _parts(extension: str, text: str) -> Iterator[Region | range]:
     if extension == "astro" and (front := _FRONT_MATTER.match(text)):
         yield Region(front.start(1), front[1], "typescript")
         position = front.end()
-    while token := _COMMENT_OR_TAG.search(text, position):
+    markup = _UNQUOTED_COMMENT_OR_TAG if extension in _COMPONENTS else _COMMENT_OR_TAG
+    while token := markup.search(text, position):
         position = token.end()
-        if extension in _COMPONENTS and text.endswith(("'", '"', "`"), 0, token.start()):
-            position = token.start() + 1  # it is in a string, as in `{'<script>'}`
-        elif token["comment"]:
+        if token["comment"]:
             yield range(*token.span())
         elif name := _opened_raw_text(extension, token):
             closer = re.compile(rf"(?i)</{name}(?![\w-])").search(text, position)

@@ -19,7 +19,8 @@ def edited_notebook(text: str, edit: Mapping[str, Any]) -> str:
         elif mode == "delete":
             del cells[index]
         else:
-            cells[max(index, 0)]["source"] = source
+            cell = cells[max(index, 0)]
+            cell.update(source=source, cell_type=edit.get("cell_type") or cell["cell_type"])
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         raise Unpredictable("the cell is not in the notebook") from None
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
