@@ -20,7 +20,7 @@ def edited_notebook(text: str, edit: Mapping[str, Any]) -> str:
             del cells[index]
         else:
             cell = cells[max(index, 0)]
-            cell.update(source=source, cell_type=edit.get("cell_type") or cell["cell_type"])
+            cell.update(source=source, cell_type=edit.get("cell_type") or cell.get("cell_type", "code"))
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         raise Unpredictable("the cell is not in the notebook") from None
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
