@@ -45,6 +45,13 @@ def test_running_moving_or_saving_a_notebook_anew_introduces_nothing(shop, kind)
     assert [(f["cell"], f["state"]) for f in shop.check()["findings"]] == [(3, "existing"), (4, "introduced")]
 
 
+def test_a_regex_finds_a_secret_in_an_output(shop):
+    shop.lesson("no-keys", r"KEY\d")
+    shop.commit({BOOK: notebook("a = 1", output="KEY1")})
+    shop.write({BOOK: notebook("a = 1", output="KEY1 KEY2")})
+    assert [(f.get("cell"), f["state"]) for f in shop.check()["findings"]] == [(None, "existing"), (None, "introduced")]
+
+
 def test_a_waiver_is_a_comment_in_the_code(shop):
     waiver = "hive-ignore[no-eval]: ours"
     cells = [f'a = eval("b")  # {waiver}\nc = eval(d)', f"# {waiver}\neval(e)", f"f = 1\n# {waiver}", "eval(g)"]

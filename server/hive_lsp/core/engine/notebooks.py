@@ -18,8 +18,10 @@ def _unfolded(texts: Mapping[str, str]) -> dict[str, str]:
 
 def placed_in_notebooks(report: Report, texts: Mapping[str, str]) -> Report:
     """`texts` are the files as they are saved."""
+    # File by file, since only the last few notebooks are kept unfolded.
+    findings = sorted(report.findings, key=lambda finding: finding.path)
     return report._replace(
-        findings=tuple(_finding_in_file(finding, texts[finding.path]) for finding in report.findings),
+        findings=tuple(_finding_in_file(finding, texts[finding.path]) for finding in findings),
         notices=tuple(_notice_in_file(notice, texts.get(notice.path, "")) for notice in report.notices),
     )
 
@@ -28,8 +30,10 @@ def _finding_in_file(finding: Finding, text: str) -> Finding:
     if not (notebook := notebook_at(finding.path, text)):
         return finding
     span, in_cell, waiver = notebook.in_file(finding.span), notebook.in_cell(finding.span), finding.waiver
+    edit = None if finding.fix is None else notebook.edit_in_file(finding.span, finding.fix)
     return finding._replace(
         span=span,
+        fix=edit[1] if edit else None,
         source="\n".join(notebook.file_lines.lines[span.line - 1 : span.end_line]),
         cell=Cell(*in_cell, finding.source) if in_cell else None,
         waiver=waiver and waiver._replace(line=notebook.in_file(_start_of(waiver.line)).line),

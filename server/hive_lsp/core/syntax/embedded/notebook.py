@@ -41,6 +41,15 @@ def cells_in(unfolded: str) -> Iterator[tuple[str | None, int, str]]:
     return ((cell[1] or None, cell.start(2), cell[2]) for cell in _UNFOLDED_CELL.finditer(unfolded))
 
 
+def only_cells(unfolded: str) -> str:
+    """With the same lines, of which those of the JSON are empty."""
+    kept, position = [], 0
+    for _, start, code in cells_in(unfolded):
+        kept += ["\n" * unfolded.count("\n", position, start), code]
+        position = start + len(code)
+    return "".join(kept) + "\n" * unfolded.count("\n", position)
+
+
 def without_cells(unfolded: str) -> str:
     """Valid JSON, with the same lines and columns."""
     return _UNFOLDED_CELL.sub(lambda cell: "\n" * cell[0].count("\n") + " ", unfolded)
