@@ -9,6 +9,7 @@ from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.memory.spelling import folded
 from hive_lsp.core.syntax.comments import ANY_STYLE, CommentStyle, comment_style, lexer
+from hive_lsp.core.syntax.embedded import as_typed
 from hive_lsp.core.syntax.tokens import squeezed
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class Waivers:
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
         self._style = comment_style(path, text)
-        self._lines = ["", *text.split("\n")] if MARKER in text or AST_GREP_MARKER in text else []
+        self._lines = ["", *as_typed(path, text).split("\n")] if MARKER in text or AST_GREP_MARKER in text else []
         self.comments = [
             comment
             for number, line in enumerate(self._lines)

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from hive_lsp.core.syntax.comments import CommentStyle, comment_style, lexer
-from hive_lsp.core.syntax.embedded import is_notebook
+from hive_lsp.core.syntax.embedded import as_typed
 from hive_lsp.core.syntax.file_kinds import is_document, is_prose_file
 
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
@@ -231,10 +231,6 @@ def _drop_unclosed(opened: list[tuple[str, int, int]], opener: str) -> bool:
 
 @lru_cache(maxsize=8)
 def statements_of(path: str, text: str) -> Statements:
-    if is_notebook(path):
-        from hive_lsp.core.syntax.embedded.notebook import only_cells
-
-        # The JSON's brackets would make one statement of them all.
-        text = only_cells(text)
+    text = as_typed(path, text)
     is_prose = is_prose_file(path)
     return Statements(text, comment_style(path, text), is_code=not is_document(path), is_prose=is_prose)

@@ -9,7 +9,7 @@ from hive_lsp.core.syntax.languages import extension_of
 if TYPE_CHECKING:
     from hive_lsp.core.syntax.embedded.notebook import Notebook
 
-__all__ = ["Code", "code_in", "is_notebook", "languages_inside", "notebook_at", "unfolded"]
+__all__ = ["Code", "as_typed", "code_in", "is_notebook", "languages_inside", "notebook_at", "unfolded"]
 
 _IN_A_PAGE = ("javascript", "typescript", "tsx", "css", "html", "json")
 _PAGES = ("vue", "svelte", "astro", "html", "htm", "xhtml")
@@ -32,6 +32,15 @@ def unfolded(path: str, text: str) -> str:
     """The text that sensors read: a notebook's with its code as plain lines, and any other file's as it is."""
     notebook = notebook_at(path, text)
     return notebook.unfolded if notebook else text
+
+
+def as_typed(path: str, text: str) -> str:
+    """An unfolded notebook less its JSON, whose brackets would join all the cells. Any other text is as it is."""
+    if not is_notebook(path):
+        return text
+    from hive_lsp.core.syntax.embedded.notebook import only_cells
+
+    return only_cells(text)
 
 
 def languages_inside(path: str) -> tuple[str, ...]:
