@@ -2,13 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from hive_lsp.core.memory.span import Lines
-from hive_lsp.core.syntax.definition_edges import DefinitionEdges
 
 LINES_ABOVE, LINES_BELOW = 2, 6
+# Given a match's first and last line: the first and last that its window may reach.
+Bounds = Callable[[int, int], tuple[int, int]]
 
 _OPENERS = "([{"
 _CALL_AHEAD = re.compile(r"[\w.]*(?:<[^<>\n]*>)?[ \t]*\(")
@@ -20,10 +21,8 @@ _TAG_START = re.compile(rf"(?<![\w)\]])<[A-Za-z]{_IN_TAG}\Z")
 _STATEMENT_GOES_ON = re.compile(r"[)\]}]|(?i:where|set|values|and|or|order by|group by|limit)\s")
 
 
-def windows(
-    source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str], edges: DefinitionEdges
-) -> Iterator[str]:
-    """For each match, the text around it in its own definition, with the calls of the other matches blanked out."""
+def windows(source: Lines, places: list[tuple[int, int]], lexer: re.Pattern[str], bounds: Bounds) -> Iterator[str]:
+    """For each match, the text around it, with the calls of the other matches blanked out."""
     text = source.text
     limits = [start for start, _ in places[1:]] + [len(text)]
     calls = [
@@ -33,7 +32,7 @@ def windows(
     near = deque(map(partial(_with_statement, source), calls, floors, limits))
     for own, whole, (start, end) in zip(calls, list(near), places, strict=True):
         span = source.span(start, end)
-        first, last = edges.around(span.line, span.end_line)
+        first, last = bounds(span.line, span.end_line)
         low = source.offset(max(span.line - LINES_ABOVE, first))
         line_start, line_end = source.offset(span.line), source.offset(span.line + 1)
         below = source.offset(min(span.end_line + LINES_BELOW, last) + 1)

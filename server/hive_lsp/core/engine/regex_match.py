@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 from operator import attrgetter
@@ -10,16 +10,13 @@ from typing import NamedTuple
 
 from regress import Match, Regex
 
-from hive_lsp.core.engine import absent_window
 from hive_lsp.core.engine.absent_forms import asks_for_a_comment
 from hive_lsp.core.engine.hit import MAX_HITS, TOO_MANY_HITS, Hit, Probe, Result
 from hive_lsp.core.engine.prefilter import RequiredLiterals, fold, triggers
-from hive_lsp.core.engine.prose_map import blanked, prose_in
 from hive_lsp.core.engine.regex_literals import spans_lines
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
-from hive_lsp.core.syntax.definition_edges import DefinitionEdges
 
 FLAGS = "dgimsuvy"
 _REFERENCE = re.compile(r"\$(?:([$&])|(\d\d?)|<(\w+)>)")
@@ -48,19 +45,27 @@ class SearchedText(Lines):
 
     @cached_property
     def comments(self) -> bytearray:
+        from hive_lsp.core.engine.prose_map import prose_in
+
         return prose_in(self.path, self, "comments")
 
     @cached_property
     def strings(self) -> bytearray:
+        from hive_lsp.core.engine.prose_map import prose_in
+
         return prose_in(self.path, self, "strings")
 
     @cached_property
     def without_comments(self) -> "SearchedText":
+        from hive_lsp.core.engine.prose_map import blanked
+
         return SearchedText(self.path, blanked(self.text, self.comments))
 
     @cached_property
-    def definition_edges(self) -> DefinitionEdges:
-        return DefinitionEdges(self, lexer(self.comment_style, brackets=False))
+    def definition_around(self) -> Callable[[int, int], tuple[int, int]]:
+        from hive_lsp.core.syntax.definition_edges import DefinitionEdges
+
+        return DefinitionEdges(self, lexer(self.comment_style, brackets=False)).around
 
     @cached_property
     def _unread_comments(self) -> Iterator[tuple[int, int]]:
@@ -137,13 +142,23 @@ def _is_in_a_string(match: _Found, source: SearchedText) -> bool:
 
 
 def _unexcused(found: list[_Found], sensor: Sensor, source: SearchedText) -> list[_Found]:
+    from hive_lsp.core.engine.absent_window import Bounds, windows
+
     assert sensor.absent
     absent = compile_regex(sensor.absent, sensor.flags)
     ignores_comments = "comments" in sensor.skip and not asks_for_a_comment(sensor.absent)
     searched = source.without_comments if ignores_comments else source
     places = [(match.start, match.end) for match in found]
-    windows = absent_window.windows(searched, places, lexer(source.comment_style), source.definition_edges)
-    return [match for match, window in zip(found, windows, strict=True) if not absent.find(window)]
+
+    def left_within(bounds: Bounds) -> list[_Found]:
+        texts = windows(searched, places, lexer(source.comment_style), bounds)
+        return [match for match, window in zip(found, texts, strict=True) if not absent.find(window)]
+
+    # Finding the definitions reads the whole file, and matters only where a line near a match would excuse it.
+    left = left_within(lambda first, last: (first, last))
+    if not left or left == left_within(lambda *_: (1, len(source.lines))):
+        return left
+    return left_within(source.definition_around)
 
 
 def _matches(probe: Probe, source: SearchedText) -> Iterator[_Found]:
