@@ -49,8 +49,10 @@ class CodeTools(NamedTuple):
         """Each glob as the files that it matches. A misspelt path must not pass for a clean one."""
         from hive_lsp.core.engine.scope import is_glob, matches
 
-        parents, on_disk = comparisons.work_tree(self.project.repo) if paths else ((), None)
-        files = dict.fromkeys(file for tree in (*parents, on_disk) if tree for file in tree.files())
+        if not paths:
+            return []
+        comparison = comparisons.work_tree(self.project.repo)
+        files = dict.fromkeys(file for tree in (*comparison.parents, comparison.after) for file in tree.files())
         known = []
         for path in paths:
             if not (found := [file for file in files if matches(path, file)]):

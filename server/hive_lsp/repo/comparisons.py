@@ -20,6 +20,7 @@ from hive_lsp.repo.trees import Commit, GitTree, Index, Overlay, Tree, WorkTree,
 class Comparison(NamedTuple):
     parents: tuple[Tree, ...]  # none when everything counts as new
     after: Tree
+    trunks: tuple[str, ...] = ()  # for a push, which may bring only part of a branch: the default branch's tips
 
     @property
     def repo(self) -> Repo:

@@ -38,7 +38,7 @@ class Branch(NamedTuple):
     def versions(self, path: str) -> Versions:
         return self.files.get(path, Versions())
 
-    def with_buffers(self, buffers: Mapping[str, str], committed: Mapping[str, str]) -> "Branch":
+    def with_buffers(self, buffers: Mapping[str, str], committed: Mapping[str, str | None]) -> "Branch":
         """The branch with an editor's texts laid over it. `committed` has those files' texts at HEAD."""
         files = dict(self.files)
         for path, text in buffers.items():

@@ -14,6 +14,7 @@ class Policy(NamedTuple):
     strict: bool = False  # any problem refuses
     allow_weakening: bool = False
     agent: bool = False  # no approval counts, and a weakening or a new waiver of a block finding refuses
+    final: bool = False  # the work is finished, so what a change sensor still misses refuses it
 
 
 class Waiver(NamedTuple):

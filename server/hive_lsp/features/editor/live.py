@@ -62,6 +62,8 @@ class LiveCheck:
         change, scanner = inputs.passes[0]
         buffers = {p: text for p, text in buffers.items() if self.knows(p)}
         texts = {p: text for p, text in buffers.items() if self._is_checked(p, text)}
+        committed = {p: change.diffs[0].before.get(p) for p in texts}
+        inputs = inputs._replace(branches=tuple(branch.with_buffers(texts, committed) for branch in inputs.branches))
 
         def judged_among(paths: set[str]) -> Report:
             part = change.only(paths).with_texts({p: text for p, text in texts.items() if p in paths}, removed=buffers)

@@ -6,6 +6,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from hive_lsp.core.engine import waivers
+from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.comments import CommentStyle, comment_style, lexer
@@ -37,6 +38,8 @@ class Insertion(NamedTuple):
 
 def waiver_insertion(path: str, lines: Lines, line: int, rule: Rule) -> Insertion | None:
     """None where no comment can stand: in JSON, inside a string, between two continued lines."""
+    if not text_kind_of(rule.sensor):
+        return None  # only a commit's message waives a change sensor
     for place in _places(path, lines, line, f"{waivers.MARKER}{rule.slug}]: "):
         at, start = lines.offset(place.line, place.column), lines.offset(place.line)
         trial = f"{lines.text[start:at]}{place.before}why{place.after}{lines.text[at : lines.offset(line + 1)]}"

@@ -49,6 +49,7 @@ def change_under_test(repo: Repo) -> Found:
         # What a branch merged in from the default branch was judged there.
         for known in ([*before, *trunks[:1]] if event.branch else before, before):
             if found := _beyond(repo, head, known):
+                found = found._replace(trunks=tuple(trunks[:1]) if event.branch else ())
                 return Found(found, f"the commits pushed since {event.before[:8]}")
     if trunks and (found := _beyond(repo, head, trunks[:1])):
         return Found(found, f"the commits that are not on {event.default_branch}")

@@ -1,8 +1,9 @@
 """Runs the command sensors that a change touches, on the side of the change that is being judged."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
 
 from hive_lsp.core.engine.kinds.command import DEFAULT_TIMEOUT_MS
 from hive_lsp.core.engine.report import Finding, Notice, Report
@@ -10,6 +11,7 @@ from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.core.memory.span import Span
+from hive_lsp.features.gate.command_variables import ChangeFacts, change_facts, change_variables
 from hive_lsp.features.gate.inputs import CheckInputs
 from hive_lsp.features.gate.judge import command_rules
 from hive_lsp.features.gate.runner_output import why_nothing_ran
@@ -25,17 +27,29 @@ from hive_lsp.repo.trees import Commit, Index, Overlay, Tree
 _NESTED = "HIVE_LSP_COMMAND_SENSOR"
 
 
-def run_command(
-    repo: Repo, checkout: str, command: str, folder: str = "", timeout_ms: int | None = None, *, wide: bool = False
-) -> Outcome:
+class CommandJob(NamedTuple):
+    """Lessons with the same job share one run of it."""
+
+    command: str
+    folder: str
+    timeout_ms: int | None
+
+
+def job_of(rule: Rule) -> CommandJob:
+    assert rule.sensor and rule.sensor.command
+    return CommandJob(rule.sensor.command, rule.root, rule.sensor.timeout_ms)
+
+
+def run_command(repo: Repo, checkout: str, job: CommandJob, change: ChangeFacts, *, wide: bool = False) -> Outcome:
     """Runs a sensor's command as the gate does. `checkout` is `repo.root` or a scratch checkout of it."""
+    command, folder, timeout_ms = job
     env = environment_in(repo, checkout, allowed_environment(), folder) | {_NESTED: "1"}
     if wide:
         # pytest cuts the cause of each failure in its summary to the terminal's width.
         env["COLUMNS"] = "300"
-    with interruptible():
+    with interruptible(), change_variables(change, folder) as variables:
         timeout = (timeout_ms or DEFAULT_TIMEOUT_MS) / 1000
-        outcome = run_process(command, os.path.join(checkout, folder), env, timeout=timeout)
+        outcome = run_process(command, os.path.join(checkout, folder), env | variables, timeout=timeout)
     return outcome._replace(output=outcome.output.replace(checkout, repo.root))
 
 
@@ -58,7 +72,14 @@ def with_commands(
     findings: dict[str, Finding] = {}
     problems: dict[Problem, None] = {}
     notices: dict[Notice, None] = {}
-    for rule, outcome in _outcomes(rules, after):
+    change = change_facts(inputs.comparison)
+    outcomes, flaky = _run_all(list(dict.fromkeys(map(job_of, rules))), after, change)
+    for rule in rules:
+        outcome = outcomes[job_of(rule)]
+        if failure := flaky.get(job_of(rule)):
+            said = f" ({failure.tail(1)})" if failure.output.strip() else ""
+            message = f"`{rule.slug}` is flaky: its command failed{said}, and passed when it was run again"
+            notices[Notice(rule.path, rule.sensor_line, message)] = None
         if outcome.unrunnable:
             problems[_problem(rule, outcome, inputs.policy.strict)] = None
         elif outcome.code and (rule.path not in findings or not findings[rule.path].refuses):
@@ -79,18 +100,22 @@ def with_commands(
     )
 
 
-def _outcomes(rules: Sequence[Rule], after: Tree) -> list[tuple[Rule, Outcome]]:
-    """Lessons that share a command share one run of it."""
-    jobs = list(_jobs(rules))
-    with _checkout_of(after) as checkout:
-        outcomes = {job: run_command(after.repo, checkout, *job) for job in dict.fromkeys(jobs)}
-    return [(rule, outcomes[job]) for rule, job in zip(rules, jobs, strict=True)]
+def _run_all(
+    jobs: Sequence[CommandJob], after: Tree, change: ChangeFacts
+) -> tuple[dict[CommandJob, Outcome], dict[CommandJob, Outcome]]:
+    """The outcome of each job, and the first outcome of those that failed and then passed.
 
+    The second run gets a checkout of its own, or a formatter that rewrites what it complains of would seem flaky.
+    """
 
-def _jobs(rules: Sequence[Rule]) -> Iterator[tuple[str, str, int | None]]:
-    for rule in rules:
-        assert rule.sensor and rule.sensor.command
-        yield rule.sensor.command, rule.root, rule.sensor.timeout_ms
+    def run(chosen: Sequence[CommandJob]) -> dict[CommandJob, Outcome]:
+        with _checkout_of(after) as checkout:
+            return {job: run_command(after.repo, checkout, job, change) for job in chosen}
+
+    first = run(jobs)
+    failed = [job for job, outcome in first.items() if outcome.code and not outcome.unrunnable]
+    passed = {job: outcome for job, outcome in run(failed).items() if outcome.code == 0} if failed else {}
+    return first | passed, {job: first[job] for job in passed}
 
 
 def _checkout_of(tree: Tree) -> AbstractContextManager[str]:

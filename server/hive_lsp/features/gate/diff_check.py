@@ -18,7 +18,7 @@ from hive_lsp.repo.trees import Overlay, Tree, WorkTree
 
 class _Patched(Overlay):
     def differences(self, parent: Tree) -> list[str]:
-        return list(self.edits)
+        return list(self.edits) if isinstance(parent, _Patched) else super().differences(parent)
 
 
 def check_diff(

@@ -5,7 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from hive_lsp.core.engine.branch import Branch
 from hive_lsp.core.engine.change import Change
+from hive_lsp.core.engine.kinds.change import change_rules_among
 from hive_lsp.core.engine.report import Notice, Policy, Weakening
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scanner import Runner, Scanner
@@ -42,6 +44,7 @@ class CheckInputs(NamedTuple):
     later_passes: tuple[LaterPass, ...] = ()
     notices: tuple[Notice, ...] = ()  # on code that has left a sensor's scope
     newly_broken: Collection[str] = ()  # the memories whose block sensor this change keeps from compiling
+    branches: tuple[Branch, ...] = ()  # what the change sensors judge
 
     @property
     def change(self) -> Change:
@@ -84,7 +87,8 @@ def load_inputs(
 
     is_first_push = isinstance(comparison.after, Commit) and not any(isinstance(p, Commit) for p in comparison.parents)
     if not (memory_changes or is_first_push or any(diff.shrunk() for diff in change.diffs)):
-        return CheckInputs(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),))
+        branches = _branches(comparison, change, rules, (), policy, also)
+        return CheckInputs(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),), branches=branches)
 
     from hive_lsp.features.gate.rule_changes import RuleChanges
 
@@ -110,4 +114,29 @@ def load_inputs(
         tuple(later),
         tuple(changes.notices()),
         changes.newly_broken(),
+        _branches(comparison, change, from_start, later, policy, also),
     )
+
+
+def _branches(
+    comparison: Comparison,
+    change: Change,
+    rules: Sequence[Rule],
+    later_passes: Sequence[LaterPass],
+    policy: Policy,
+    also: Collection[str],
+) -> tuple[Branch, ...]:
+    """One for the change sensors that judge the whole change, and one for each commit in it that armed some."""
+    from_start = change_rules_among(rules)
+    armed_later = [(later, armed) for later in later_passes if (armed := change_rules_among(later.rules))]
+    if not (from_start or armed_later):
+        return ()
+    from hive_lsp.features.gate.change_inputs import load_branch
+
+    branches = [*load_branch(comparison, change, from_start, policy, also)]
+    for later, armed in armed_later:
+        since = later.comparison()
+        # Only what came after the arming can refuse. A first push has no base, so its branch begins there too.
+        has_base = any(isinstance(parent, Commit) for parent in comparison.parents)
+        branches += load_branch(comparison if has_base else since, load_change(since).change, armed, policy)
+    return tuple(branches)

@@ -14,12 +14,17 @@ from hive_lsp.repo import clock
 
 def findings_in(inputs: CheckInputs, focus: Collection[str] | None = None) -> Report:
     """The findings in the files of `focus`, or in all. This is the whole of a keystroke's work."""
-    focus = {*inputs.change.files, *inputs.change.unread} if focus is None else focus
-    reports = [compare(scan_pass.change, scan_pass.scanner, focus) for scan_pass in inputs.passes]
+    scanned = {*inputs.change.files, *inputs.change.unread} if focus is None else focus
+    reports = [compare(scan_pass.change, scan_pass.scanner, scanned) for scan_pass in inputs.passes]
     if inputs.later_passes:
         from hive_lsp.features.gate.later_passes import later_reports
 
-        reports += later_reports(inputs.change, inputs.later_passes, focus)
+        reports += later_reports(inputs.change, inputs.later_passes, scanned)
+    if inputs.branches:
+        from hive_lsp.core.engine.change_rules import change_findings
+
+        found = [finding for branch in inputs.branches for finding in change_findings(branch, focus)]
+        reports[0] = reports[0]._replace(findings=(*reports[0].findings, *found))
     return merge(reports)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hive_lsp.errors import UserError
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.comparisons import Comparison
+from hive_lsp.repo.default_branch import default_tips
 from hive_lsp.repo.git import Repo, commit_id, git_answer
 
 # The hook script puts git's first argument here: the remote's name, or the URL that was typed in its place.
@@ -42,7 +43,7 @@ def pushed_changes(repo: Repo, stdin: str) -> Iterator[tuple[str, Comparison]]:
             known = [*published, *filter(None, [upstream, _tracked_by(repo, update.local_ref)])]
             known += [f"--remotes={remote}" for remote in _remotes_pushed_to(repo, update)]
             if comparison := comparisons.beyond(repo, tip, known):
-                yield update.remote_ref, comparison
+                yield update.remote_ref, comparison._replace(trunks=default_tips(repo))
 
 
 def _updates(stdin: str) -> list[RefUpdate]:

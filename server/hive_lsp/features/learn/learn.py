@@ -152,9 +152,9 @@ def _change_of(repo: Repo, ref: str) -> Comparison:
 def lessons_in_buffer(repo: Repo, path: str, text: str, lines: tuple[int, int]) -> list[DerivedLesson]:
     """From the edits since HEAD that touch these lines of an editor's text, counted from 1, both ends included."""
     _require_git(repo)
-    parents, on_disk = comparisons.work_tree(repo)
-    after = Overlay(on_disk, {path: normalise(text)})
-    files = [file._replace(lines=lines) for file in changed_files(Comparison(parents, after), [path])]
+    saved = comparisons.work_tree(repo)
+    after = Overlay(saved.after, {path: normalise(text)})
+    files = [file._replace(lines=lines) for file in changed_files(Comparison(saved.parents, after), [path])]
     return Evidence(after).lessons_of(files, TimeLimit().has_time)
 
 

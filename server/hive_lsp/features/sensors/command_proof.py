@@ -12,12 +12,13 @@ from hive_lsp.core.syntax import file_kinds
 from hive_lsp.core.syntax.definitions import definitions
 from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.gate import runner_output
-from hive_lsp.features.gate.command_sensors import run_command
+from hive_lsp.features.gate.command_sensors import job_of, run_command
+from hive_lsp.features.gate.command_variables import ChangeFacts, change_facts
 from hive_lsp.features.sensors.command_scripts import scripts_of
 from hive_lsp.features.sensors.proof import Objection, Proof, rules_of
-from hive_lsp.repo import disk
+from hive_lsp.repo import comparisons, disk
 from hive_lsp.repo.comparisons import load_change, since_tree
-from hive_lsp.repo.git import Repo, commit_id, commit_named
+from hive_lsp.repo.git import Repo, commit_id, commit_named, git_text
 from hive_lsp.repo.processes import Outcome
 from hive_lsp.repo.scratch import scratch_checkout
 from hive_lsp.repo.trees import Commit, WorkTree
@@ -58,29 +59,32 @@ def run_at(repo: Repo, rule: Rule, commit: str) -> Outcome:
             return file_kinds.is_named_as_a_test(path)
         return path in scripts or file_kinds.is_test_file(path)
 
-    return _run_in_scratch(repo, rule, commit, list(filter(is_oracle, _changed_since(repo, commit))), wide=True)
+    parents = git_text(repo, "rev-parse", f"{commit}^@").split()
+    change = change_facts(comparisons.commits(repo, parents, commit))
+    return _run_in_scratch(repo, rule, commit, list(filter(is_oracle, _changed_since(repo, commit))), change, wide=True)
 
 
 def _run_today(repo: Repo, rule: Rule) -> Outcome:
     """In a scratch checkout too, as the gate does. So a command that only fails for being there proves nothing."""
-    assert rule.sensor and rule.sensor.command
+    change = change_facts(comparisons.work_tree(repo))
     if head := commit_id(repo, "HEAD"):
-        return _run_in_scratch(repo, rule, head, _changed_since(repo, head))
-    return run_command(repo, repo.root, rule.sensor.command, rule.root, rule.sensor.timeout_ms)
+        return _run_in_scratch(repo, rule, head, _changed_since(repo, head), change)
+    return run_command(repo, repo.root, job_of(rule), change)
 
 
 def _changed_since(repo: Repo, commit: str) -> list[str]:
     return WorkTree(repo).differences(Commit(repo, commit))
 
 
-def _run_in_scratch(repo: Repo, rule: Rule, commit: str, from_today: Collection[str], *, wide: bool = False) -> Outcome:
-    assert rule.sensor and rule.sensor.command
+def _run_in_scratch(
+    repo: Repo, rule: Rule, commit: str, from_today: Collection[str], change: ChangeFacts, *, wide: bool = False
+) -> Outcome:
     regular = [path for path in from_today if disk.read_file(repo, path) is not None]
     with scratch_checkout(repo, commit, {path: Path(repo.absolute(path)).read_bytes() for path in regular}) as root:
         for path in (path for path in from_today if not os.path.lexists(repo.absolute(path))):
             if disk.read_file(Repo(root), path) is not None:
                 os.unlink(Repo(root).absolute(path))
-        return run_command(repo, root, rule.sensor.command, rule.root, rule.sensor.timeout_ms, wide=wide)
+        return run_command(repo, root, job_of(rule), change, wide=wide)
 
 
 def _not_green(outcome: Outcome) -> Objection | None:

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from hive_lsp.core.engine.report import Finding, problem_json
+from hive_lsp.core.engine.change_rules import change_findings
+from hive_lsp.core.engine.kinds.change import change_rules_among
+from hive_lsp.core.engine.report import Finding, Policy, Report, problem_json
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.engine.verdict import compare, merge
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.core.memory.span import Span
 from hive_lsp.errors import UserError
+from hive_lsp.features.gate.change_inputs import load_branch
 from hive_lsp.features.sensors.audit import list_sensors
 from hive_lsp.features.sensors.command_proof import not_red, run_at
 from hive_lsp.features.sensors.proof import files_in_scope, rules_of
@@ -94,8 +97,11 @@ def _shallow_ends(repo: Repo) -> list[str]:
 
 
 def _judged(repo: Repo, rules: Sequence[Rule], past: Past) -> Past:
-    change = comparisons.load_change(comparisons.commits(repo, past.parents, past.commit)).change
-    report = merge([compare(change, Scanner(rules, run_jobs))])
+    comparison = comparisons.commits(repo, past.parents, past.commit)
+    change = comparisons.load_change(comparison).change
+    branches = load_branch(comparison, change, change_rules_among(rules), Policy())
+    about_the_change = Report(findings=tuple(finding for branch in branches for finding in change_findings(branch)))
+    report = merge([compare(change, Scanner(rules, run_jobs)), about_the_change])
     findings = [finding for finding in report.findings if finding.state == "introduced"]
     problems = list(report.problems)
     for rule in rules:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from hive_lsp.core.engine.kinds.change import change_rules_among
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.model import Problem, Severity
 from hive_lsp.core.memory.spelling import folded
@@ -73,7 +74,7 @@ def survey(repo: Repo, progress: Progress | None = None) -> Survey:
             waivers.setdefault(finding.rule.path, []).append(given)
     tree, totals, now = WorkTree(repo), catch_counts.totals(repo), clock.now()
     rules = [rule for rule in store.load_rulebook(tree).rules if rule.is_active(now)]
-    waivers |= _trailers(repo, [rule for rule in rules if rule.sensor and rule.sensor.kind == "change"])
+    waivers |= _trailers(repo, change_rules_among(rules))
     readability = Readability(tree)
     lessons = []
     for rule in rules:

@@ -13,6 +13,10 @@ ACTIONS = ("add", "edit", "delete")
 PLACEHOLDERS = ("{stem}", "{name}")
 
 
+def change_rules_among(rules: Sequence[Rule]) -> list[Rule]:
+    return [rule for rule in rules if rule.sensor and rule.sensor.kind == "change"]
+
+
 def _dropped_or_altered(old: str | None, new: str | None) -> bool:
     return old is not None and new != old
 
