@@ -1,14 +1,17 @@
-"""What a file watcher has seen, and the part of the work tree that git must be asked about again."""
+"""What a file watcher has seen, and git's answers about those places alone."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Collection, Iterable, Set
 from typing import NamedTuple
 
 from hive_lsp.core.memory.layout import roots_above
-from hive_lsp.repo.git import Repo
-from hive_lsp.repo.trees import WorkTree
+from hive_lsp.repo import disk
+from hive_lsp.repo.git import Repo, git_names, without_filters
 
 # Git compares every entry of its index with every pathspec.
 _MOST_PATHSPECS = 50
+_NAMES = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
 class DiskChanges(NamedTuple):
@@ -18,15 +21,6 @@ class DiskChanges(NamedTuple):
 
     def covers(self, path: str) -> bool:
         return self.everything or is_under(path, self.paths)
-
-    def regions(self) -> frozenset[str]:
-        """The paths, or if they are many, a few folders that hold them all. The empty path is the whole tree."""
-        regions = frozenset({""}) if self.everything else self.paths
-        depth = max((path.count("/") for path in regions), default=0)
-        while len(regions) > _MOST_PATHSPECS:
-            regions = frozenset("/".join(path.split("/")[:depth]) for path in regions)
-            depth -= 1
-        return regions
 
 
 NO_CHANGES = DiskChanges()
@@ -43,16 +37,35 @@ def combined(several: Iterable[DiskChanges]) -> DiskChanges:
     return DiskChanges(paths, any(changes.git for changes in listed), any(changes.everything for changes in listed))
 
 
-def is_under(path: str, regions: frozenset[str] | set[str]) -> bool:
-    """Whether the path is one of the regions, or lies in one."""
-    return path in regions or any(folder[:-1] in regions for folder in roots_above(path))
+def is_under(path: str, places: Set[str]) -> bool:
+    """Whether the path is one of the places, or lies in one."""
+    return path in places or any(folder[:-1] in places for folder in roots_above(path))
 
 
-def part_of_work_tree(repo: Repo, regions: frozenset[str]) -> WorkTree:
-    """It lists and compares only these regions. Without git it lists everything."""
-    return WorkTree(repo, () if "" in regions else tuple(f":(literal){region}" for region in sorted(regions)))
+def files_at(repo: Repo, places: Collection[str]) -> list[str]:
+    """The files of the work tree that are these places or lie in them, without those that git ignores."""
+    present = {place for place in places if os.path.lexists(repo.absolute(place))}
+    if not present:
+        return []
+    folders = tuple(f"{place}/" for place in present if os.path.isdir(repo.absolute(place)))
+    listed = git_names(repo, *_UNTRACKED, "--cached", *_pathspecs(present)) if repo.git_dir else disk.walk(repo)
+    wanted = (path for path in listed if path in present or path.startswith(folders))
+    return [path for path in dict.fromkeys(wanted) if os.path.lexists(repo.absolute(path))]
 
 
-def files_under(repo: Repo, regions: frozenset[str]) -> list[str]:
-    files = part_of_work_tree(repo, regions).files() if regions else []
-    return files if repo.git_dir else [path for path in files if is_under(path, regions)]
+def differing_at(repo: Repo, commit: str, places: Set[str]) -> set[str]:
+    """The files at these places that may differ from a commit."""
+    # `git diff-index` with a pathspec takes quadratic time in a large folder.
+    staged = git_names(repo, "diff-index", "--cached", *_NAMES, commit, "--")
+    edited = git_names(repo, "diff-files", *_NAMES, *_pathspecs(places), env=without_filters(repo))
+    untracked = git_names(repo, *_UNTRACKED, *_pathspecs(places))
+    return {path for path in (*staged, *edited, *untracked) if is_under(path, places)}
+
+
+def _pathspecs(places: Set[str]) -> list[str]:
+    """For many places, a few folders that hold them all."""
+    depth = max(place.count("/") for place in places)
+    while len(places) > _MOST_PATHSPECS:
+        places = {"/".join(place.split("/")[:depth]) for place in places}
+        depth -= 1
+    return ["--", *(f":(literal){place}" for place in sorted(places) if place)]

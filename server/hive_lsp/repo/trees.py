@@ -167,11 +167,6 @@ class Index(GitTree):
 class WorkTree(Tree):
     """The files on disk: tracked and untracked, and the ignored ones under `.ai/memories/` too."""
 
-    def __init__(self, repo: Repo, pathspecs: tuple[str, ...] = ()) -> None:
-        """`pathspecs` limit what `files` and `differences` ask git about."""
-        super().__init__(repo)
-        self._pathspecs = pathspecs
-
     def _listed(self, *arguments: str) -> list[str]:
         names = git_names(self.repo, "ls-files", "-z", "--others", "--exclude-standard", *arguments)
         return list(dict.fromkeys(names))
@@ -180,8 +175,7 @@ class WorkTree(Tree):
     def _files(self) -> list[str]:
         if not self.repo.git_dir:
             return list(disk.walk(self.repo))
-        listed = self._listed("--cached", "--", *self._pathspecs)
-        return [path for path in listed if os.path.lexists(self.repo.absolute(path))]
+        return [path for path in self._listed("--cached") if os.path.lexists(self.repo.absolute(path))]
 
     def files(self) -> list[str]:
         return self._files
@@ -225,11 +219,10 @@ class WorkTree(Tree):
         if not isinstance(parent, Commit):
             return super().differences(parent)
         paths = []
-        edited = _raw_diff(self.repo, "diff-index", parent.id, on_disk=True, pathspecs=self._pathspecs)
-        for path, (old_mode, _, old_blob, *_) in edited:
+        for path, (old_mode, _, old_blob, *_) in _raw_diff(self.repo, "diff-index", parent.id, on_disk=True):
             parent._note(path, old_mode, old_blob)
             paths.append(path)
-        untracked = self._listed("--", *self._pathspecs)
+        untracked = self._listed()
         for path in untracked:
             parent.blobs.setdefault(path, None)
         return list(dict.fromkeys([*paths, *untracked]))
@@ -294,12 +287,8 @@ def _lacks_lessons(repo: Repo, submodule: str) -> bool:
     return holds_memories and os.path.isdir(repo.absolute(root)) and not is_there
 
 
-def _raw_diff(
-    repo: Repo, command: str, *arguments: str, on_disk: bool = False, pathspecs: tuple[str, ...] = ()
-) -> Iterator[tuple[str, list[str]]]:
-    fields = git_names(
-        repo, command, *RAW_DIFF, *arguments, "--", *pathspecs, env=without_filters(repo) if on_disk else {}
-    )
+def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) -> Iterator[tuple[str, list[str]]]:
+    fields = git_names(repo, command, *RAW_DIFF, *arguments, "--", env=without_filters(repo) if on_disk else {})
     return ((path, record[1:].split()) for record, path in zip(fields[::2], fields[1::2], strict=True))
 
 

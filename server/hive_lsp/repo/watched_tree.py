@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from hive_lsp.core.memory import layout
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.comparisons import Comparison
-from hive_lsp.repo.disk_changes import DiskChanges, is_under, part_of_work_tree
+from hive_lsp.repo.disk_changes import DiskChanges, differing_at, files_at, is_under
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import Commit, Tree, WorkTree
 
@@ -60,7 +60,7 @@ class WatchedTree(WorkTree):
             return changes._replace(git=True, everything=True)
         changes = changes._replace(paths=changes.paths | moved)
         if changes.paths:
-            self._compare_again(changes.regions())
+            self._compare_again(changes.paths, moved)
             self._forget(changes)
             self._find_memories_above(moved)
         return changes
@@ -76,11 +76,20 @@ class WatchedTree(WorkTree):
                 return new.take_over(old)
         return None
 
-    def _compare_again(self, regions: frozenset[str]) -> None:
-        part = part_of_work_tree(self.repo, regions)
+    def _compare_again(self, places: frozenset[str], moved: frozenset[str]) -> None:
+        """`moved` are the files in which HEAD has moved."""
         for parent, known in self._differing.items():
-            self._differing[parent] = {path for path in known if not is_under(path, regions)}
-            self._differing[parent].update(part.differences(parent))
+            differing = {path for path in known if not is_under(path, places)}
+            if isinstance(parent, _RememberedCommit):
+                # A checkout's files are simply read, which costs what it wrote however large the index is.
+                tracked = parent.stamps(moved)
+                settled = {path for path in moved if path in tracked or not os.path.lexists(self.repo.absolute(path))}
+                old, new = parent.read(settled), WorkTree(self.repo).read(settled)
+                differing |= {path for path in settled if old.get(path) != new.get(path)}
+                differing |= differing_at(self.repo, parent.id, others) if (others := places - settled) else set()
+            else:
+                differing.update(files_at(self.repo, places))
+            self._differing[parent] = differing
 
     def _forget(self, changes: DiskChanges) -> None:
         """Drops what has changed, and what was read only for a file that is open."""

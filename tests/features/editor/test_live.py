@@ -10,10 +10,11 @@ from hive_lsp.features.editor.live import LiveCheck
 from hive_lsp.features.editor.scan import LiveScan, scan
 from hive_lsp.features.gate.inputs import load_inputs
 from hive_lsp.features.gate.judge import findings_in
+from hive_lsp.features.lessons.anchored_code import Code
 from hive_lsp.repo import comparisons, disk, store
 from hive_lsp.repo.disk_changes import DiskChanges, changes_to
 from hive_lsp.repo.git import find_repo
-from hive_lsp.repo.trees import Overlay
+from hive_lsp.repo.trees import Overlay, WorkTree
 from support.project import Project
 
 PATHS = [f"{folder}/{name}.py" for folder in ("src", "src/deep", "lib") for name in "ab"]
@@ -72,10 +73,15 @@ def test_following_changes_gives_the_verdict_of_a_fresh_start(tmp_path, seed):
     live, scanned = LiveCheck(repo), LiveScan(repo)
     live.refresh(open_paths)
     scanned.start()
+    code = Code(WorkTree(repo))
+    code.look_again()
     for step in range(20):
-        scanned.update(live.refresh(open_paths, act(project, chance)))
+        changes = live.refresh(open_paths, act(project, chance))
+        scanned.update(changes)
+        code.look_again(changes)
         assert states(scanned.findings) == states(scan(repo).findings), step
         saved = comparisons.work_tree(repo)
+        assert code.files == sorted(saved.after.files()), step
         buffers = {path: source(chance) for path in open_paths}
         fresh = load_inputs(saved._replace(after=Overlay(saved.after, buffers)), also=open_paths)
         # Renames are those of the saved files.
@@ -116,7 +122,7 @@ def test_a_save_and_a_commit_read_only_what_changed(busy, project, monkeypatch):
     busy.refresh(["src/0.py"], changes_to("src/5.py"))
     project.git("commit", "-qm", "One file", "src/6.py")
     assert busy.refresh(["src/0.py"], DiskChanges(git=True)).paths == {"src/6.py"}
-    assert {path for paths in read for path in paths} == {"src/5.py"} and not lessons
+    assert {path for paths in read for path in paths} == {"src/5.py", "src/6.py"} and not lessons
     assert "src/6.py" not in busy.inputs.change.paths
 
     generation = busy.generation

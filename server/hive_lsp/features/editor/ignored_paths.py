@@ -7,7 +7,7 @@ from hive_lsp.repo.disk_changes import DiskChanges, is_under
 from hive_lsp.repo.git import Repo, ignored_among
 
 # Git looks through its whole index for each.
-_MOST_ASKED = 50
+_MOST_ASKED = 20
 
 
 class IgnoredPaths:

@@ -11,7 +11,7 @@ from hive_lsp.features.editor.live_inputs import LiveInputs
 from hive_lsp.features.gate.check import NoMemoriesFolder, check_comparison
 from hive_lsp.features.gate.judge import judge
 from hive_lsp.repo import comparisons
-from hive_lsp.repo.disk_changes import DiskChanges, files_under
+from hive_lsp.repo.disk_changes import DiskChanges, files_at
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.worker.runner import Progress
 
@@ -50,7 +50,7 @@ class LiveScan:
         if changes.everything or not earlier:
             self._start_again()
             return
-        written = [path for path in files_under(self.repo, changes.regions()) if changes.covers(path)]
+        written = files_at(self.repo, changes.paths)
         inputs = self._live.load(written)
         if _may_match_elsewhere(earlier.rules, inputs.rules):
             self._start_again()

@@ -10,7 +10,7 @@ from hive_lsp.core.engine.anchoring import anchored_in, fixed_part
 from hive_lsp.core.engine.scope import matches, matches_any
 from hive_lsp.core.syntax.definitions import Definition, symbol_name
 from hive_lsp.repo import comparisons
-from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges, files_under
+from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges, files_at
 from hive_lsp.repo.git import GitError, Repo, commit_id, git_answer, git_names, ignored_among
 from hive_lsp.repo.trees import Commit, Tree, WorkTree
 
@@ -34,20 +34,24 @@ class Code:
 
     def look_again(self, changes: DiskChanges = EVERYTHING) -> None:
         """Lists anew the part of the work tree that has changed. What was parsed is kept for the other files."""
-        self.tree, regions = WorkTree(self.repo), changes.regions()
-        if self._files is None or "" in regions:
+        self.tree = WorkTree(self.repo)
+        if self._files is None or changes.everything:
             self._files, self._matching, self._holders = sorted(self.tree.files()), {}, {}
             return
-        present, files = files_under(self.repo, regions), self._files.copy()
-        for region in regions:
-            del files[bisect_left(files, f"{region}/") : bisect_left(files, f"{region}0")]
-            del files[bisect_left(files, region) : bisect_right(files, region)]
-        files += present
+        files = self._files.copy()
+        rewritten = set()
+        for place in changes.paths:
+            del files[bisect_left(files, f"{place}/") : bisect_left(files, f"{place}0")]
+            at = bisect_left(files, place)
+            if files[at : at + 1] == [place] and os.path.isfile(self.repo.absolute(place)):
+                rewritten.add(place)
+            del files[at : bisect_right(files, place)]
+        written = rewritten.union(files_at(self.repo, changes.paths - rewritten))
+        files += written
         files.sort()
         if files != self._files:
             self._files, self._matching = files, {}
         # A file too many does no harm here, since `homes` reads each.
-        written = list(filter(changes.covers, present))
         self._holders = {
             (name, scope): sorted({*holders, *(path for path in written if matches_any(scope, path))})
             for (name, scope), holders in list(self._holders.items())
