@@ -9,15 +9,21 @@ from ast_grep_py import SgNode, SgRoot
 
 from hive_lsp.core.engine.absent_ast import is_excused
 from hive_lsp.core.engine.ast_fix import METAVARIABLE, expand_fix
+from hive_lsp.core.engine.ast_found import AstMatch, Range, range_of
 from hive_lsp.core.engine.ast_rules import config_of
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Probe, Result
+from hive_lsp.core.engine.meaning.compare import Comparer
+from hive_lsp.core.engine.meaning.matchers import Search
+from hive_lsp.core.engine.meaning.search import finder_for
 from hive_lsp.core.engine.prefilter import Haystack
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.core.memory.span import Span
+from hive_lsp.core.memory.span import Lines, Span
+from hive_lsp.core.syntax.names import Names
 
 # ast-grep compiles the rule on every call, so past this many nodes one walk of the file is cheaper.
 _FEW_NODES = 12
 _LONGEST_QUOTE = 80
+_lines = lru_cache(maxsize=1)(Lines)
 
 
 @lru_cache(maxsize=1)
@@ -26,10 +32,31 @@ def parsed(text: str, language: str) -> SgNode:
 
 
 def match_ast(
-    probes: Mapping[int, Probe], text: str, language: str, starting: Callable[[int], None], *, combine: bool
+    probes: Mapping[int, Probe], path: str, text: str, language: str, starting: Callable[[int], None], *, combine: bool
 ) -> Iterator[tuple[int, Result]]:
     starting(SHARED_WORK)
     root = parsed(text, language)
+    search, as_spelt = None, {}
+    try:
+        for index, probe in probes.items():
+            starting(index)
+            if finder := finder_for(probe.sensor, language):
+                search = search or Search(Comparer(Names(text, language, path, root)))
+                yield index, _hits(probe.sensor, finder.matches(search), text, language)
+            else:
+                as_spelt[index] = probe
+        starting(SHARED_WORK)
+        for index, nodes in _as_spelt(as_spelt, root, language, starting, combine=combine):
+            sensor = probes[index].sensor
+            yield index, _hits(sensor, [_match_of(node, sensor) for node in nodes[: MAX_HITS + 1]], text, language)
+    finally:
+        if search:
+            search.code.close()
+
+
+def _as_spelt(
+    probes: Mapping[int, Probe], root: SgNode, language: str, starting: Callable[[int], None], *, combine: bool
+) -> Iterator[tuple[int, list[SgNode]]]:
     configs = {index: config_of(probe.sensor, language) for index, probe in probes.items()}
     combinable = {index for index, probe in probes.items() if combine and probe.need and not probe.sensor.utils}
     suspects = _suspects(root, [configs[index]["rule"] for index in combinable])
@@ -41,7 +68,7 @@ def match_ast(
             yield index, []
         else:
             starting(index)
-            yield index, _hits(probe.sensor, _matching(root, configs[index], near), text)
+            yield index, _matching(root, configs[index], near)
 
 
 def _suspects(root: SgNode, rules: list[Any]) -> list[tuple[SgNode, Haystack]] | None:
@@ -57,7 +84,7 @@ def _matching(root: SgNode, config: Any, near: list[SgNode] | None) -> list[SgNo
         return _find_all(root, config) or []
     # `find` tries the node itself first, and it alone returns the metavariables.
     found = ((node, node.find(config)) for node in near)
-    return [match for node, match in found if match and _span(match) == _span(node) and match.kind() == node.kind()]
+    return [match for node, match in found if match and match == node]
 
 
 def _find_all(root: SgNode, config: Any) -> list[SgNode] | None:
@@ -68,30 +95,52 @@ def _find_all(root: SgNode, config: Any) -> list[SgNode] | None:
         return None
 
 
-def _hits(sensor: Sensor, nodes: list[SgNode], text: str) -> Result:
-    if len(nodes) > MAX_HITS:
+def _match_of(node: SgNode, sensor: Sensor) -> AstMatch:
+    """With the metavariables that the sensor has a use for."""
+    captures: dict[str, list[Range]] = {}
+    transformed: dict[str, str] = {}
+    written = f"{sensor.message} {sensor.pattern} {sensor.fix}" if sensor.fix is not None else sensor.message
+    for is_list, name in METAVARIABLE.findall(written):
+        items = node.get_multiple_matches(name) or list(filter(None, [node.get_match(name)]))
+        if (value := None if items else node.get_transformed(name)) is not None:
+            transformed[name] = value
+        elif items or is_list:
+            captures[name] = [range_of(item) for item in items if item.kind() != "," and "comment" not in item.kind()]
+    return AstMatch(node, range_of(node), captures, transformed)
+
+
+def _hits(sensor: Sensor, matches: list[AstMatch], text: str, language: str) -> Result:
+    if len(matches) > MAX_HITS:
         return TOO_MANY_HITS
-    hits: dict[Span, Hit] = {}
-    for node in nodes:
-        if not is_excused(node, sensor):
-            fix = None if sensor.fix is None else expand_fix(sensor.fix, node, text)
-            hits.setdefault(_span(node), Hit(_span(node), node.text(), fix, _message(sensor.message, node, text)))
+    hits: dict[Range, Hit] = {}
+    for match in matches:
+        if match.range not in hits and not is_excused(match.node, sensor):
+            fix, message = _fix(sensor, match, text, language), _message(sensor.message, match, text)
+            hits[match.range] = Hit(_span(match, text), text[slice(*match.range)], fix, message, match.meaning)
     return list(hits.values())
 
 
-def _message(template: str, node: SgNode, text: str) -> str | None:
+def _fix(sensor: Sensor, match: AstMatch, text: str, language: str) -> str | None:
+    """Only where the code is spelt as the pattern is."""
+    if sensor.fix is None or not match.has_patterns_shape:
+        return None
+    node = next(iter(_find_all(match.node, config_of(sensor, language)) or ()), None)
+    return expand_fix(sensor.fix, node, text) if node and node == match.node else None
+
+
+def _message(template: str, match: AstMatch, text: str) -> str | None:
     """As in ast-grep, a metavariable stands for what it matched. One that holds nothing stays as it is written."""
 
     def value(variable: re.Match[str]) -> str:
-        nodes = node.get_multiple_matches(variable[2]) or list(filter(None, [node.get_match(variable[2])]))
-        code = text[nodes[0].range().start.index : nodes[-1].range().end.index] if nodes else None
-        code = " ".join((code or node.get_transformed(variable[2]) or "").split())
+        code = " ".join((match.captured_text(variable[2], text) or "").split())
         return code if 0 < len(code) <= _LONGEST_QUOTE else variable[0]
 
     message = METAVARIABLE.sub(value, template)
     return None if message == template else message
 
 
-def _span(node: SgNode) -> Span:
-    bounds = node.range()
+def _span(match: AstMatch, text: str) -> Span:
+    bounds = match.node.range()
+    if match.range != (bounds.start.index, bounds.end.index):
+        return _lines(text).span(*match.range)
     return Span(bounds.start.line + 1, bounds.start.column + 1, bounds.end.line + 1, bounds.end.column + 1)

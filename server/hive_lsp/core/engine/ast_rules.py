@@ -25,6 +25,13 @@ def config_of(sensor: Sensor, language: str) -> dict[str, Any]:
     return {"rule": rule, **{key: value for key, value in extras.items() if value}}
 
 
+def pattern_rule(pattern: Any, language: str) -> dict[str, Any]:
+    """One pattern as a rule, with the code around it that it may need."""
+    context = LANGUAGES[language].context
+    rule: dict[str, Any] = _in_context({"pattern": pattern}, *context) if context else {"pattern": pattern}
+    return rule
+
+
 def _in_context(rule: Any, shape: str, context: str, kind: str) -> Any:
     if isinstance(rule, list):
         return [_in_context(part, shape, context, kind) for part in rule]

@@ -38,7 +38,8 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
             scope = scope_of(memory.root, sensor.paths or memory.anchor.paths, sensor.exclude)
             rule = rule._replace(is_broken_block=True, scope=scope)
         return rule._replace(reason=reason), problems
-    sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=(), examples_good=())
+    # The good examples stay, because a spelling that one of them has is left alone.
+    sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=())
     kind = text_kind_of(sensor)
     file_need, match_need = kind.required_literals(sensor) if kind else (None, None)
     imported_as = memory.extra.get("ast_grep_id")

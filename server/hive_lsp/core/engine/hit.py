@@ -16,6 +16,7 @@ class Hit(NamedTuple):
     text: str
     fix: str | None = None  # the text to put in its place
     message: str | None = None  # the sensor's, where it quotes the match
+    meaning: str | None = None  # its text with the pattern's names, where the code has others
 
 
 class Failure(NamedTuple):

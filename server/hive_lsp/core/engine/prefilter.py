@@ -1,17 +1,20 @@
 """What a text must contain for a sensor to match, and the quick test of that.
 
 A need is a literal, or a list: `["all", need, …]`, `["any", need, …]`, or `["member", owner, name]` for `owner.name`
-with anything that a parser skips in between. None needs nothing. Literals are sought in folded text, so letter case
-and white space never matter.
+in any spelling, an import of `name` from `owner` included. None needs nothing. Literals are sought in folded text, so
+letter case and white space never matter.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
 RequiredLiterals = str | list[Any] | None
 
+_ANY_MEMBER = ""
+_IN_A_WORD = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
+_IN_A_PATH = "".join(_IN_A_WORD) + ".?!$"
 _SPACE = b" \t\n\r\f\v"
 
 
@@ -71,21 +74,49 @@ class Haystack:
         if self._has(f"{owner}.{name}"):
             return True
         if owner not in self._members:
-            self._members[owner] = members = set()
-            end = 0
-            while (start := self._lower.find(owner, end)) >= 0:
-                end = start + len(owner)
-                if access := _member_access().match(self._lower, end):
-                    members.add(access[1] or "")
-        return not self._members[owner].isdisjoint((name, ""))
+            self._members[owner] = self._members_of(owner)
+        members = self._members[owner]
+        return name in members or (_ANY_MEMBER in members and self._has_word(name))
+
+    def _has_word(self, word: str) -> bool:
+        return next(self._occurrences(word), None) is not None
+
+    def _occurrences(self, word: str) -> Iterator[tuple[int, int]]:
+        text, end = self._lower, 0
+        while (start := text.find(word, end)) >= 0:
+            end = start + len(word)
+            if text[start - 1 : start] not in _IN_A_WORD and text[end : end + 1] not in _IN_A_WORD:
+                yield start, end
+
+    def _members_of(self, owner: str) -> set[str]:
+        """The names that follow an owner's dot, and `_ANY_MEMBER` if its members may be reached in another way."""
+        text, members = self._lower, set()
+        for start, end in self._occurrences(owner):
+            after = _after_owner().match(text, end)
+            if after and after["member"]:
+                members.add(after["member"])
+            elif not after or (after["end"] is not None and _is_given_a_name(text, start)):
+                members.add(_ANY_MEMBER)
+        # The names in a file's own namespace need no owner.
+        if "namespace " in text and any(owner in name for name in re.findall(r"namespace +([\w.]+)", text)):
+            members.add(_ANY_MEMBER)
+        return members
 
 
 @cache
-def _member_access() -> re.Pattern[str]:
-    """After an owner: the name that follows its dot, or no name where a comment hides what follows."""
-    gap = r"(?:[\s\\\ufeff\u200b\u2060]|(?:#|//|--(?!\[))[^\n]{0,300}+\n){0,300}+"
-    hidden = r"(?=[\s#]|/[/*]|--|\{-|=begin)"
-    return re.compile(rf"{gap}(?:{hidden}|[?!&]?\.{gap}(?:{hidden}|(\w+)))")
+def _after_owner() -> re.Pattern[str]:
+    """What may follow an owner and hide none of its members: one `member`, the `end` of an expression, or prose."""
+    return re.compile(
+        r"\s*+[?!]*+\.\s*+(?!default\b)(?P<member>\w++)(?![\"'`/])"
+        r"|[ \t]++(?!as\b|import\b|satisfies\b)\w|[ \t]*+[(=+*%|>]|\.\s*+(?:\"\"\"|\*/)|:(?!:|\s*+(?:\{|\w+\s*+[,}=]))"
+        r"|(?P<end>[ \t]*+[,;\]}]|\)++(?!\s*+[.?!\[<#/])|[ \t]*+\n(?!\s*+[.?!)#/]))"
+    )
+
+
+def _is_given_a_name(text: str, start: int) -> bool:
+    """Whether the path that ends with the word at `start` is assigned, or is brought into scope whole."""
+    before = text[max(start - 120, 0) : start].rstrip(_IN_A_PATH).rstrip("( \t\n")
+    return before.endswith(("=", "using", "static", "package"))
 
 
 class Prefilter:
@@ -107,10 +138,11 @@ class Prefilter:
 
         return BytesAhoCorasick(map(str.encode, self.literals), implementation=Implementation.ContiguousNFA)
 
-    def candidates(self, text: str) -> list[int]:
+    def candidates(self, text: str, path: str = "") -> list[int]:
+        """A relative import takes words from the file's `path`, so those count as its own."""
         if not self.literals:
             return self.always
-        haystack = Haystack(text)
+        haystack = Haystack(f'{text}\n"{path.rpartition(".")[0]}"' if path else text)
         matches = self._automaton.find_matches_as_indexes(haystack.folded, overlapping=True)
         present = {self.literals[match[0]] for match in matches}
         haystack.known = self._all_absent | dict.fromkeys(present, True)

@@ -64,9 +64,9 @@ class Scanner:
             for path, (scan, indexes) in wanted.items()
         }
 
-    def candidates(self, text: str) -> list[int]:
+    def candidates(self, text: str, path: str = "") -> list[int]:
         """The rules that may match, going by their literals alone."""
-        return self._prefilter.candidates(text)
+        return self._prefilter.candidates(text, path)
 
     @staticmethod
     def _probe(rule: Rule, path: str, text: str, side: int) -> Probe | None:
@@ -80,4 +80,4 @@ class Scanner:
         return scan
 
     def _begin(self, path: str, text: str) -> Scan:
-        return Scan(text, self._prefilter.candidates(unfolded(path, text)), {})
+        return Scan(text, self._prefilter.candidates(unfolded(path, text), path), {})

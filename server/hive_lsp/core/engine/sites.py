@@ -51,7 +51,15 @@ def _sites_of(rule: Rule, path: str, text: str, lines: Sequence[str], hits: Sequ
     sites = []
     for hit, waiver in zip(hits, waivers_in(path, text).of(rule, [hit.span for hit in hits]), strict=True):
         extent = hit.span.line, hit.span.end_line
-        sites.append(Site(path, hit, whole[extent] if by_line else _unspaced(hit.text), surroundings[extent], waiver))
+        sites.append(
+            Site(
+                path,
+                hit,
+                whole[extent] if by_line else _unspaced(hit.meaning or hit.text),
+                surroundings[extent],
+                waiver,
+            )
+        )
     return sites
 
 

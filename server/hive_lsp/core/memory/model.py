@@ -71,6 +71,8 @@ class Sensor(NamedTuple):
     skip: tuple[str, ...] = ()
     rule: Mapping[str, Any] | None = None
     language: str | None = None
+    imports: tuple[str, ...] = ()
+    exact: bool | None = None  # unless it is stated, only a rule imported from ast-grep is exact
     constraints: Mapping[str, Any] | None = None
     utils: Mapping[str, Any] | None = None
     transform: Mapping[str, Any] | None = None

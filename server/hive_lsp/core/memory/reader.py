@@ -178,12 +178,15 @@ class _Reading:
         for key in fields.values.keys() - SENSOR_KEYS:
             meant = nearest(key, SENSOR_KEYS)
             self._unknown_key("sensor", key, meant, disables=meant in _NARROWING_KEYS)
+        is_from_ast_grep = fields.word("kind") == "ast" and bool(self.top.values.get("ast_grep_id"))
         special: dict[str, Any] = {
             "kind": fields.choice("kind", SENSOR_KINDS) or SENSOR_KINDS[0],
             "severity": fields.choice("severity", SEVERITIES) or SEVERITIES[0],
             "message": self._prose(fields, "message") or title,
             "incident": self._prose(fields, "incident"),
             "flags": fields.word("flags") or "",
+            "imports": tuple(statement.strip() for statement in fields.texts("imports")),
+            "exact": fields.flag("exact") if fields.word("exact") else True if is_from_ast_grep else None,
             "examples_bad": examples.texts("bad"),
             "examples_good": examples.texts("good"),
             # Space at either end of these means something.

@@ -35,6 +35,11 @@ class Import(NamedTuple):
         return self.file + ".".join(name for name in names if name not in DEFAULT_EXPORTS)
 
 
+def humps(name: str) -> list[str]:
+    """The words of a name in camel case, in lower case."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name).lower().split()
+
+
 def without_comments(statement: str) -> str:
     return re.sub(r"(?s)/\*.*?\*/|(?<=\s)(?://|# )[^\n]*", " ", statement[:_LONGEST_STATEMENT])
 

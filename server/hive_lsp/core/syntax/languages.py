@@ -158,6 +158,7 @@ _RECORDS = (
         import_form="use %s;",
         module_separator="::",
         dialect="rust.Rust",
+        implicit=("std", "core", "alloc"),
         frame="fn f() {\n%s;\n}",
     ),
     Language(

@@ -75,7 +75,7 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     examples = _examples_of(sensor)
     if sensor.is_command or not examples:
         return []
-    sensor = sensor._replace(examples_bad=(), examples_good=())
+    sensor = sensor._replace(examples_bad=())
     fault = Fault("sensor", broken) if broken else find_faults([sensor])[0]
     if fault and fault.key != "fix":
         return [example._replace(cause=fault.message) for example in examples]

@@ -20,6 +20,10 @@ def _excuses_more(old: str | None, new: str | None) -> bool:
     return set_or_altered(old, new) and not (old and new and keyword_in(new) == old)
 
 
+def _became_exact(old: bool | None, new: bool | None) -> bool:
+    return bool(new) and not old
+
+
 class AstKind(TextKind):
     keys: ClassVar = {
         "pattern": Key("Code, with $A and $$$ARGS as holes"),
@@ -27,6 +31,8 @@ class AstKind(TextKind):
         "flags": Key("For a regex under `absent`: i, s, u"),
         "absent": Key("What excuses a match, such as timeout=$T", _excuses_more),
         "language": Key("For an ast sensor; by default each file's own"),
+        "imports": Key("Import statements that say what the names in `pattern` and `fix` mean"),
+        "exact": Key("true matches only as spelt, as ast-grep does", _became_exact, "turned on"),
         "constraints": Key("ast-grep rules that metavariables must meet"),
         "utils": Key("Named ast-grep rules, for `matches`"),
         "transform": Key("ast-grep's derived metavariables, for `fix`", never),
@@ -56,7 +62,9 @@ class AstKind(TextKind):
         from hive_lsp.core.engine.ast_literals import ast_need
 
         rule, utils = rule_of(sensor), sensor.utils or {}
-        return ast_need(rule, utils, within_node=False), ast_need(rule, utils, within_node=True)
+        # Only the walk that ast-grep makes for several sensors at once asks what a node must hold.
+        in_file = ast_need(rule, utils, None if sensor.exact else sensor.imports, within_node=False)
+        return in_file, ast_need(rule, utils, None, within_node=True)
 
     def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None, text: str = "") -> Probe | None:
         language = grammar_of(sensor, path, text)
@@ -73,7 +81,7 @@ class AstKind(TextKind):
                 assert probe.language
                 by_language.setdefault(probe.language, {})[index] = probe
             for language, in_language in by_language.items():
-                yield from match_ast(in_language, code, language, starting, combine=combine)
+                yield from match_ast(in_language, job.path, code, language, starting, combine=combine)
 
         if not languages_inside(job.path):
             return match_code(probes, job.text)

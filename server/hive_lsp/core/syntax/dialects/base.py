@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from hive_lsp.core.syntax.forms import Spelling
 from hive_lsp.core.syntax.imports import Import, read_path_import, without_comments
+from hive_lsp.core.syntax.naming import Naming
 
 # The kind of a definition, and a regular expression for its first line. `NAME` stands for any name.
 Heads = tuple[tuple[str, bytes], ...]
@@ -19,6 +21,10 @@ C_LIKE_HEADS = (("class", TYPE_HEAD), ("member", _TYPED_FUNCTION_HEAD))
 
 class Dialect:
     """The defaults. A language overrides what is not true of it."""
+
+    # Matching by meaning. A language with no spelling of its own is matched as it is spelt.
+    spelling = Spelling()
+    naming = Naming()
 
     # Finding definitions.
     queries: tuple[str, ...] = ()  # its files under `queries/`, where they are not just the one of its name
@@ -64,6 +70,10 @@ class Dialect:
     docstrings = False
     layout_nodes: frozenset[str] = frozenset()  # kinds of node that wrapping a line adds or removes
     quotes_decide_escapes = False
+
+    @property
+    def matches_by_meaning(self) -> bool:
+        return self.spelling is not Dialect.spelling
 
     @property
     def names_are_global(self) -> bool:

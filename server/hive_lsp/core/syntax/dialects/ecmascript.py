@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 
 from hive_lsp.core.syntax.dialects.base import TYPE_HEAD, Dialect
+from hive_lsp.core.syntax.dialects.ecmascript_meaning import ScriptNaming, ScriptSpelling
 from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS, Import
 
 _MODULE = r"""(?:\bfrom|^import|\b(?P<call>require|import)\s*\()\s*["'`](?P<file>[^"'`]+)["'`]\)?(?:\.([\w$]+))?"""
 
 
 class JavaScript(Dialect):
+    spelling = ScriptSpelling()
+    naming = ScriptNaming()
     queries: tuple[str, ...] = ("ecmascript", "javascript", "jsx")
     heads = (
         ("function", rb"function[ *]+(?P<name>NAME)"),

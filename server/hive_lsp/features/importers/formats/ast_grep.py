@@ -130,6 +130,7 @@ def _sensor(rule: Value, project: RuleProject, shared: Mapping[str, Value], case
     utils, constraints = _with_shared_utils(rule, shared)
     return Sensor(
         kind="ast",
+        exact=True,
         severity="block" if severity == "error" else "warn",
         message=rule.at("message").text(),
         paths=tuple(project.folder + glob for glob in include),

@@ -1,0 +1,185 @@
+"""Finds one sensor's matches in a file, less the spellings that are its own cure."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from ast_grep_py import SgRoot
+
+from hive_lsp.core.engine.absent_ast import is_excused
+from hive_lsp.core.engine.ast_fix import METAVARIABLE
+from hive_lsp.core.engine.ast_found import AstMatch, captured_text, range_of
+from hive_lsp.core.engine.ast_rules import config_of, rule_of
+from hive_lsp.core.engine.meaning.bound import IMPORT, NAME, Bound, Liberty
+from hive_lsp.core.engine.meaning.compare import Comparer
+from hive_lsp.core.engine.meaning.matchers import Search, has_pattern
+from hive_lsp.core.engine.meaning.name_patterns import Vocabulary
+from hive_lsp.core.engine.meaning.relations import unwrapped
+from hive_lsp.core.engine.meaning.rules import RuleBuilder
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.dialects import dialect_of
+from hive_lsp.core.syntax.languages import LANGUAGES
+from hive_lsp.core.syntax.names import Names
+from hive_lsp.core.syntax.terms import MadeTerm, Term
+
+_MOST_COMPILED = 4096
+_compiled: dict[tuple[str, str], Finder | None] = {}
+
+
+def finder_for(sensor: Sensor, language: str) -> Finder | None:
+    """None where the sensor is matched as it is spelt."""
+    if sensor.exact or not dialect_of(language).matches_by_meaning:
+        return None
+    key = (language, repr(sensor))
+    if key not in _compiled:
+        if len(_compiled) >= _MOST_COMPILED:
+            _compiled.clear()
+        _compiled[key] = Finder(sensor, language) if _has_meaning(sensor, language) else None
+    return _compiled[key]
+
+
+def _has_meaning(sensor: Sensor, language: str) -> bool:
+    """Whether the sensor has a pattern, and is written for this language."""
+    if not (sensor.rule or sensor.constraints or sensor.transform):
+        return True
+    rules = [rule_of(sensor), *(sensor.constraints or {}).values()]
+    # ast-grep counts the siblings for `nthChild`, and is not told the utils when it is asked about one node.
+    if not has_pattern(rules) or (sensor.utils and "ofRule" in repr([rules, sensor.utils])):
+        return False
+    try:
+        SgRoot("", language).root().find(config_of(sensor, language))  # type: ignore[call-overload]
+    except RuntimeError:
+        return False
+    return True
+
+
+class Finder:
+    """One sensor, compiled for one language."""
+
+    def __init__(self, sensor: Sensor, language: str) -> None:
+        self.sensor, self.language = sensor, language
+        builder = RuleBuilder(language, sensor.utils or {}, Vocabulary(language, sensor.imports))
+        self._rule = builder.build(rule_of(sensor))
+        self._constraints = {name: builder.build(rule) for name, rule in (sensor.constraints or {}).items()}
+
+    def matches(self, search: Search) -> list[AstMatch]:
+        """In source order, the outer of two first."""
+        found = list(self._matching(search))
+        if any(self._is_cure(bound) for _, bound in found):
+            as_spelt = self._as_spelt(search)
+            found = [(term, bound) for term, bound in found if not self._is_cure(bound) or _place(term) in as_spelt]
+        return [self._match(term, bound) for term, bound in found]
+
+    def _matching(self, search: Search, *, is_constrained: bool = True) -> Iterator[tuple[Term, Bound]]:
+        candidates = self._rule.candidates(search)
+        root = search.code.root
+        matched: set[Term] = set()
+        for term in sorted((root, *root.descendants()) if candidates is None else candidates, key=_source_order):
+            bound = self._rule.match(term, Bound(), search)
+            bound = self._constrained(bound, search) if bound and is_constrained else bound
+            if bound and not _repeats(term, matched):
+                matched.add(term)
+                yield term, bound
+
+    def _constrained(self, bound: Bound, search: Search) -> Bound | None:
+        for name, rule in self._constraints.items():
+            captured = bound.captures.get(name)
+            # As in ast-grep, a constraint says nothing about a `$$$` list.
+            if captured and f"$$${name}" not in self._written:
+                met = next(filter(None, (rule.match(term, bound, search) for term in unwrapped(captured[0]))), None)
+                if met is None:
+                    return None
+                bound = met
+        return bound
+
+    @cached_property
+    def _written(self) -> set[str]:
+        rules = repr([rule_of(self.sensor), self.sensor.utils, self.sensor.constraints])
+        return {variable[0] for variable in METAVARIABLE.finditer(rules)}
+
+    def _match(self, term: Term, bound: Bound) -> AstMatch:
+        text = term.code.text
+        captures = {name: [_place(item) for item in items] for name, items in bound.captures.items()}
+        values = (
+            {name: captured_text(ranges, text) for name, ranges in captures.items()} if self.sensor.transform else {}
+        )
+        transformed = _transformed(self.sensor.transform or {}, values, self.language)
+        return AstMatch(term.node, _place(term), captures, transformed, _meaning(term, bound), bound.can_fix)
+
+    def _is_cure(self, bound: Bound) -> bool:
+        return bool(bound.liberties) and any(cure <= bound.liberties for cure in self._cures)
+
+    def _as_spelt(self, search: Search) -> set[tuple[int, int]]:
+        try:
+            nodes = search.code.root.node.find_all(config_of(self.sensor, self.language))  # type: ignore[call-overload]
+        except RuntimeError:
+            return set()
+        return set(map(range_of, nodes))
+
+    @cached_property
+    def _cures(self) -> set[frozenset[Liberty]]:
+        """How the fix and each good example are spelt, where they match by meaning and not as spelt."""
+        sensor, record = self.sensor, LANGUAGES[self.language]
+        fix = METAVARIABLE.sub(lambda variable: f"any{variable[2]}", sensor.fix) if sensor.fix else ""
+        cures = set()
+        for snippet in filter(None, (fix, *sensor.examples_good)):
+            for frame in filter(None, ("%s\n", record.frame)):
+                names = Names(frame % snippet, self.language)
+                search = Search(Comparer(names, trusting=True))
+                found = list(self._matching(search, is_constrained=snippet is not fix))
+                as_spelt = self._as_spelt(search) if found else set()
+                for term, bound in found:
+                    if _place(term) not in as_spelt and not is_excused(term.node, sensor):
+                        # Where the name is the cure, the example's quotes and brackets are beside the point.
+                        named = frozenset(liberty for liberty in bound.liberties if liberty[0] in (NAME, IMPORT))
+                        cures.add(named or bound.liberties)
+                names.code.close()
+        return cures - {frozenset()}
+
+
+def _place(term: Term) -> tuple[int, int]:
+    return term.start, term.end
+
+
+def _source_order(term: Term) -> tuple[int, int, bool]:
+    return term.start, -term.end, isinstance(term, MadeTerm)
+
+
+def _repeats(term: Term, matched: set[Term]) -> bool:
+    """Whether a match is only the last name of one that was found already, as `Foo` is of `module.Foo`."""
+    parent = term.parent
+    if parent is None or parent not in matched or term.form.parts:
+        return False
+    return parent.end == term.end and parent.kind in term.code.spelling.accesses
+
+
+def _meaning(term: Term, bound: Bound) -> str | None:
+    text, pieces, position = term.code.text, [], term.start
+    for name, spelling in sorted(bound.renamed, key=lambda renamed: renamed[0].start):
+        if position <= name.start and name.end <= term.end:
+            pieces += [text[position : name.start], spelling]
+            position = name.end
+    return "".join([*pieces, text[position : term.end]]) if pieces else None
+
+
+def _transformed(transform: Mapping[str, Any], captured: Mapping[str, str], language: str) -> dict[str, str]:
+    """The derived metavariables. ast-grep computes each from a text that holds only its source."""
+    values, pending = dict(captured), dict(transform)
+    for _ in transform:
+        for name, step in list(pending.items()):
+            source = METAVARIABLE.search(step if isinstance(step, str) else next(iter(step.values()))["source"])
+            if source and source[2] not in pending:
+                config = {"rule": {"pattern": "$SOURCE"}, "transform": {name: _with_source(pending.pop(name))}}
+                value = values.get(source[2], "")
+                node = SgRoot(value, language).root().find(config) if value else None  # type: ignore[call-overload]
+                values[name] = (node.get_transformed(name) if node else None) or ""
+    return {name: values[name] for name in transform if name in values}
+
+
+def _with_source(step: str | Mapping[str, Any]) -> str | dict[str, Any]:
+    if isinstance(step, str):
+        return re.sub(METAVARIABLE, "$SOURCE", step, count=1)
+    return {operation: {**options, "source": "$SOURCE"} for operation, options in step.items()}
