@@ -6,6 +6,7 @@ import pytest
 
 from support.agents import Agent, denial
 from support.editor import editing
+from support.features import actions, applied
 from support.notebooks import notebook
 from support.project import places
 
@@ -87,6 +88,20 @@ def test_an_agent_is_refused_with_the_place_in_the_cell(shop):
     assert "src/a.ipynb:cell 1:2" in denial(agent.send("before", "NotebookEdit", edit | {"cell_type": "code"}))
     assert "src/a.vue:5" in denial(agent.write("src/a.vue", COMPONENT % "eval(a)"))
     assert "src/tool:2" in denial(agent.write("src/tool", "#!/usr/bin/env python3\neval(a)\n"))
+
+
+async def test_the_waive_action_writes_the_comment_of_the_code_and_none_into_json(shop):
+    async with editing(shop.root) as editor:
+
+        async def waived(path, text):
+            editor.open(path, text)
+            [found] = await editor.diagnostics(path)
+            offered = await actions(editor, path, found.range)
+            return [applied(text, one.edit) for one in offered if one.title.startswith("Waive")]
+
+        assert await waived(BOOK, notebook("eval(a)")) == []
+        for path, frame in {"src/tool": "#!/bin/node\n%s\n", "src/a.vue": COMPONENT}.items():
+            assert await waived(path, frame % "eval(a)") == [frame % "// hive-ignore[no-eval]: \neval(a)"]
 
 
 async def test_the_server_agrees_with_the_gate(shop):

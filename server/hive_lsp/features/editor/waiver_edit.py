@@ -10,6 +10,7 @@ from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.comments import CommentStyle, comment_style, lexer
+from hive_lsp.core.syntax.embedded import notebook_at
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, grammar_for
 from hive_lsp.core.syntax.source import source_of
 
@@ -40,6 +41,8 @@ def waiver_insertion(path: str, lines: Lines, line: int, rule: Rule) -> Insertio
     """None where no comment can stand: in JSON, inside a string, between two continued lines."""
     if not text_kind_of(rule.sensor):
         return None  # only a commit's message waives a change sensor
+    if notebook_at(path, lines.text):
+        return None
     for place in _places(path, lines, line, f"{waivers.MARKER}{rule.slug}]: "):
         at, start = lines.offset(place.line, place.column), lines.offset(place.line)
         trial = f"{lines.text[start:at]}{place.before}why{place.after}{lines.text[at : lines.offset(line + 1)]}"
@@ -71,7 +74,7 @@ def _places(path: str, lines: Lines, line: int, waiver: str) -> Iterator[Inserti
     at_end = None if text.endswith("\\") or text.startswith("#!") else _delimiters(path, lines, line, len(text) + 1)
     if at_end and not is_dockerfile:
         yield Insertion(line, len(text) + 1, f"  {at_end[0]} {waiver}", f" {at_end[1]}".rstrip())
-    style = comment_style(path)
+    style = comment_style(path, lines.text)
     if at_start and style and ("/*", "*/") in style.block:
         yield Insertion(line, len(indentation) + 1, f"/* {waiver}", " */ ")
 
@@ -79,7 +82,7 @@ def _places(path: str, lines: Lines, line: int, waiver: str) -> Iterator[Inserti
 def _delimiters(path: str, lines: Lines, line: int, column: int) -> _Delimiters | None:
     name, extension = basename(path), extension_of(path)
     by_name = _HASH_FILES.match(name) or extension == "dockerfile" or lines.text.startswith("#!")
-    style = comment_style(path) or (CommentStyle(("#",)) if by_name else None)
+    style = comment_style(path, lines.text) or (CommentStyle(("#",)) if by_name else None)
     if style is None or (extension == "json" and not _JSON_WITH_COMMENTS.fullmatch(name)):
         return None
     if grammar := grammar_for(path):
