@@ -46,6 +46,22 @@ def test_running_moving_or_saving_a_notebook_anew_introduces_nothing(shop, kind)
     assert [(f["cell"], f["state"]) for f in shop.check()["findings"]] == [(3, "existing"), (4, "introduced")]
 
 
+def test_an_import_holds_in_later_cells_and_in_the_other_script(project):
+    project.lesson("py", "requests.get($$$A)", kind="ast", absent="timeout=$T")
+    project.lesson("ts", "axios.get($$$A)", kind="ast", absent="timeout: $T")
+    cells = ["%pip install a\nfrom requests import get as fetch", "%time fetch(u)\nfetch(u, timeout=1)"]
+    scripts = (
+        "<script>import http from 'axios'</script>\n<script setup>\nhttp.get(u)\nhttp.get(u, { timeout })\n</script>"
+    )
+    project.commit({BOOK: notebook("from cache import get as fetch", cells[1])})
+    project.write({BOOK: notebook(*cells), "src/a.vue": scripts})
+    findings = project.check()["findings"]
+    assert [(f["memory"], f.get("cell_line", f["line"]), f["state"]) for f in findings] == [
+        ("py", 1, "introduced"),
+        ("ts", 3, "introduced"),
+    ]
+
+
 def test_a_regex_finds_a_secret_in_an_output(shop):
     shop.lesson("no-keys", r"KEY\d")
     shop.commit({BOOK: notebook("a = 1", output="KEY1")})
