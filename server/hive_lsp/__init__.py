@@ -3,13 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from hive_lsp.version import VERSION
+
 if TYPE_CHECKING:
     from hive_lsp.core.engine.report import Finding, Report
     from hive_lsp.core.memory.model import Memory
     from hive_lsp.features.gate.check import check
     from hive_lsp.features.lessons.lookup import load_memories
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["Finding", "Memory", "Report", "check", "load_memories"]
 
 _HOMES = {

@@ -13,6 +13,7 @@ KIND         SOURCE (and what is read without one)
   memrepo      a memrepo, one of its projects or a rules.yaml (the current folder)
   notes        a Markdown file or folder (AGENTS.md and the agents' other instruction files)
   pack         stacks, such as django,go (those that the repository uses)
+  lessons      another repository's git URL or folder, with an optional @REF (updates all that were imported)
 
 examples:
   hive-lsp import adr --dry-run
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 _REPORTS = ("sarif", "eslint", "sonar", "npm-audit")
 _RULE_SETS = ("ast-grep", "semgrep")
-_KINDS = ("adr", "git", *_RULE_SETS, *_REPORTS, "github-pr", "memrepo", "notes", "pack")
+_KINDS = ("adr", "git", *_RULE_SETS, *_REPORTS, "github-pr", "memrepo", "notes", "pack", "lessons")
 _ONLY_FOR = {"min_severity": _REPORTS, "include_stylistic": _REPORTS, "agent": ("notes",), "limit": ("git",)}
 _NAMED = 3
 

@@ -7,11 +7,13 @@ from typing import Any, Literal, NamedTuple, get_args
 from hive_lsp.core.memory import layout
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.core.memory.spelling import did_you_mean
+from hive_lsp.version import VERSION
 
 Strictness = Literal["warn", "block"]
 _POLICY = get_args(Strictness)
 # A type, the allowed words, or a table. `*` stands for any name.
 SCHEMA: dict[str, Any] = {
+    "required_version": str,
     "exclude": list,
     "gate": {"run_commands": bool, "unrunnable": _POLICY, "weakening": _POLICY},
     "agents": {"*": {"command": list}},
@@ -62,7 +64,23 @@ def read_config(path: str, text: str, schema: Mapping[str, Any] = SCHEMA) -> tup
         return Config(path, {}), [Problem(path, int(line[1]) if line else 1, message, unreadable=True)]
     faults: list[tuple[str, str]] = []
     settings = _valid(values, schema, "", faults)
-    return Config(path, settings), [Problem(path, _line_of(key, text), message) for key, message in faults]
+    problems = [Problem(path, _line_of(key, text), message) for key, message in faults]
+    if "required_version" in settings:
+        problems += _version_problems(path, settings["required_version"], _line_of("required_version", text))
+    return Config(path, settings), problems
+
+
+def _version_problems(path: str, required: str, line: int) -> list[Problem]:
+    """An older program may misread the lessons, so its verdict is a refusal."""
+    least = re.fullmatch(r"\s*(?:>=)?\s*v?([0-9]{1,9}(?:\.[0-9]{1,9})*)\s*", required)
+    if not least:
+        return [Problem(path, line, '`required_version` must be the oldest version that will do, such as ">=0.1"')]
+    # Without its trailing zeros, 1.0.0 is no newer than 1.0.
+    wanted = [int(part) for part in re.sub(r"(\.0+)+$", "", least[1]).split(".")]
+    if wanted <= [int(part) for part in re.findall(r"[0-9]+", VERSION)]:
+        return []
+    cause = f"these lessons need hive-lsp {least[1]} or newer, and this is {VERSION}; upgrade hive-lsp"
+    return [Problem(path, line, cause, refuses=True)]
 
 
 def _hint(text: str, error: str) -> str:

@@ -69,7 +69,9 @@ def _loading_problems(inputs: CheckInputs) -> Iterator[Problem]:
     for problem in problems:
         is_made_unreadable = problem.unreadable and problem.path in inputs.change.paths
         rule = broken.get(problem.path) if problem.disables else None
-        yield problem._replace(refuses=is_made_unreadable or bool(rule and _broken_sensor_refuses(rule, inputs)))
+        is_broken = bool(rule and _broken_sensor_refuses(rule, inputs))
+        # One that refuses by itself asks for a newer hive-lsp, which is not an agent's to install.
+        yield problem._replace(refuses=is_made_unreadable or is_broken or (problem.refuses and not inputs.policy.agent))
 
 
 def _broken_sensor_refuses(rule: Rule, inputs: CheckInputs) -> bool:

@@ -21,6 +21,7 @@ from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITY
 from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.features.importers.saving import Imported, save_harvest
+from hive_lsp.features.importers.shared_lessons import import_lessons
 from hive_lsp.repo.git import Repo
 
 _FIXTURE_FOLDER = re.compile(
@@ -46,6 +47,8 @@ def import_knowledge(repo: Repo, kind: str, source: str | None, options: ImportO
         raise UserError(f"--min-severity must be one of {', '.join(SEVERITY_NAMES)}, not `{options.min_severity}`")
     if options.limit < 1:
         raise UserError("--limit must be 1 or more")
+    if kind == "lessons":
+        return import_lessons(repo, source, dry_run=options.dry_run)
     harvest = _harvest(repo, kind, source, options, inputs.codebase_of(repo))
     # The others are known by their own words or commit, which do not change.
     follows_source = kind not in ("git", "github-pr", "notes") or bool(options.agent)

@@ -25,7 +25,7 @@ ALREADY_THERE = "already imported"
 
 
 class Imported(NamedTuple):
-    memories: list[tuple[Memory, str]]  # each with "created" or "updated"
+    memories: list[tuple[Memory, str]]  # each with "created", "updated" or "retired"
     skipped: list[Note]
     remarks: list[Note]
     matches: dict[str, int]  # in today's code, for each guessed sensor that reads files, by its memory's path
@@ -40,7 +40,7 @@ def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: boo
     with disk.write_lock(repo):
         memories = store.load_memories(repo)
         known = {key: memory for memory in memories if (key := stamp_of(memory).get("key"))}
-        unreadable = _unreadable_texts(repo, memories)
+        unreadable = unreadable_texts(repo, memories)
         sensors = {identity(m.sensor) for m in memories if m.sensor and m.sensor.autogen and kind == "git"}
         new, stale = [], []
         for key, memory in drafts.items():
@@ -101,7 +101,7 @@ def _changes(old: Memory, new: Memory) -> dict[str, Any]:
     }
 
 
-def _unreadable_texts(repo: Repo, readable: Iterable[Memory]) -> str:
+def unreadable_texts(repo: Repo, readable: Iterable[Memory]) -> str:
     """An edit that broke a memory's YAML must not bring a second copy of it."""
     tree = WorkTree(repo)
     return "\n".join(
