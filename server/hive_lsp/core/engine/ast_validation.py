@@ -1,13 +1,14 @@
 """Finds why an ast sensor cannot run as written. It compiles patterns, so it belongs inside a worker."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ast_grep_py import SgRoot
 
 from hive_lsp.core.engine.ast_fix import METAVARIABLE
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
+from hive_lsp.core.engine.meaning.name_patterns import declared_imports
 from hive_lsp.core.engine.reading import languages_in_scope
 from hive_lsp.core.engine.regex_validation import regex_fault
 from hive_lsp.core.engine.rule import Fault
@@ -38,10 +39,11 @@ def ast_fault(sensor: Sensor) -> Fault | None:
         return Fault(key, ellipsis)
     # That a pattern compiles in a lenient grammar says nothing about it.
     everywhere = [name for name, language in LANGUAGES.items() if sensor.rule or not language.is_lenient]
+    languages = [stated] if stated else languages_in_scope(sensor) or everywhere
     errors = []
-    for language in [stated] if stated else languages_in_scope(sensor) or everywhere:
+    for language in languages:
         if not (error := _compile_error(config_of(sensor, language), language)):
-            return _absent_fault(sensor, language) or _fix_fault(sensor)
+            return _imports_fault(sensor, languages) or _absent_fault(sensor, language) or _fix_fault(sensor)
         errors.append(error)
     return Fault(key, f"`{key}` does not compile: {errors[0]}")
 
@@ -96,6 +98,15 @@ def _compile_error(config: Any, language: str) -> str | None:
         causes = str(error).partition("\n\nStack backtrace")[0].rpartition("Caused by:")[2]
         last = causes.rpartition("\n    3:")[2].rpartition("\n    2:")[2].rpartition("\n    1:")[2]
         return " ".join(last.split())
+    return None
+
+
+def _imports_fault(sensor: Sensor, languages: Sequence[str]) -> Fault | None:
+    for statement in sensor.imports:
+        if not any(declared_imports(statement, language) for language in languages):
+            in_language = f" in {languages[0]}" if len(languages) == 1 else ""
+            example = "each entry is a whole statement, such as `import pandas as pd`"
+            return Fault("imports", f"`{statement}` under `imports` is no import{in_language}; {example}")
     return None
 
 

@@ -46,6 +46,8 @@ class Proposal(NamedTuple):
     absent: str | None = None
     skip: Sequence[str] | None = None  # None leaves it to the examples
     language: str | None = None
+    imports: Sequence[str] | None = None  # an empty statement removes them
+    exact: bool | None = None
     timeout_ms: int | None = None
     forbid: Sequence[str] | None = None
     sibling: str | None = None
@@ -149,6 +151,10 @@ def sensor_for(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
             changes[key] = lesson_paths.below(memory.root, lesson_paths.from_root(repo, typed))
     if proposal.skip is not None:
         changes["skip"] = tuple(entry for entry in proposal.skip if entry != "none")
+    if proposal.imports is not None:
+        changes["imports"] = tuple(filter(None, map(str.strip, proposal.imports)))
+    if proposal.exact is not None:
+        changes["exact"] = proposal.exact
     if proposal.rule:
         changes["rule"] = _rule(proposal.rule)
     sensor = sensor._replace(**changes)
@@ -199,7 +205,8 @@ def _base(repo: Repo, memory: Memory, proposal: Proposal) -> Sensor:
             options = "--pattern, --rule, --command or --from-fix, or for a change --forbid, --requires or --sibling"
             raise UserError(f"say what the sensor looks for, with {options}")
         return old
-    is_structural = proposal.rule or proposal.language or _METAVARIABLE.search(proposal.pattern or "")
+    has_ast_key = proposal.rule or proposal.language or proposal.imports or proposal.exact
+    is_structural = has_ast_key or _METAVARIABLE.search(proposal.pattern or "")
     new = Sensor(kind="test" if proposal.command else "ast" if is_structural else "regex", severity="block")
     kept = [*_ALWAYS_KEPT]
     if not proposal.command and text_kind_of(old):

@@ -36,6 +36,9 @@ def add_commands(commands: "Commands") -> None:
     group.add_argument("--flags", help="regex flags: i, s, u")
     group.add_argument("--rule", metavar="JSON", help="an ast-grep rule, in JSON or YAML")
     group.add_argument("--language", help="the grammar of an ast sensor (default: each file's own)")
+    imports = "an import statement that says what a name in the pattern or the fix means; repeat it for more"
+    group.add_argument("--imports", action="extend", nargs="+", metavar="STATEMENT", help=imports)
+    group.add_argument("--exact", action=argparse.BooleanOptionalAction, help="match only as spelt, as ast-grep does")
     group.add_argument("--fix", metavar="TEXT", help="what to put in place of a match")
     group.add_argument(
         "--from-fix",
@@ -89,6 +92,7 @@ def propose(args: argparse.Namespace) -> int:
     examples:
       hive-lsp sensors propose importing-moment-js --pattern "from ['\"]moment['\"]" --severity block
       hive-lsp sensors propose need-timeout --kind ast --pattern 'requests.get($$$A)' --absent 'timeout=$T'
+      hive-lsp sensors propose no-pickles --pattern 'pd.read_pickle($$$A)' --imports 'import pandas as pd'
       hive-lsp sensors propose no-pickle --from-fix HEAD~1
       hive-lsp sensors propose generated-client --paths api/generated --forbid edit --unless api/schema.yaml
       hive-lsp sensors propose refund-cap --command "pytest tests/test_refund.py" --red-ref HEAD~1
