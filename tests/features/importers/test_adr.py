@@ -60,12 +60,51 @@ async def test_a_record_shows_as_a_card_on_its_class(project, imported):
         ("---\nstatus: superseded by ADR-0123\n---\n# T", "deprecated"),
         ('---\nStatus: "accepted; supersedes ADR-0004"\n---\n# T', "validated"),
         ("# T\n\n## Status\n\nParked", "proposed"),
+        ("# T\n\n## Status\n\nAccepted\n\nIts older wording is superseded for the cache.", "validated"),
+        ("# T\n\n## Status\n\nAccepted. The deprecated client stays.", "validated"),
+        ("# T\n\n## Status\n\nProvisional\nImplemented by: pull request 4", "proposed"),
+        ("# T\n\n## Status\n\nParked, though accepted by some", "proposed"),
+        ("# T\n\n## Status\n\nRejected: the deprecated API stays", "rejected"),
+        ("# T\n\n## Status\n\nAccepted\n\nSuperseded by [7. Other](0007.md)", "deprecated"),
+        ("# T\n\n## Status\n\n~~Proposed~~ **Accepted** (2020-01-01)", "validated"),
+        ("# T\n\nStatus: Proposed → Accepted", "validated"),
     ],
 )
 def test_statuses(head, status):
     record = InputFile("0001-t.md", f'{head}\n\n## Decision Outcome\n\nChosen option: "A", because it is small.\n')
     [draft] = adr.read_records([record], Codebase([], lambda _: {})).drafts
     assert draft.memory.status == status
+
+
+@pytest.mark.parametrize(
+    ("head", "status"),
+    [
+        ("== Status\n\n// or rejected\nAccepted", "validated"),
+        (":status: draft\n\n* Status: {status}", "proposed"),
+        (":adr-status: rejected", "rejected"),
+        ("Status:: Superseded by xref:0009-x.adoc[]", "deprecated"),
+        ("|===\n|Status\n|Rejected\n|===", "rejected"),
+    ],
+)
+def test_asciidoc(head, status):
+    decision = "== Decision\n\nStore cents in `+src/pay.py+`.\n\n[source,python]\n----\n# cents\n== 1\n----\n"
+    record = InputFile("0001-cents.adoc", f"= 1. Store cents\nAn Author\n{head}\n\n{decision}")
+    [draft] = adr.read_records([record], Codebase(["src/pay.py"], lambda _: {})).drafts
+    assert (draft.memory.title, draft.memory.status, draft.memory.anchor.paths) == (
+        "Store cents",
+        status,
+        ("src/pay.py",),
+    )
+    assert "```python\n# cents\n== 1\n```" in draft.memory.body
+
+
+def test_fixtures_are_left_out_unless_they_are_named(project, imported):
+    project.write(
+        {f"{folder}/doc/adr/0001-a.md": RECORD for folder in ("tests", "crates/a/test-fixtures", "examples/b")}
+    )
+    assert len(imported("adr", "--dry-run")["memories"]) == 1
+    assert imported("adr", ".", "--dry-run")["skipped"]["a test fixture or an example"] == 3
+    assert len(imported("adr", "tests/doc/adr", "--dry-run")["memories"]) == 1
 
 
 def test_a_dry_run_names_the_files_and_writes_none(project, imported):

@@ -29,6 +29,9 @@ def grammar_of(sensor: Sensor, path: str, text: str = "") -> str | None:
 def grammar_for_code(sensor: Sensor, code: Code) -> str | None:
     """As `grammar_of`, for one piece of a page or a notebook."""
     stated = language_named(sensor.language or "")
+    if stated and sensor.exact and not code.is_aside:
+        # As in ast-grep, a script is read only by the rules of its very language.
+        return stated if code.language == stated else None
     if stated and code.language:
         return _grammar_for_both(code.language, stated)
     return None if stated or code.is_aside else code.language

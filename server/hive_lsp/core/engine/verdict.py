@@ -91,7 +91,7 @@ class _History:
 def _idle_waivers(comments: Mapping[str, list[Comment]], findings: list[Finding]) -> Iterator[Notice]:
     used = {(f.path, f.waiver.line, folded(name)) for f in findings if f.waiver for name in (f.rule.id, f.rule.slug)}
     for path, in_file in comments.items():
-        for comment in (comment for comment in in_file if not comment.for_ast_grep):
+        for comment in (comment for comment in in_file if comment.tool == "hive-lsp"):
             for name in comment.names or ():
                 if not comment.reason:
                     yield Notice(path, comment.line, f"this waives nothing without a reason: hive-ignore[{name}]: why")

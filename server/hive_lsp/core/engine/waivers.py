@@ -1,9 +1,12 @@
-"""Reads `hive-ignore[<id or slug>]: <reason>` and `ast-grep-ignore` comments, and tells which findings they waive."""
+"""Reads `hive-ignore[<id or slug>]: <reason>` comments, and tells which findings they waive.
+
+A rule that was imported from ast-grep or Semgrep also honours that tool's own comments.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.span import Span
@@ -17,10 +20,12 @@ if TYPE_CHECKING:
 
 MARKER = "hive-ignore["
 AST_GREP_MARKER = "ast-grep-ignore"
+_SIGNS = (MARKER, AST_GREP_MARKER, " nosem", " NOSEM")
 
 _HIVE = r"hive-ignore\[([^\s\[\]<>…{}]+(?:, *[^\s\[\]<>]+)*)\]((?:(?!hive-ignore\[).)*)"
 # As in ast-grep, the directive must be the comment's first word, and the rules follow the first colon.
 _AST_GREP = r"\W*+ast-grep-ignore[^:]*(?::(.*))?"
+_SEMGREP = r"(?i) nosem(?:grep)?\b(?:[:=]\s*([\w.-]+(?:[,\s]+[\w.-]*\w)*))?"
 _COMMENT_END = r"(?:\*/|-->|#\}|-\}|\*\)|-?%>|(?:--)?\}\}\s*$|--%>|\*@)(.*)"
 _MARKUP_OPENER = r"\s*+(?:<%#|<%--|\{\{(?:!(?:--)?|--|-? ?/\*)|@\*|<!--|\{\s*(?:/\*|#))"
 _ANY_OPENER = rf"(?:{_MARKUP_OPENER}|\s*+(?:(?i:@?rem)\s|::|\{{?\s*+(?:#+|//+|/\*+|\*|--|;+|%+|\(\*|\{{-)))"
@@ -32,14 +37,18 @@ class Comment(NamedTuple):
     """One waiver, as it is written."""
 
     line: int
-    names: tuple[str, ...] | None  # None for an `ast-grep-ignore` of every rule
+    names: tuple[str, ...] | None  # None for another tool's comment about all of its rules
     reason: str
     is_alone: bool  # no code shares its line
-    for_ast_grep: bool = False
+    tool: Literal["hive-lsp", "ast-grep", "semgrep"] = "hive-lsp"
 
     def waives(self, rule: Rule) -> bool:
         names = self.names or ()
-        if self.for_ast_grep:
+        if self.tool == "semgrep":
+            # Semgrep puts the path of a rule's file before its id.
+            is_named = self.names is None or any(f".{name}".endswith(f".{rule.semgrep_id}") for name in names)
+            return rule.semgrep_id is not None and is_named
+        if self.tool == "ast-grep":
             return rule.ast_grep_id is not None and (self.names is None or rule.ast_grep_id in names)
         return bool(self.reason) and (folded(rule.id) in names or folded(rule.slug) in names)
 
@@ -50,11 +59,11 @@ class Waivers:
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
         self._style = comment_style(path, text)
-        self._lines = ["", *as_typed(path, text).split("\n")] if MARKER in text or AST_GREP_MARKER in text else []
+        self._lines = ["", *as_typed(path, text).split("\n")] if _has_a_sign(text) else []
         self.comments = [
             comment
             for number, line in enumerate(self._lines)
-            if "-ignore" in line
+            if _has_a_sign(line)
             for comment in _comments_on(self._style, number, line)
         ]
         self._alone = {comment.line for comment in self.comments if comment.is_alone}
@@ -70,9 +79,11 @@ class Waivers:
         comments = [comment for comment in self.comments if comment.waives(rule)]
         if not comments:
             return [None] * len(spans)
-        ours = [comment for comment in comments if not comment.for_ast_grep]
-        by_line = {comment.line + 1: comment for comment in ours if comment.is_alone}
-        by_line |= {comment.line: comment for comment in ours}
+        ours = [comment for comment in comments if comment.tool == "hive-lsp"]
+        # These cover their own line, and the next one if they stand alone.
+        near = [comment for comment in comments if comment.tool != "ast-grep"]
+        by_line = {comment.line + 1: comment for comment in near if comment.is_alone}
+        by_line |= {comment.line: comment for comment in near}
         starts = {span.line for span in spans}
         if starts <= by_line.keys():  # the usual case, which needs no statements
             return [by_line[span.line] for span in spans]
@@ -169,7 +180,7 @@ class Waivers:
     def _ast_grep_coverage(self) -> dict[int | None, Comment]:
         """By the one line on which each waives findings, as ast-grep has it. None stands for the whole file."""
         by_line: dict[int | None, Comment] = {}
-        for comment in (comment for comment in self.comments if comment.for_ast_grep):
+        for comment in (comment for comment in self.comments if comment.tool == "ast-grep"):
             line = comment.line
             if re.match(_ANY_OPENER, self._lines[line]):
                 is_header = line == 1 and not "".join(self._lines[2:3]).strip()
@@ -193,7 +204,16 @@ def _comments_on(style: CommentStyle | None, number: int, line: str) -> Iterator
         yield Comment(number, _names(folded(waiver[1])), _reason(waiver[2]), is_alone)
     if directive := re.match(_AST_GREP, text):
         names = None if directive[1] is None else _names(re.sub(_COMMENT_END, "", directive[1]))
-        yield Comment(number, names, AST_GREP_MARKER, is_alone, for_ast_grep=True)
+        yield Comment(number, names, AST_GREP_MARKER, is_alone, "ast-grep")
+    if directive := re.search(_SEMGREP, text):
+        names = tuple(re.split(r"[,\s]+", directive[1])) if directive[1] else None
+        # As in Semgrep, it reaches the next line only as the first word of its own.
+        is_first_word = is_alone and not re.search(r"[^\W_]", line[: start + directive.start()])
+        yield Comment(number, names, "nosemgrep", is_first_word, "semgrep")
+
+
+def _has_a_sign(text: str) -> bool:
+    return any(sign in text for sign in _SIGNS)
 
 
 def _comment_start(style: CommentStyle | None, line: str) -> int | None:
@@ -201,7 +221,7 @@ def _comment_start(style: CommentStyle | None, line: str) -> int | None:
     if re.match(rf"{_ANY_OPENER}\s*hive-ignore", line):
         return 0
     tokens = lexer(style or ANY_STYLE).finditer(line)
-    return next((token.start() for token in tokens if token.lastgroup == "comment" and "-ignore" in token[0]), None)
+    return next((token.start() for token in tokens if token.lastgroup == "comment" and _has_a_sign(token[0])), None)
 
 
 def _ends_in_comment(text: str) -> bool:

@@ -75,8 +75,8 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
     examples = _examples_of(sensor)
     if sensor.is_command or not examples:
         return []
-    sensor = sensor._replace(examples_bad=())
     fault = Fault("sensor", broken) if broken else find_faults([sensor])[0]
+    sensor = sensor._replace(examples_bad=())
     if fault and fault.key != "fix":
         return [example._replace(cause=fault.message) for example in examples]
     sensor = sensor._replace(fix=None) if fault else sensor

@@ -29,6 +29,7 @@ def _prose(text: str, attributes: dict[str, str]) -> str:
     text = re.sub(r"\{([\w-]+)\}", lambda name: attributes.get(name[1].lower(), name[0]), _LAYOUT.sub("", text))
     text = _LINK.sub(lambda link: f"[{link[2] or link[4] or link[1] or link[3]}]({link[1] or link[3]})", text)
     text = re.sub(r"(?m)^(\*+|\.+) ", lambda mark: "  " * (len(mark[1]) - 1) + "- ", text)
+    text = re.sub(r"(?m)^\.(\w.*)", r"\1\n", text)  # a block's caption
     text = re.sub(r"(?m)^(\w[\w ]*)::\s+", r"\1: ", text)
     text = re.sub(r"(?m)^(\|.*)\n(?=\|)", r"\1 ", text) if re.search(r"(?mi)^\|\W*status\W*\n\|", text) else text
     text = re.sub(r"\[\.?line-through\]#(.*?)#", r"~~\1~~", re.sub(r"`\+(.*?)\+`", r"`\1`", text))

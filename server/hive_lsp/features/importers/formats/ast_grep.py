@@ -159,15 +159,19 @@ def _language(rule: Value, config: Value) -> str:
 
 
 def _as_written(rule: Any, language: str) -> Any:
-    """In Go and C a sensor also reads `f(x)` as a call where ast-grep does not. The long form turns that off."""
+    """Gives a pattern its long form where a sensor would also read the short one in a way that ast-grep does not.
+
+    That is so of `f(x)` as a call in Go, and of `verify=False` as an argument in Python.
+    """
+    context = LANGUAGES[language].context
     if isinstance(rule, list):
         return [_as_written(part, language) for part in rule]
-    if not isinstance(rule, dict) or language not in ("go", "c", "cpp"):
+    if not isinstance(rule, dict) or not context:
         return rule
-    return {
-        key: {"context": value} if key == "pattern" and isinstance(value, str) else _as_written(value, language)
-        for key, value in rule.items()
-    }
+    written = {key: _as_written(value, language) for key, value in rule.items()}
+    if isinstance(pattern := rule.get("pattern"), str) and re.fullmatch(context.shape, pattern):
+        written["pattern"] = {"context": pattern}
+    return written
 
 
 def _with_shared_utils(rule: Value, shared: Mapping[str, Value]) -> tuple[dict[str, Any], dict[str, Any]]:

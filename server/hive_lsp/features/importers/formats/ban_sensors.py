@@ -48,7 +48,8 @@ def sensor_for(ban: Ban, scope: Sequence[str], folder: str, codebase: Codebase) 
     if not banned or places is None or exceptions is None:
         return None
     places = places or list(scope)
-    files = [path for path in codebase.files if is_own_source(path) and matches_any(places or [""], path)]
+    sources = list(filter(is_own_source, codebase.files))
+    files = [path for path in sources if matches_any(places, path)] or sources
     if not (language := _language_of(ban, files, codebase)):
         return None
     mistakes = [_mistake(code, ban, language, folder, codebase) for code in banned]
@@ -71,7 +72,11 @@ def _edit_sensor(ban: Ban, folder: str, codebase: Codebase) -> Guess | None:
     if not paths or ban.is_narrowed:
         return None
     exclude = _entries(ban.exceptions, folder, codebase) or ()
-    return Guess(Sensor(kind="change", forbid=("edit",), paths=tuple(paths), exclude=tuple(exclude)))
+    covered = (path for path in codebase.files if matches_any(paths, path) and not matches_any(exclude, path))
+    examples = tuple(f"edit {path}" for path in sorted(covered)[:1])
+    return Guess(
+        Sensor(kind="change", forbid=("edit",), paths=tuple(paths), exclude=tuple(exclude), examples_bad=examples)
+    )
 
 
 def _entries(named: Sequence[str], folder: str, codebase: Codebase) -> list[str] | None:
@@ -132,8 +137,8 @@ def _mistake(code: str, ban: Ban, language: str, folder: str, codebase: Codebase
     is_module = ban.action == "import" or modules.is_a_package(code, language, codebase)
     if is_module:
         path = _entry(code, folder, codebase) if "/" in code or code.isidentifier() else None
-        is_outside = not path or (not code.endswith("/") and modules.is_a_package(code, language, codebase))
-        module = code.strip("/") if is_outside or not path else modules.module_at(path, language, codebase)
+        is_imported_so = code.isidentifier() and modules.is_a_package(code, language, codebase)
+        module = modules.module_at(path, language, codebase) if path and not is_imported_so else code.strip("/")
         if statement := modules.import_of(module.removesuffix(".js"), language):
             return _Mistake(statement, modules.import_regex(module), (statement,))
     if re.match(r"(?:import|from) .*\S", code) and "..." not in code:

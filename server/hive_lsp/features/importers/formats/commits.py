@@ -30,7 +30,8 @@ _BOILERPLATE = re.compile(
     r"(?im)<!--(?s:.*?)-->|<img(?s:[^>]*)>|^#{1,6} ?checklist(?s:.*)|^#{1,6} .*|^\s*[-*] \[[ x]\].*|^-{3,}$"
     r"|^[\w-]+-(?:by|id|on|to): .*|^\(cherry picked from .*|^(?:fix(?:es)?|closes?|resolves?|refs?|see):? \S+\.?$"
     r"|^this reverts commit \w+, reversing\s+changes made to \w+\.?"
-    r"|^(?:this )?reverts (?:commit |PR )?\S+(?:\s+\(#\d+\))?[ \t]*$|^(?:none|n/a)\.?$|^\* .*|^https?://\S+$"
+    r"|^(?:this )?reverts (?:commit |PR )?\S+(?:\s+\(#\d+\))?[ \t]*$|^(?:release notes:\s*)?(?:none|n/a)\.?$"
+    r"|^\* .*|^https?://\S+$"
 )
 # The change was taken out or rushed in for a reason that has passed, and so teaches nothing about the code.
 _PASSING_REASON = re.compile(
@@ -38,13 +39,16 @@ _PASSING_REASON = re.compile(
     r"|before (?:the )?(?:merge|release)|next (?:major|minor|release)|accident\w*|by mistake|mistakenly|prematurely"
     r"|wrong (?:branch|PR)|not (?:yet )?ready|already (?:been )?(?:fixed|done)|no longer (?:needed|necessary|required)"
     r"|not needed|unblock\w*|CI|flak[iy]\w*|(?:fail\w*|br[eo]a?k\w*) (?:\w+ ){0,2}(?:tests?|builds?)|tests? fail\w*"
-    r"|investigat\w+|not sure|just in case|for more information|as (?:discussed|requested))\b"
+    r"|investigat\w+|not sure|just in case|for more information|as (?:discussed|requested)"
+    r"|(?:is|are) now|redundant)\b"
 )
 _SYMPTOM = re.compile(
     r"(?i)\b(?:because|due to|caus\w+|crash\w*|hang\w*|stall\w*|stuck|leak\w*|deadlock\w*|race|panic\w*|corrupt\w*"
     r"|br(?:eak\w*|oke\w*)|regress\w*|fail\w*|ran (?:dry|out)|out of memory|tim(?:es?|ed) ?out|overflow\w*|exhaust\w*"
-    r"|twice|duplicate\w*|los[ts]|stale|slow\w*|wrong\w*|infinite)\b"
+    r"|twice|duplicate\w*|los[ts]|stale|slow\w*|wrong\w*|infinite|errors?|exceptions?|bugs?|problems?"
+    r"|issues|incorrect\w*|invalid|reject\w*|refus\w+|exceed\w*|miss\w+|unable|cannot|not|never|too|\w+n't|insecure)\b"
 )
+_SHORT_REASON = 12  # words
 _COMMON = """
     fix fixes fixed fixing bug bugs the for and with when not from that this are was into use using used add added
     remove handle handling error errors issue issues again more some make ensure avoid prevent correct correctly
@@ -109,7 +113,9 @@ class LoggedCommit(NamedTuple):
         if self.kind == "revert":
             unquoted = re.sub(r'".*(?:"|…)', "", own_subject)
             own_subject = "".join(re.findall(r"(?i)\b(?:because|due to|it|which) .*", unquoted))
-        says_more = len(_topics_in(self.reason) - self.topics) >= 2
+        # A longer text that names no harm describes the change, and does not say why it was needed.
+        is_pointed = len(self.reason.split()) <= _SHORT_REASON or _SYMPTOM.search(self.reason)
+        says_more = bool(is_pointed) and len(_topics_in(self.reason) - self.topics) >= 2
         return says_more or bool(_SYMPTOM.search(own_subject) and len(self.topics) >= 2)
 
     @property

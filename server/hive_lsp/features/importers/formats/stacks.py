@@ -16,15 +16,17 @@ class _Stack(NamedTuple):
     manifests: str  # a regex for the files that declare dependencies
     packages: str = ""  # a regex for the names that bring the stack; without one, having the manifest is enough
     imported: str = ""  # a regex for the code that uses it
+    extensions: tuple[str, ...] = ()  # of the files that may hold that code
 
 
 def _python(packages: str, modules: str) -> _Stack:
     manifests = r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|requirements(?:[\w.-]*|/[\w.-]+)\.(?:txt|in)"
-    return _Stack(manifests, packages, rf"(?m)^[ \t]*(?:from|import) (?:{modules})\b")
+    return _Stack(manifests, packages, rf"(?m)^[ \t]*(?:from|import) (?:{modules})\b", (".py",))
 
 
 def _node(packages: str, modules: str) -> _Stack:
-    return _Stack(r"package\.json", packages, rf"""\b(?:from|import|require)[ (]*["'](?:{modules})["'/]""")
+    imported = rf"""\b(?:from|import|require)[ (]*["'](?:{modules})["'/]"""
+    return _Stack(r"package\.json", packages, imported, (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts"))
 
 
 _STACKS = {
@@ -58,10 +60,8 @@ def stacks_in(codebase: Codebase) -> dict[str, list[str]]:
         folders = {posixpath.join(is_manifest.sub("", path), "") for path in requiring}
         # Where nothing declares any dependency, the imports are all that there is to go by.
         if stack.imported and (folders or not manifests):
-            sources = (
-                path for path, text in codebase.own_sources.items() if path in own and re.search(stack.imported, text)
-            )
-            importing = list(sources)
+            sources = codebase.read([path for path in own if path.endswith(stack.extensions)])
+            importing = [path for path, text in sources.items() if re.search(stack.imported, text)]
             folders = {folder for folder in folders or [""] if any(path.startswith(folder) for path in importing)}
         found[name] = [f for f in sorted(folders) if not any(f != other and f.startswith(other) for other in folders)]
     return {name: folders for name, folders in found.items() if folders}

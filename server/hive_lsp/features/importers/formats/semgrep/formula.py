@@ -63,7 +63,7 @@ class Formula:
             match = rules.expression(first)
             return _Term(match, relations.within(match))
         self.is_one_node &= not is_reported
-        statements = [rules.statement(node) for node in tree.nodes]
+        statements = [all_of([rules.statement(node), rules.in_a_block()]) for node in tree.nodes]
         # Each statement, with all that must stand before it and after it.
         places, earlier = [], dict[str, object]()
         for number, node in enumerate(tree.nodes):
@@ -76,7 +76,7 @@ class Formula:
                 earlier = relations.within(earlier)
         if tree.has_gap_before(first):
             places.append(rules.gap_until(tree.nodes))
-        return _Term(all_of([places[0], rules.in_a_block()]), relations.within(any_of(places)))
+        return _Term(places[0], relations.within(any_of(places)))
 
     def _conjunction(self, items: Sequence[Value], outer: _Conditions) -> _Term:
         by_operator = [(*operator_of(item), item) for item in items]

@@ -43,7 +43,9 @@ _ALIKE = {
     "string": ("string", "concatenated_string", "template_string"),
     "jsx_self_closing_element": ("jsx_self_closing_element", "jsx_opening_element"),
 }
-_UNTOLD_TOKENS = re.compile(r"[][(){},;:.<>]|/>|</|:?=|=>|var|let|const|def|func|function|if|for|try|class|return|\s*")
+_UNTOLD_TOKENS = re.compile(
+    r"[][(){},;:.<>]|/>|</|:?=|=>|var|let|const|def|func|function|if|else|for|in|with|try|except|catch|class|return|\s*"
+)
 # Any string, a string with a name, one that a regex matches, and a template with gaps in its text.
 _STRING = re.compile(r"""(?s)(\w*)("{3}|["'`])(\.\.\.|\$[A-Z_][A-Z0-9_]*|=~/.*/\w?|.*\.\.\..*\}.*|.*\}\.\.\.)\2""")
 _NO_QUOTE: NodeRule = {"not": {"regex": r"""^\w*["'`]+$"""}}
@@ -64,7 +66,7 @@ class NodeRules:
     def statement(self, statement: SgNode) -> NodeRule:
         """The rule for a statement of the code that is this one, or holds it outside any block of its own."""
         own = self.expression(statement)
-        if self._tree.text_of(statement).strip(" ;\n") in ("pass", "break", "continue") or own == ANYTHING:
+        if own == ANYTHING or self._is_a_keyword(statement):
             return own
         return any_of([own, relations.has(own, stopBy=self._any_kind(_BLOCKS) or "end")])
 
@@ -95,6 +97,8 @@ class NodeRules:
             return ANYTHING
         if METAVARIABLE.fullmatch(text) and not re.fullmatch(self._tree.language.reserved_variables, text):
             return all_of([{"pattern": text}, *self._conditions.get(text, ())])
+        if self._is_a_keyword(node):
+            return {"kind": node.kind(), "not": relations.has(relations.CODE)}
         if self._is_deep(node):
             return relations.at_any_depth(self._rule(self._tree.items_of(innermost(node))[0]))
         if self._is_any_string(node):
@@ -104,6 +108,12 @@ class NodeRules:
         if (not self._tree.items_of(node) and not self._tree.gaps_in(node)) or "string" in node.kind():
             return relations.spelt(text)
         return self._spelt_out(node)
+
+    def _is_a_keyword(self, node: SgNode) -> bool:
+        """Whether it is a statement such as `pass`, which as a pattern would match only the word inside it."""
+        return (
+            node.kind().endswith("_statement") and node.text().strip(" ;\n").isalpha() and not self._tree.items_of(node)
+        )
 
     def _is_deep(self, node: SgNode) -> bool:
         return innermost(node).kind().startswith("parenthesized") and self._tree.text_of(node).startswith("<...")
@@ -118,7 +128,7 @@ class NodeRules:
         is_special |= bool(self._tree.gaps_in(node)) and text.startswith("{")
         if is_special or text in self._conditions or self._is_any_string(node):
             return False
-        return all(map(self._reads_alike, self._tree.items_of(node)))
+        return all(self._reads_alike(child) for child in node.children() if child.is_named())
 
     def _as_pattern(self, node: SgNode) -> NodeRule | None:
         """None where the node's text would be read as something else without the rest of the pattern."""

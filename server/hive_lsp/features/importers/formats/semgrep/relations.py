@@ -49,7 +49,11 @@ def follows(rule: NodeRule, *, has_gap: bool) -> NodeRule:
 
 
 def has_at_most(count: int) -> NodeRule:
-    return {"not": has({"nthChild": {"position": count + 1, "ofRule": CODE}})}
+    """A node with no more than this many items."""
+    one_more = CODE
+    for _ in range(count):
+        one_more = all_of([CODE, precedes(one_more, has_gap=False)])
+    return {"not": has(one_more)}
 
 
 def spelt(text: str) -> NodeRule:
