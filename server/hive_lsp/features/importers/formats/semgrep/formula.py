@@ -59,7 +59,7 @@ class Formula:
         if not tree.nodes:
             return _Term(relations.ANYTHING, relations.ANYTHING)
         rules, (first, *_) = NodeRules(tree, conditions), tree.nodes
-        if len(tree.nodes) == 1 and not tree.has_gap_after(first) and not tree.has_gap_before(first):
+        if len(tree.nodes) == 1 and not tree.is_followed_by_statements(first) and not tree.has_gap_before(first):
             match = rules.expression(first)
             return _Term(match, relations.within(match))
         self.is_one_node &= not is_reported
@@ -69,7 +69,7 @@ class Formula:
         for number, node in enumerate(tree.nodes):
             here = all_of([statements[number], earlier])
             places.append(all_of([here, rules.sequence(tree.nodes[number:])]))
-            has_gap = tree.has_gap_after(node)
+            has_gap = tree.is_followed_by_statements(node)
             earlier = relations.follows(here, has_gap=has_gap)
             if has_gap:
                 places.append(all_of([earlier, rules.gap_until(tree.nodes[number + 1 :])]))

@@ -24,7 +24,15 @@ from hive_lsp.features.importers.formats.semgrep.relations import ANYTHING, Node
 _BLOCKS = ("block", "statement_block", "compound_statement", "statement_list", "body_statement", "statements")
 _OTHER_HOLDERS = ("module", "program", "source_file", "translation_unit", "switch_case", "class_body", "body")
 # The order of their items does not count, and they may have more.
-_BAGS = ("object", "class_body", "declaration_list", "field_declaration_list", "jsx_element", "object_pattern")
+_BAGS = (
+    "object",
+    "class_body",
+    "declaration_list",
+    "field_declaration_list",
+    "jsx_element",
+    "object_pattern",
+    "type_list",
+)
 _KEYED_ITEMS = ("keyword_argument", "keyed_element", "pair", "jsx_attribute")
 _FIELDS = """
     name receiver parameters function arguments object attribute property field operand left right key value condition
@@ -48,6 +56,8 @@ _UNTOLD_TOKENS = re.compile(
 )
 # Any string, a string with a name, one that a regex matches, and a template with gaps in its text.
 _STRING = re.compile(r"""(?s)(\w*)("{3}|["'`])(\.\.\.|\$[A-Z_][A-Z0-9_]*|=~/.*/\w?|.*\.\.\..*\}.*|.*\}\.\.\.)\2""")
+_LOADS_A_MODULE = re.compile(r"""require\(["'][\w@/:.-]*\w["']\)""")
+_CASE_WITH_A_GAP = re.compile(r":\s*\n\s*\.\.\.")
 _NO_QUOTE: NodeRule = {"not": {"regex": r"""^\w*["'`]+$"""}}
 _INTERPOLATIONS = ("interpolation", "template_substitution")
 
@@ -61,7 +71,12 @@ class NodeRules:
     def expression(self, statement: SgNode) -> NodeRule:
         """The rule for a statement without its wrapping, so that `f(x);` also matches inside an expression."""
         items = self._tree.items_of(statement)
-        return self._rule(items[0] if statement.kind() == "expression_statement" and len(items) == 1 else statement)
+        if statement.kind() == "import_declaration" and len(items) == 1 and not self._reads_alike(statement):
+            return self._rule(items[0])  # the code may have it in a group
+        node = innermost(items[0] if statement.kind() == "expression_statement" and len(items) == 1 else statement)
+        # On its own, `require("a")` stands for every way of importing that module.
+        is_an_import = _LOADS_A_MODULE.fullmatch(node.text()) and not self._conditions
+        return {"pattern": self._tree.as_ast_grep(node)} if is_an_import else self._rule(node)
 
     def statement(self, statement: SgNode) -> NodeRule:
         """The rule for a statement of the code that is this one, or holds it outside any block of its own."""
@@ -73,7 +88,7 @@ class NodeRules:
     def sequence(self, statements: Sequence[SgNode], *, is_whole: bool = False) -> NodeRule:
         """What must follow the first of the statements. With `is_whole`, nothing may follow the last but a gap."""
         current, *rest = statements
-        has_gap = self._tree.has_gap_after(current)
+        has_gap = self._tree.is_followed_by_statements(current)
         if not rest:
             return relations.IS_LAST if is_whole and not has_gap else {}
         following = all_of([self.statement(rest[0]), self.sequence(rest, is_whole=is_whole)])
@@ -99,13 +114,20 @@ class NodeRules:
             return all_of([{"pattern": text}, *self._conditions.get(text, ())])
         if self._is_a_keyword(node):
             return {"kind": node.kind(), "not": relations.has(relations.CODE)}
+        if innermost(node) != node and node.kind() not in _BLOCKS:
+            # A wrapper, such as a list of one item, which a pattern for that item does not match.
+            items = self._tree.items_of(node)
+            is_a_list = "_list" in node.kind() and node.kind() not in _BAGS
+            return self._list(node, items) if is_a_list else relations.has(self._rule(items[0]))
         if self._is_deep(node):
-            return relations.at_any_depth(self._rule(self._tree.items_of(innermost(node))[0]))
+            return relations.at_any_depth(self._rule(self._tree.items_of(node)[0]))
         if self._is_any_string(node):
-            return self._string(innermost(node))
+            return self._string(node)
         if self._reads_alike(node) and (pattern := self._as_pattern(node)):
             return pattern
-        if (not self._tree.items_of(node) and not self._tree.gaps_in(node)) or "string" in node.kind():
+        if (not self._tree.items_of(node) and not self._tree.gaps_in(node)) or re.fullmatch(
+            r"(?!concat).*string.*", node.kind()
+        ):
             return relations.spelt(text)
         return self._spelt_out(node)
 
@@ -125,14 +147,16 @@ class NodeRules:
         kind, text = node.kind(), self._tree.text_of(node)
         is_special = kind in (*_BLOCKS, *_BAGS) or kind.startswith(("jsx_", "assignment")) or self._is_deep(node)
         is_special |= kind in _ALIKE and "string" not in kind
-        is_special |= bool(self._tree.gaps_in(node)) and text.startswith("{")
+        is_special |= bool(self._tree.gaps_in(node)) and (text.startswith("{") or bool(_CASE_WITH_A_GAP.search(text)))
+        is_special |= kind == "expression_list" and self._tree.has_gap_after(node)
+        is_special |= bool(_LOADS_A_MODULE.fullmatch(text))
         if is_special or text in self._conditions or self._is_any_string(node):
             return False
         return all(self._reads_alike(child) for child in node.children() if child.is_named())
 
     def _as_pattern(self, node: SgNode) -> NodeRule | None:
         """None where the node's text would be read as something else without the rest of the pattern."""
-        language, node = self._tree.language, innermost(node)
+        language = self._tree.language
         pattern, kind = self._tree.as_ast_grep(node), node.kind()
         if node.is_leaf() and kind != "identifier":
             return None

@@ -24,8 +24,8 @@ _TOKEN = re.compile(
 _CONDITION = re.compile(r"\b(?:if|while|switch|catch|synchronized)\s*\(\s*$|\bfor\s*\([^()]*;\s*$")
 _CHAIN_ELLIPSIS = re.compile(r"\.\s+\.\.\.\s+\.")
 _TYPED_METAVARIABLE = re.compile(r"\(\s*\$[A-Z_0-9]+\s*:[^()]+\)|\([A-Za-z][^()$]*\s\$[A-Z_0-9]+\s*\)")
-# For a pattern that is a member of a class.
-_CLASS_FRAME = "class C {\n%s\n}"
+# For statements at the top, a member of a class, and a decorator or an annotation on its own.
+_OTHER_FRAMES = ("%s\n", "class C {\n%s\n}", "%s\ndef f(): pass\n", "%s\nclass C {}")
 
 
 class PatternTree(NamedTuple):
@@ -46,9 +46,14 @@ class PatternTree(NamedTuple):
         return any(gap.stop <= _start(node) and self._is_blank(gap.stop, _start(node)) for gap in self.gaps)
 
     def has_gap_after(self, node: SgNode) -> bool:
-        return any(
-            gap.start >= _start(node) and self._is_blank(self._last(node), gap.start) for gap in self._after(node)
-        )
+        # Some grammars give a statement the white space after it.
+        end = _start(node) + len(node.text().rstrip())
+        return any(gap.start >= end and self._is_blank(end, gap.start) for gap in self.gaps)
+
+    def is_followed_by_statements(self, statement: SgNode) -> bool:
+        """Whether a gap follows it, and is not the end of a list of its own, as in `return $X, ...`."""
+        after = self.written[_start(statement) + len(statement.text().rstrip()) :]
+        return self.has_gap_after(statement) and not after.lstrip().startswith(",")
 
     def gaps_in(self, node: SgNode) -> list[range]:
         return [gap for gap in self.gaps if _start(node) <= gap.start < _end(node)]
@@ -56,13 +61,6 @@ class PatternTree(NamedTuple):
     def as_ast_grep(self, node: SgNode) -> str:
         """The node's text, with ast-grep's signs for Semgrep's."""
         return in_ast_grep_signs(self.text_of(node), {gap.start - _start(node) for gap in self.gaps})
-
-    def _after(self, node: SgNode) -> list[range]:
-        return [gap for gap in self.gaps if gap.start >= self._last(node)]
-
-    def _last(self, node: SgNode) -> int:
-        """Where the node's code ends. Some grammars give a statement the white space after it."""
-        return _start(node) + len(node.text().rstrip())
 
     def _is_blank(self, start: int, end: int) -> bool:
         return not self.blanked[start:end].strip(" \t\n,;")
@@ -133,7 +131,7 @@ def _frames(language: Language) -> Iterator[str]:
     if language.frame:
         yield language.frame
         yield language.frame.replace("%s;", "%s")
-    yield from ("%s\n", _CLASS_FRAME)
+    yield from _OTHER_FRAMES
 
 
 def _masked(written: str, mask: str, *, is_indented: bool) -> tuple[str, str, list[range]]:
@@ -167,6 +165,8 @@ def _is_one_expression(before: str, after: str) -> bool:
     if _CONDITION.search(before) or (re.search(r"[\w)\]]\[$", before) and after.startswith("]")):
         return True
     line = before.rpartition("\n")[2].strip()
+    if line == "return" and after.startswith(","):
+        return False
     if not line or line.endswith(("(", "[", "{", ",", ";", "}")):
         return bool(re.match(r"[ \t]*(?:[-+*%|&=:]|\.\w)", after))
     ends_a_header = line.endswith(":") and sum(map(before.count, "([{")) == sum(map(before.count, ")]}"))
