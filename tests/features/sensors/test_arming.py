@@ -4,9 +4,9 @@ import pytest
 
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.errors import Refusal, UserError
+from hive_lsp.features.lessons.examples import run_examples
 from hive_lsp.features.sensors import arm
 from hive_lsp.features.sensors.arm import Proposal
-from hive_lsp.features.sensors.examples import run_examples
 from support.project import memory, places
 
 PATH = ".ai/memories/team/lesson.md"

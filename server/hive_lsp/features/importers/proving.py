@@ -7,8 +7,8 @@ from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.prose import shorten
 from hive_lsp.core.text.terminal import plural
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, refuse
+from hive_lsp.features.lessons.examples import ExampleResult, run_examples, sensor_in_scope
 from hive_lsp.features.sensors.defaults import sparing_comments
-from hive_lsp.features.sensors.examples import ExampleResult, run_examples, sensor_in_scope
 from hive_lsp.features.sensors.matches import matches_of
 from hive_lsp.features.sensors.proof import advised_code
 from hive_lsp.repo.git import Repo

@@ -7,8 +7,8 @@ from hive_lsp.core.engine.compile import compile_rule
 from hive_lsp.core.memory.model import Memory, Problem, Sensor
 from hive_lsp.core.memory.writer import sensor_fields
 from hive_lsp.errors import UserError
+from hive_lsp.features.lessons.examples import ExampleResult, run_examples, sensor_in_scope
 from hive_lsp.features.lessons.lookup import memory_named
-from hive_lsp.features.sensors.examples import ExampleResult, run_examples, sensor_in_scope
 from hive_lsp.features.sensors.proof import files_in_scope
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hive_lsp.core.engine.absent_forms import is_plain_word, keyword_form
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.features.sensors.examples import example_paths, run_examples, run_examples_as
+from hive_lsp.features.lessons.examples import example_paths, run_examples, run_examples_as
 
 
 def sparing_comments(sensor: Sensor, files: Sequence[str] = ()) -> Sensor:

@@ -12,9 +12,9 @@ from hive_lsp.core.engine.reading import grammar_of, languages_in_scope
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import language_named, language_of
+from hive_lsp.features.lessons.examples import NOT_PROGRAMS
 from hive_lsp.features.sensors import export_text
 from hive_lsp.features.sensors.audit import list_sensors
-from hive_lsp.features.sensors.examples import NOT_PROGRAMS
 from hive_lsp.features.sensors.proof import files_in_scope, rules_of
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import Repo

@@ -11,11 +11,11 @@ from hive_lsp.core.memory import layout, prose
 from hive_lsp.core.memory.hivelore_schema import conforming_changes
 from hive_lsp.core.memory.model import Memory, Problem
 from hive_lsp.core.memory.span import decode
+from hive_lsp.features.lessons.examples import failing_examples
 from hive_lsp.features.lessons.lesson_paths import matching_nothing
 from hive_lsp.features.lessons.save import edit_memory
 from hive_lsp.features.sensors.audit import rerun_examples
 from hive_lsp.features.sensors.defaults import keyword_absent, keyword_advice
-from hive_lsp.features.sensors.examples import failing_examples
 from hive_lsp.features.sensors.lint_pairs import Pair, pairs_among
 from hive_lsp.features.sensors.unread import Readability
 from hive_lsp.repo import clock, disk, store

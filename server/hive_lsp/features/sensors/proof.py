@@ -14,7 +14,7 @@ from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.engine.verdict import compare, merge
 from hive_lsp.core.memory import prose, stated_code
 from hive_lsp.core.memory.model import Memory, Sensor
-from hive_lsp.features.sensors.examples import ExampleResult, run_examples
+from hive_lsp.features.lessons.examples import ExampleResult, run_examples
 from hive_lsp.features.sensors.unread import Readability, unread_text
 from hive_lsp.repo import comparisons, store
 from hive_lsp.repo.comparisons import load_change

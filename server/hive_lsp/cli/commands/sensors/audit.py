@@ -10,7 +10,7 @@ from hive_lsp.core.text.terminal import one_line, paint, plural, safe
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
-    from hive_lsp.features.sensors.examples import ExampleResult
+    from hive_lsp.features.lessons.examples import ExampleResult
 
 _MEANINGS = {"blind": "does not fire on a bad example", "noisy": "fires on a good example"}
 _MOST_LISTED = 5
