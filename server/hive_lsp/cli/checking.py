@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hive_lsp import __version__
-from hive_lsp.cli.output import print_json, progress_bar, remark, wants_colour
+from hive_lsp.cli.output import print_file, print_json, progress_bar, remark, wants_colour
 from hive_lsp.cli.startup import prewarm
 from hive_lsp.errors import UserError
 
@@ -21,6 +21,8 @@ class CheckOptions(NamedTuple):
     all: bool = False
     hook: str | None = None
     fix: bool = False
+    diff: bool = False
+    only: Sequence[str] = ()
     strict: bool = False
     allow_weakening: bool = False
     exit_zero: bool = False
@@ -35,13 +37,18 @@ def run_check(args: CheckOptions) -> int:
         return _run_hook(args.hook, args)
     from hive_lsp.features.gate.check import check
 
+    if args.diff and args.format != "text":
+        raise UserError("--diff prints a patch, so it takes no --format")
+    patches: list[str] = []
     with progress_bar("Checking") as progress:
         report = check(
             paths=args.paths,
             staged=args.staged,
             base=args.base,
             all_files=args.all,
+            only=args.only,
             fix=args.fix,
+            preview=patches.append if args.diff else None,
             strict=args.strict,
             allow_weakening=args.allow_weakening,
             use_cache=not args.no_cache,
@@ -49,7 +56,10 @@ def run_check(args: CheckOptions) -> int:
             progress=progress,
             announce=remark,
         )
-    _print(report, args.format)
+    if args.diff:
+        _print_patch(patches[0], report, args)
+    else:
+        _print(report, args.format)
     is_bare = not (args.paths or args.staged or args.base or args.all)
     if is_bare and not report.files_checked and args.format == "text" and sys.stderr.isatty():
         remark("That covers uncommitted changes only; `--base REF` checks commits, and `--all` every file.")
@@ -59,6 +69,13 @@ def run_check(args: CheckOptions) -> int:
         with open(args.summary, "a", encoding="utf-8", errors="replace") as file:
             print(report_markdown(report), file=file)
     return int(report.blocked and not args.exit_zero)
+
+
+def _print_patch(patch: str, report: "Report", args: CheckOptions) -> None:
+    from hive_lsp.features.gate.reports.fix_advice import after_preview
+
+    print_file(patch)
+    remark(after_preview(report, has_patch=bool(patch), are_named=bool(args.only)))
 
 
 def _print(report: "Report", form: str) -> None:
@@ -91,15 +108,18 @@ def _print(report: "Report", form: str) -> None:
 def _run_hook(hook: str, args: CheckOptions) -> int:
     """A hook that has nothing to say prints nothing."""
     from hive_lsp.core.engine.report import Policy
+    from hive_lsp.features.gate.check import named_lessons
     from hive_lsp.features.gate.git_hooks import run_hook
     from hive_lsp.features.gate.reports.text import hook_text
+    from hive_lsp.repo.git import find_repo
 
-    if args.paths or args.fix or args.summary or args.format != "text":
-        raise UserError("--hook takes no PATH, --fix, --summary or --format; use --staged or --base for those")
+    if args.paths or args.fix or args.diff or args.summary or args.format != "text":
+        raise UserError("--hook takes no PATH, --fix, --diff, --summary or --format; use --staged or --base for those")
     if hook == "pre-push" and sys.stdin.isatty():
         raise UserError("git gives this hook the pushed refs on stdin; by hand, use `hive-lsp check --base REF`")
     stdin = os.fsdecode(sys.stdin.buffer.read()) if hook == "pre-push" else ""
-    policy = Policy(args.strict, args.allow_weakening)
+    only = named_lessons(find_repo(), args.only) if args.only else frozenset()
+    policy = Policy(args.strict, args.allow_weakening, only=only)
     with progress_bar("Checking") as progress:
         verdicts = run_hook(hook, stdin, policy, progress, use_cache=not args.no_cache)
     for ref, report in verdicts:

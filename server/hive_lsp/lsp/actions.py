@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from lsprotocol import types as lsp
 
-from hive_lsp.core.engine.fixes import compatible
+from hive_lsp.core.engine.fixes import compatible, edits_for, fixable_in_bulk
+from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.report import Finding
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.span import Span
@@ -65,13 +66,13 @@ async def _on_findings(
     here = [f for f in on_lines if f.span[:2] <= span[2:] and span[:2] <= f.span[2:]] or on_lines
     here = here[:_MOST_FINDINGS] if _is_asked_for(QUICK_FIX, params) else []
     # As `check --fix` does, and so that fixing on save leaves committed code alone.
-    fixable = compatible(finding for finding in report.findings if finding.state == "introduced")
+    fixable = compatible(finding.fix for finding in fixable_in_bulk(report.findings) if finding.fix)
     fixes, waivers, lessons = [], {}, {}
     for finding in here:
         slug = one_line(finding.rule.slug)
         about = list(filter(None, [diagnostic_of(server, project, document, finding)]))
         if finding.fix is not None:
-            edit = _fixing(server, document, [finding])
+            edit = await _fixing(server, file.path, document, [finding.fix])
             fixes.append(lsp.CodeAction(_fix_title(finding), QUICK_FIX, about, is_preferred=True, edit=edit))
         place = await asyncio.to_thread(waiver_insertion, file.path, document.lines, finding.line, finding.rule)
         if place and place.before.strip() not in "".join(document.lines.lines[max(finding.line - 2, 0) : finding.line]):
@@ -79,7 +80,7 @@ async def _on_findings(
             waivers[place] = lsp.CodeAction(title, QUICK_FIX, about, edit=_waiving(server, document, place))
         opening = command_helpers.command(f"Open the lesson {slug}", "open", uri=project.uri(finding.rule.path))
         lessons[slug] = lsp.CodeAction(opening.title, QUICK_FIX, about, command=opening)
-    everything = _fixing(server, document, fixable)
+    everything = await _fixing(server, file.path, document, fixable) if fixable else None
     if fixes and len(fixable) > 1:
         fixes.append(lsp.CodeAction(f"Fix all {len(fixable)} new findings in this file", QUICK_FIX, edit=everything))
     source = [lsp.CodeAction("Fix all new hive-lsp findings", FIX_ALL, edit=everything)] if fixable else []
@@ -87,16 +88,17 @@ async def _on_findings(
 
 
 def _fix_title(finding: Finding) -> str:
-    fix = one_line(finding.fix or "")
+    fix = one_line(finding.fix.text if finding.fix else "")
     # The end stays, since many fixes only add an argument there.
     shown = fix if len(fix) <= 50 else f"{fix[:24]}…{fix[-24:]}"
-    change = f"replace with {shown}" if finding.fix else "remove it"
+    change = f"replace with {shown}" if fix else "remove it"
     return f"Fix {one_line(finding.rule.slug)}: {change}"
 
 
-def _fixing(server: HiveServer, document: Document, findings: Sequence[Finding]) -> lsp.WorkspaceEdit:
-    edits = [lsp.TextEdit(document.range(f.span), (f.fix or "").replace("\n", document.newline)) for f in findings]
-    return server.edit_of({document: edits})
+async def _fixing(server: HiveServer, path: str, document: Document, fixes: Sequence[Fix]) -> lsp.WorkspaceEdit:
+    edits = await asyncio.to_thread(edits_for, path, document.text, fixes)
+    typed = [lsp.TextEdit(document.range(span), text.replace("\n", document.newline)) for span, text in edits]
+    return server.edit_of({document: typed})
 
 
 def _waiving(server: HiveServer, document: Document, place: Insertion) -> lsp.WorkspaceEdit:

@@ -154,32 +154,9 @@ def test_an_ast_companion_is_a_pattern_or_a_regex(absent):
     assert lines(sensor, "get(a, timeout = 1)\nget(b)\n") == [2]
 
 
-@pytest.mark.parametrize(
-    ("text", "fixed"),
-    [
-        ("get(a, b)", "get(a, b, timeout=5)"),
-        ("get()", "get(timeout=5)"),
-        ("get(\n    a,\n)", "get(a, timeout=5)"),
-        ("get(\n    a,  # why\n    b,\n)", "get(\n    a,  # why\n    b,\n    timeout=5,\n)"),
-        ("if x:\n  get(\n    a,\n    b\n  )", "get(\n    a,\n    b,\n    timeout=5\n  )"),
-        ("get('é', '$A')", "get('é', '$A', timeout=5)"),
-        ("get(a  # why\n)", None),
-    ],
-)
-def test_a_fix_leaves_valid_argument_lists(text, fixed):
-    [hit] = find_hits(Sensor(kind="ast", pattern="get($$$A)", fix="get($$$A, timeout=5)"), "a.py", text)
-    assert hit.fix == fixed
-
-
-def test_a_fix_follows_the_indentation_and_expands_transforms():
-    transform = {"NAME": {"convert": {"source": "$A", "toCase": "upperCase"}}}
-    sensor = Sensor(kind="ast", pattern="f($A)", transform=transform, fix="with lock:\n    f($NAME)")
-    assert find_hits(sensor, "a.py", "if x:\n    f(a)\n")[0].fix == "with lock:\n        f(A)"
-
-
 def test_a_regex_fix_expands_groups():
     [hit] = find_hits(Sensor(pattern=r"(é)(?<n>b)(x)?", fix="$2$1$3|$<n>|$&|$$|$10"), "a.txt", "😀éb")
-    assert (hit.fix, hit.span.column) == ("bé|b|éb|$|é0", 2)
+    assert (hit.fix.text, hit.span.column) == ("bé|b|éb|$|é0", 2)
 
 
 @pytest.mark.parametrize(

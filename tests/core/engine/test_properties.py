@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hive_lsp.core.engine.change import Change, diff_of
 from hive_lsp.core.engine.compile import compile_rule
-from hive_lsp.core.engine.fixes import apply_fixes
+from hive_lsp.core.engine.fixes import fixed_text
 from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import find_hits, match_job
 from hive_lsp.core.engine.scanner import Scanner
@@ -189,6 +189,6 @@ def test_positions_survive_emoji_line_endings_and_form_feeds(bom, saved, sensor)
 
 @given(st.sampled_from(["", "\ufeff"]), NOISE, st.sampled_from(BAD_SENSORS))
 def test_a_fix_removes_its_finding_and_touches_nothing_else(bom, saved, sensor):
-    fixed = apply_fixes(bom + saved, findings([sensor], {}, {"a.js": normalise(saved)}))
+    fixed = fixed_text("a.js", bom + saved, [f.fix for f in findings([sensor], {}, {"a.js": normalise(saved)})])
     assert not findings([sensor], {}, {"a.js": normalise(fixed)})
     assert re.sub(r"good\(1?\)", "bad(1)", fixed) == bom + saved

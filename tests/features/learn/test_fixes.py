@@ -74,7 +74,7 @@ def fixed(sensors, path, text):
         for hit in sorted(find_hits(sensor, path, text), reverse=True):
             start, end = lines.offset(*hit.span[:2]), lines.offset(*hit.span[2:])
             if hit.fix is not None and end <= limit:
-                text, limit = text[:start] + hit.fix + text[end:], start
+                text, limit = text[:start] + hit.fix.text + text[end:], start
     return text
 
 

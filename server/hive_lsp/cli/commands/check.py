@@ -9,6 +9,7 @@ examples:
   hive-lsp check --staged
   hive-lsp check --base origin/main --strict
   hive-lsp check --all --fix src/
+  hive-lsp check --all --only naive-utcnow --diff
 """
 
 import argparse
@@ -25,6 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument("--all", action="store_true", help="check every file, as if all of it were new")
     what.add_argument("--hook", choices=("pre-commit", "pre-push"), help="run as that git hook; `init` sets this up")
     parser.add_argument("--fix", action="store_true", help="apply the fixes of introduced findings to the files")
+    parser.add_argument("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="LESSON",
+        help="check only this lesson, and allow its fixes even if it is proposed; repeatable",
+    )
     parser.add_argument("--strict", action="store_true", help="refuse on any problem, such as an unreadable memory")
     parser.add_argument("--allow-weakening", action="store_true", help="approve changes that weaken block sensors")
     parser.add_argument("--exit-zero", action="store_true", help="exit 0 even when the change is refused")

@@ -1,20 +1,21 @@
 """Runs the AST sensors of one language on one parse of a file."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
 from hive_lsp.core.engine.absent_ast import is_excused
-from hive_lsp.core.engine.ast_fix import METAVARIABLE, expand_fix
 from hive_lsp.core.engine.ast_found import AstMatch, Range, range_of
 from hive_lsp.core.engine.ast_rules import config_of
-from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Probe, Result
+from hive_lsp.core.engine.fixing.model import Withheld
+from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Job, Probe, Result
 from hive_lsp.core.engine.meaning.compare import Comparer
 from hive_lsp.core.engine.meaning.matchers import Search
 from hive_lsp.core.engine.meaning.search import finder_for
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.engine.prefilter import Haystack
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines, Span
@@ -32,26 +33,38 @@ def parsed(text: str, language: str) -> SgNode:
 
 
 def match_ast(
-    probes: Mapping[int, Probe], path: str, text: str, language: str, starting: Callable[[int], None], *, combine: bool
+    probes: Mapping[int, Probe], job: Job, text: str, language: str, starting: Callable[[int], None], *, combine: bool
 ) -> Iterator[tuple[int, Result]]:
+    """`text` is the job's, or the code of one language in it."""
     starting(SHARED_WORK)
     root = parsed(text, language)
     search, as_spelt = None, {}
+    names = cache(lambda: Names(text, language, job.path, root))
+
+    def hits(sensor: Sensor, matches: list[AstMatch]) -> Result:
+        if len(matches) > MAX_HITS:
+            return TOO_MANY_HITS
+        kept = _unexcused(sensor, matches)
+        found = [_hit(sensor, match, text) for match in kept]
+        if sensor.fix is None or not found:
+            return found
+        return list(_with_fixes(sensor, zip(found, kept, strict=True), names(), language, job.text))
+
     try:
         for index, probe in probes.items():
             starting(index)
             if finder := finder_for(probe.sensor, language):
-                search = search or Search(Comparer(Names(text, language, path, root)))
-                yield index, _hits(probe.sensor, finder.matches(search), text, language)
+                search = search or Search(Comparer(names()))
+                yield index, hits(probe.sensor, finder.matches(search))
             else:
                 as_spelt[index] = probe
         starting(SHARED_WORK)
         for index, nodes in _as_spelt(as_spelt, root, language, starting, combine=combine):
             sensor = probes[index].sensor
-            yield index, _hits(sensor, [_match_of(node, sensor) for node in nodes[: MAX_HITS + 1]], text, language)
+            yield index, hits(sensor, [_match_of(node, sensor) for node in nodes[: MAX_HITS + 1]])
     finally:
-        if search:
-            search.code.close()
+        if names.cache_info().currsize:
+            names().code.close()
 
 
 def _as_spelt(
@@ -109,23 +122,31 @@ def _match_of(node: SgNode, sensor: Sensor) -> AstMatch:
     return AstMatch(node, range_of(node), captures, transformed)
 
 
-def _hits(sensor: Sensor, matches: list[AstMatch], text: str, language: str) -> Result:
-    if len(matches) > MAX_HITS:
-        return TOO_MANY_HITS
-    hits: dict[Range, Hit] = {}
+def _unexcused(sensor: Sensor, matches: list[AstMatch]) -> list[AstMatch]:
+    """One for each place."""
+    kept: dict[Range, AstMatch] = {}
     for match in matches:
-        if match.range not in hits and not is_excused(match.node, sensor):
-            fix, message = _fix(sensor, match, text, language), _message(sensor.message, match, text)
-            hits[match.range] = Hit(_span(match, text), text[slice(*match.range)], fix, message, match.meaning)
-    return list(hits.values())
+        if match.range not in kept and not is_excused(match.node, sensor):
+            kept[match.range] = match
+    return list(kept.values())
 
 
-def _fix(sensor: Sensor, match: AstMatch, text: str, language: str) -> str | None:
-    """Only where the code is spelt as the pattern is."""
-    if sensor.fix is None or not match.has_patterns_shape:
-        return None
-    node = next(iter(_find_all(match.node, config_of(sensor, language)) or ()), None)
-    return expand_fix(sensor.fix, node, text) if node and node == match.node else None
+def _hit(sensor: Sensor, match: AstMatch, text: str) -> Hit:
+    message = _message(sensor.message, match, text)
+    return Hit(_span(match, text), text[slice(*match.range)], message=message, meaning=match.meaning)
+
+
+def _with_fixes(
+    sensor: Sensor, found: Iterable[tuple[Hit, AstMatch]], names: Names, language: str, file_text: str
+) -> Iterator[Hit]:
+    from hive_lsp.core.engine.fixing.fixer import Fixer
+
+    fixer = Fixer(sensor, names, language, file_text)
+    for hit, match in found:
+        try:
+            yield hit._replace(fix=fixer.of_match(match))
+        except Withheld as reason:
+            yield hit._replace(no_fix=str(reason))
 
 
 def _message(template: str, match: AstMatch, text: str) -> str | None:

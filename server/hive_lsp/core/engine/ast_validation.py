@@ -6,9 +6,9 @@ from typing import Any
 
 from ast_grep_py import SgRoot
 
-from hive_lsp.core.engine.ast_fix import METAVARIABLE
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.engine.reading import languages_in_scope
 from hive_lsp.core.engine.regex_validation import regex_fault
 from hive_lsp.core.engine.rule import Fault

@@ -23,6 +23,7 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
         anchor=memory.anchor,
         retired_by=memory.retired_by,
         expires_on=memory.expires_on,
+        is_proposed=memory.status == "proposed",
     )
     sensor = memory.sensor or review_sensor(memory)
     if fault and sensor:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Failure, Hit, Job, Probe, Result
 from hive_lsp.core.engine.reading import grammar_for_code
-from hive_lsp.core.memory.span import Lines, Span
+from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.embedded import code_in, is_notebook
 from hive_lsp.core.syntax.embedded.notebook import why_unreadable
 
@@ -32,19 +32,13 @@ def match_pieces(
             if isinstance(result, Failure):
                 failures[index] = result
             else:
-                hits[index] += filter(None, (_in_the_file(hit, piece, file) for hit in result))
+                hits[index] += (hit for hit in result if _is_in_the_file(hit, piece, file))
     for index, found in hits.items():
         found.sort(key=lambda hit: hit.span[:2])
         yield index, failures.get(index) or (TOO_MANY_HITS if len(found) > MAX_HITS else found)
 
 
-def _in_the_file(hit: Hit, piece: Lines, file: Lines) -> Hit | None:
-    """Nothing is found in what stands for a magic, and no fix may overwrite what the matcher did not see."""
-    seen, real = _text_at(piece, hit.span), _text_at(file, hit.span)
-    if seen == real:
-        return hit
-    return hit._replace(fix=None) if seen[:1] == real[:1] else None
-
-
-def _text_at(lines: Lines, span: Span) -> str:
-    return lines.text[lines.offset(span.line, span.column) : lines.offset(span.end_line, span.end_column)]
+def _is_in_the_file(hit: Hit, piece: Lines, file: Lines) -> bool:
+    """Nothing is found in what stands for a magic."""
+    seen, real = (lines.text[slice(*lines.offsets(hit.span))] for lines in (piece, file))
+    return seen[:1] == real[:1]

@@ -1,28 +1,67 @@
-"""Applies findings' fixes to a file's text, leaving every other byte as it was."""
+"""Chooses the fixes that are applied together, and makes their edits. Every other byte stays as it was."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
+from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.report import Finding
+from hive_lsp.core.memory.span import Lines, Span, normalise, readable
+from hive_lsp.core.syntax.embedded import notebook_at
 
 
-def compatible(findings: Iterable[Finding]) -> list[Finding]:
-    """The findings with a fix, in order, without those that overlap an earlier one."""
-    chosen: list[Finding] = []
-    for finding in sorted(findings, key=lambda finding: finding.span):
-        if finding.fix is not None and (not chosen or chosen[-1].span[2:] <= finding.span[:2]):
-            chosen.append(finding)
+class Edit(NamedTuple):
+    span: Span
+    text: str  # with LF line ends
+
+
+def fixable_in_bulk(findings: Iterable[Finding], named: Collection[str] = ()) -> list[Finding]:
+    """The new findings whose fixes are applied unseen. A proposed lesson is a guess, so its id has to be `named`."""
+    new = (finding for finding in findings if finding.state == "introduced" and finding.fix)
+    return [finding for finding in new if not finding.rule.is_proposed or finding.memory in named]
+
+
+def compatible(fixes: Iterable[Fix]) -> list[Fix]:
+    """The fixes of one file, in order, without those that overlap an earlier one or import its name otherwise."""
+    chosen: list[Fix] = []
+    imports: dict[str, str] = {}
+    for fix in sorted(fixes, key=lambda fix: fix.span):
+        overlaps = chosen and chosen[-1].span[2:] > fix.span[:2]
+        if not overlaps and all(imports.get(name, statement) == statement for name, statement in fix.imports):
+            chosen.append(fix)
+            imports.update(fix.imports)
     return chosen
 
 
-def apply_fixes(text: str, findings: Iterable[Finding]) -> str:
-    """`text` is as it was saved, with its byte order mark and its own line endings."""
-    endings = list(re.finditer(r"\r\n|\r|\n", text))
-    starts = [int(text.startswith("\ufeff")), *(ending.end() for ending in endings)]
+def edits_for(path: str, text: str, fixes: Iterable[Fix]) -> list[Edit]:
+    """The edits of the compatible fixes, in order, with those of their imports. `text` is the normalised file."""
+    from hive_lsp.core.engine.fixing.applying import changes_for
+
+    notebook = notebook_at(path, text)
+    lines = Lines(notebook.unfolded if notebook else text)
+    changes = changes_for(path, lines.text, compatible(fixes))
+    if not notebook:
+        return [Edit(lines.span(start, end), new) for start, end, new in changes]
+    edits = []
+    for start, end, new in changes:
+        # A cell's last line has no line break of its own, so deleting it takes the one before, if there is one.
+        ways = [(start, end), (start - 1, end - 1), (start, end - 1)] if not new else [(start, end)]
+        in_cell = (notebook.edit_in_file(lines.span(*bounds), new) for bounds in ways)
+        edits += [Edit(*edit) for edit in in_cell if edit][:1]
+    return edits
+
+
+def fixed_text(path: str, saved: str, fixes: Iterable[Fix]) -> str:
+    """`saved` is the file with its byte order mark and its own line endings, which it keeps."""
+    return with_edits(saved, edits_for(path, normalise(readable(saved)), fixes))
+
+
+def with_edits(saved: str, edits: Sequence[Edit]) -> str:
+    endings = list(re.finditer(r"\r\n|\r|\n", saved))
+    starts = [int(saved.startswith("\ufeff")), *(ending.end() for ending in endings)]
     pieces, position = [], 0
-    for finding in compatible(findings):
-        span = finding.span
+    for span, text in edits:
         newline = endings[min(span.line, len(endings)) - 1][0] if endings else "\n"
-        pieces += [text[position : starts[span.line - 1] + span.column - 1], (finding.fix or "").replace("\n", newline)]
+        pieces += [saved[position : starts[span.line - 1] + span.column - 1], text.replace("\n", newline)]
         position = starts[span.end_line - 1] + span.end_column - 1
-    return "".join(pieces) + text[position:]
+    return "".join(pieces) + saved[position:]

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.prefilter import RequiredLiterals
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Span
@@ -14,9 +15,10 @@ SHARED_WORK = -1
 class Hit(NamedTuple):
     span: Span
     text: str
-    fix: str | None = None  # the text to put in its place
+    fix: Fix | None = None
     message: str | None = None  # the sensor's, where it quotes the match
     meaning: str | None = None  # its text with the pattern's names, where the code has others
+    no_fix: str | None = None  # why the sensor's fix is withheld
 
 
 class Failure(NamedTuple):
@@ -45,8 +47,12 @@ class Job(NamedTuple):
 
 def result_record(result: Result) -> str | list[Any]:
     """As plain values, for a pipe or a cache."""
-    return result.cause if isinstance(result, Failure) else [[*hit.span, *hit[1:]] for hit in result]
+    if isinstance(result, Failure):
+        return result.cause
+    return [[[*span], text, fix and fix.record(), *rest] for span, text, fix, *rest in result]
 
 
 def result_from(record: str | list[Any]) -> Result:
-    return Failure(record) if isinstance(record, str) else [Hit(Span(*hit[:4]), *hit[4:]) for hit in record]
+    if isinstance(record, str):
+        return Failure(record)
+    return [Hit(Span(*span), text, fix and Fix.from_record(fix), *rest) for span, text, fix, *rest in record]

@@ -30,10 +30,8 @@ def _finding_in_file(finding: Finding, text: str) -> Finding:
     if not (notebook := notebook_at(finding.path, text)):
         return finding
     span, in_cell, waiver = notebook.in_file(finding.span), notebook.in_cell(finding.span), finding.waiver
-    edit = None if finding.fix is None else notebook.edit_in_file(finding.span, finding.fix)
     return finding._replace(
         span=span,
-        fix=edit[1] if edit else None,
         source="\n".join(notebook.file_lines.lines[span.line - 1 : span.end_line]),
         cell=Cell(*in_cell, finding.source) if in_cell else None,
         waiver=waiver and waiver._replace(line=notebook.in_file(_start_of(waiver.line)).line),

@@ -110,7 +110,12 @@ def match_regex(probe: Probe, source: SearchedText) -> Result:
         found = _unexcused(found, sensor, source)
     if sensor.severity == "review":
         found = [match for match in found if not source.is_in_comment(match.start)]
-    return [Hit(source.span(start, end), source.text[start:end], fix) for start, end, fix in found]
+    hits = [(Hit(source.span(start, end), source.text[start:end]), fix) for start, end, fix in found]
+    if sensor.fix is None or not hits:
+        return [hit for hit, _ in hits]
+    from hive_lsp.core.engine.fixing.text_fixes import with_text_fixes
+
+    return list(with_text_fixes(sensor, source.path, source.text, hits))
 
 
 def _outside_comments(found: list[_Found], probe: Probe, source: SearchedText) -> list[_Found]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.model import Problem, Severity
 from hive_lsp.core.memory.span import Span
@@ -15,6 +16,10 @@ class Policy(NamedTuple):
     allow_weakening: bool = False
     agent: bool = False  # no approval counts, and a weakening or a new waiver of a block finding refuses
     final: bool = False  # the work is finished, so what a change sensor still misses refuses it
+    only: frozenset[str] = frozenset()  # the ids of the lessons to check, if not all
+
+    def checks(self, rule: Rule) -> bool:
+        return not self.only or rule.id in self.only
 
 
 class Waiver(NamedTuple):
@@ -38,11 +43,12 @@ class Finding(NamedTuple):
     severity: Severity
     state: FindingState
     message: str
-    fix: str | None = None  # the text to put in place of the span
+    fix: Fix | None = None
     source: str = ""  # the lines that the span lies on
     waiver: Waiver | None = None
     output: str | None = None  # the end of what a command sensor printed
     cell: Cell | None = None
+    no_fix: str | None = None  # why the sensor's fix is withheld
 
     @property
     def memory(self) -> str:
@@ -75,7 +81,9 @@ class Finding(NamedTuple):
             "severity": self.severity,
             "state": self.state,
             "message": self.message,
-            "fix": self.fix,
+            "fix": self.fix and self.fix.text,
+            **({"fix_imports": [line for _, line in self.fix.imports]} if self.fix and self.fix.imports else {}),
+            **({"no_fix": self.no_fix} if self.no_fix else {}),
             "memory_path": self.rule.path,
             **({"waiver": self.waiver._asdict()} if self.waiver else {}),
             **({"output": self.output} if self.output is not None else {}),

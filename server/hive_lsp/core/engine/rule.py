@@ -35,6 +35,7 @@ class Rule(NamedTuple):
     ast_grep_id: str | None = None  # an imported rule honours `ast-grep-ignore` comments under this name
     semgrep_id: str | None = None  # and `nosemgrep` comments under this one
     is_guess: bool = False  # an importer proposed it, so no agent is briefed on it yet
+    is_proposed: bool = False  # no person has approved it, so its fixes are not applied in bulk
     file_need: RequiredLiterals = None
     match_need: RequiredLiterals = None
     # These depend on the configuration and on the change, not on the memory's file.

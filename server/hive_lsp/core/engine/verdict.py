@@ -34,7 +34,8 @@ def _compare(change: Change, scanner: Scanner, focus: Collection[str] | None) ->
         state, waiver = history.state_of(index, site)
         source = "\n".join(lines(site.path)[span.line - 1 : span.end_line])
         message = site.hit.message or rule.sensor.message
-        return Finding(rule, site.path, span, rule.sensor.severity, state, message, site.hit.fix, source, waiver)
+        finding = Finding(rule, site.path, span, rule.sensor.severity, state, message, site.hit.fix, source, waiver)
+        return finding._replace(no_fix=site.hit.no_fix)
 
     findings = [finding_at(index, site) for index in sites for found in sites[index].values() for site in found]
     problems = [

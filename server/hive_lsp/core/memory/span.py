@@ -60,6 +60,9 @@ class Lines:
             return len(self.text)
         return self.starts[max(line, 1) - 1] + column - 1
 
+    def offsets(self, span: Span) -> tuple[int, int]:
+        return self.offset(span.line, span.column), self.offset(span.end_line, span.end_column)
+
     def span(self, start: int, end: int) -> Span:
         line, end_line = bisect_right(self.starts, start), bisect_right(self.starts, end)
         return Span(line, start - self.starts[line - 1] + 1, end_line, end - self.starts[end_line - 1] + 1)

@@ -8,8 +8,8 @@ from posixpath import basename, splitext
 from textwrap import dedent
 
 from hive_lsp.core.engine.anti_pattern import code_as_regex
-from hive_lsp.core.engine.ast_fix import METAVARIABLE
 from hive_lsp.core.engine.hit import Job, Probe
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.model import Anchor, Memory, Sensor
 from hive_lsp.core.memory.span import Lines, Span

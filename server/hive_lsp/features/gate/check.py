@@ -27,7 +27,9 @@ def check(
     staged: bool = False,
     base: str | None = None,
     all_files: bool = False,
+    only: Sequence[str] = (),
     fix: bool = False,
+    preview: Callable[[str], None] | None = None,
     strict: bool = False,
     allow_weakening: bool = False,
     use_cache: bool = True,
@@ -37,7 +39,8 @@ def check(
 ) -> Report:
     """Does what `hive-lsp check` does when started in `root`. Raises an exception where that exits 2.
 
-    In a CI job, `announce` is told which commits were chosen.
+    `preview` is given the fixes as a patch, and nothing is then written. In a CI job, `announce` is told which
+    commits were chosen.
     """
     if staged + all_files + (base is not None) > 1:
         raise UserError("choose one of --staged, --base and --all")
@@ -45,28 +48,45 @@ def check(
     locations = [disk.typed_location(os.path.join(root, path)) for path in paths]
     repo = _repo_of(root, locations)._replace(use_cache=use_cache, runs_filters=True)
     selected = [_selected(repo, location) for location in locations]
-    policy = Policy(strict=strict, allow_weakening=allow_weakening)
+    policy = Policy(strict=strict, allow_weakening=allow_weakening, only=named_lessons(repo, only))
 
     in_ci = None if staged or all_files or base is not None else _chosen_in_ci(repo, announce)
 
-    def run(run_commands: bool = True) -> Report:
+    def run(run_commands: bool = True) -> tuple[Comparison, Report]:
         comparison = in_ci or _comparison(repo, staged, base, all_files)
-        return check_comparison(
+        return comparison, check_comparison(
             comparison, policy, selected, progress, run_commands=run_commands, list_touched=list_touched
         )
 
-    if fix:
-        from hive_lsp.features.gate.fix import fix_until_stable
+    def run_on(comparison: Comparison, files: Sequence[str]) -> Report:
+        return check_comparison(comparison, policy, files, progress, run_commands=False)
 
-        fixed = fix_until_stable(repo, lambda: run(run_commands=False))
-        if any(weakening.repair for weakening in fixed.weakenings):
-            from hive_lsp.features.gate.scope_fix import repair_scopes
+    if not (fix or preview):
+        return run()[1]
+    from hive_lsp.features.gate.fix import patch_lines, planned_fixes
+    from hive_lsp.features.gate.scope_fix import repair_scopes, scope_rewrites
 
-            repairs = repair_scopes(repo, fixed.weakenings)
-            report = run()
-            return report._replace(fixed=fixed.fixed + len(repairs), notices=(*report.notices, *repairs))
-        return run()._replace(fixed=fixed.fixed) if fixed.skipped_commands else fixed
-    return run()
+    comparison, report = run(run_commands=False)
+    rewrites, notices = planned_fixes(comparison, report, run_on, policy.only)
+    if preview:
+        preview("".join(patch_lines([*rewrites, *scope_rewrites(repo, report.weakenings)])))
+        return report._replace(notices=(*report.notices, *notices))
+    for rewrite in rewrites:
+        disk.write_text(repo, rewrite.path, rewrite.after)
+    repairs = repair_scopes(repo, report.weakenings)
+    if rewrites or repairs or report.skipped_commands:
+        report = run()[1]
+    fixed = sum(rewrite.fixes for rewrite in rewrites) + len(repairs)
+    return report._replace(fixed=fixed, notices=(*report.notices, *notices, *repairs))
+
+
+def named_lessons(repo: Repo, names: Sequence[str]) -> frozenset[str]:
+    """The ids for `Policy.only`."""
+    if not names:
+        return frozenset()
+    from hive_lsp.features.gate.only import ids_named
+
+    return ids_named(repo, names)
 
 
 def check_comparison(

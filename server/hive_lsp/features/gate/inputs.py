@@ -76,7 +76,7 @@ def load_inputs(
     now = clock.now()
     tracked = load_rulebook(comparison.after, near)
     rulebook = with_untracked(tracked, comparison.after, near)
-    rules = [rule for rule in rulebook.rules if rule.sensor and rule.is_active(now)]
+    rules = [rule for rule in rulebook.rules if rule.sensor and rule.is_active(now) and policy.checks(rule)]
     run = partial(run_jobs, progress=progress)
 
     def whole_change(rules: Sequence[Rule]) -> ScanPass:
@@ -95,7 +95,7 @@ def load_inputs(
     changes = RuleChanges(comparison, change, memory_changes, tracked, now)
     untracked = [rule for rule in rulebook.rules[len(tracked.rules) :] if rule.is_active(now)]
     weakenings, earlier = changes.weakenings(policy, untracked)
-    rules = from_start = [*map(changes.with_earlier_scopes, rules), *earlier]
+    rules = from_start = [*map(changes.with_earlier_scopes, rules), *filter(policy.checks, earlier)]
     later: list[LaterPass] = []
     if changes.range:
         from hive_lsp.features.gate.arming import Armings

@@ -35,13 +35,18 @@ def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_tou
     problems = sorted({*_loading_problems(inputs), *report.problems}, key=lambda problem: problem[:3])
     lists = list_touched and not inputs.comparison.is_full_scan
     edited = touched(inputs.change, inputs.rulebook.rules, clock.now(), focus) if lists else []
-    return report._replace(
+    report = report._replace(
         weakenings=(*inputs.weakenings, *waivers),
         touched=tuple(edited),
         problems=tuple(problem._replace(refuses=True) if inputs.policy.strict else problem for problem in problems),
         notices=(*report.notices, *inputs.notices, *_commands_without_their_file(inputs)),
         skipped_commands=tuple(command_rules(inputs, focus)),
     )
+    if inputs.policy.only:
+        from hive_lsp.features.gate.only import limited_to
+
+        return limited_to(report, inputs.policy.only)
+    return report
 
 
 def command_rules(inputs: CheckInputs, focus: Collection[str] | None = None) -> list[Rule]:

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Sequence
+from typing import TypeVar
 
+from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory import layout
 from hive_lsp.core.memory.model import Memory, Problem
 from hive_lsp.core.memory.spelling import did_you_mean, folded
@@ -10,6 +12,8 @@ from hive_lsp.errors import UserError
 from hive_lsp.repo import store
 from hive_lsp.repo.git import Repo, find_repo
 from hive_lsp.repo.trees import WorkTree
+
+Named = TypeVar("Named", Memory, Rule)
 
 
 def load_memories(root: str | os.PathLike[str] = ".") -> tuple[list[Memory], list[Problem]]:
@@ -22,7 +26,7 @@ def find_memory(repo: Repo, name: str) -> Memory:
     return memory_named(store.load_memories(repo), name)
 
 
-def memory_named(memories: Sequence[Memory], name: str) -> Memory:
+def memory_named(memories: Sequence[Named], name: str) -> Named:
     """By its id, by its slug where that is unique, or by its file's path."""
     found = [m for m in memories if name in (m.id, m.path)] or [m for m in memories if m.slug == name]
     if not found:

@@ -81,7 +81,7 @@ class AstKind(TextKind):
                 assert probe.language
                 by_language.setdefault(probe.language, {})[index] = probe
             for language, in_language in by_language.items():
-                yield from match_ast(in_language, job.path, code, language, starting, combine=combine)
+                yield from match_ast(in_language, job, code, language, starting, combine=combine)
 
         if not languages_inside(job.path):
             return match_code(probes, job.text)

@@ -10,7 +10,6 @@ from typing import Any
 from ast_grep_py import SgRoot
 
 from hive_lsp.core.engine.absent_ast import is_excused
-from hive_lsp.core.engine.ast_fix import METAVARIABLE
 from hive_lsp.core.engine.ast_found import AstMatch, captured_text, range_of
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
 from hive_lsp.core.engine.meaning.bound import IMPORT, NAME, Bound, Liberty
@@ -19,6 +18,7 @@ from hive_lsp.core.engine.meaning.matchers import Search, has_pattern
 from hive_lsp.core.engine.meaning.name_patterns import Vocabulary
 from hive_lsp.core.engine.meaning.relations import unwrapped
 from hive_lsp.core.engine.meaning.rules import RuleBuilder
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.dialects import dialect_of
 from hive_lsp.core.syntax.languages import LANGUAGES

@@ -30,7 +30,9 @@ def finding_text(finding: Finding, colour: bool = False, place: str | None = Non
         "why": _plain(rule.reason),
         "incident": rule.sensor and rule.sensor.incident,
         "instead": _plain(rule.instead),
-        "fix": finding.fix and finding.fix[: _WIDTH * 3],
+        "fix": finding.fix and finding.fix.text[: _WIDTH * 3],
+        "add": finding.fix and "; ".join(statement.rstrip(";") for _, statement in finding.fix.imports),
+        "no fix": finding.no_fix,
         "note": rule.superseded and "this change weakens the lesson, so its earlier version applies",
     }
     equals = f"{margin} {paint('=', 'blue', colour)}"

@@ -5,6 +5,7 @@ from collections import Counter
 from hive_lsp.core.engine.report import Finding, Report, Weakening
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.core.text.terminal import one_line, paint, plural
+from hive_lsp.features.gate.reports.fix_advice import fix_steps
 from hive_lsp.features.gate.reports.grouping import grouped, is_about_a_change
 
 
@@ -80,13 +81,7 @@ def summary(report: Report, colour: bool = False) -> str:
 
 
 def _next_steps(report: Report, introduced: list[Finding], hook: str | None) -> list[str]:
-    steps = []
-    fixable = sum(finding.fix is not None for finding in introduced)
-    if fixable and report.fixed:
-        steps.append("The fixes are on disk only: stage or commit them, then check again.")
-    elif fixable and hook != "push":
-        how = "`hive-lsp check --fix`, then `git add`" if hook else "--fix"
-        steps.append(f"{plural(fixable, 'finding')} can be fixed with {how}.")
+    steps = list(fix_steps(report, introduced, hook))
     if hook == "push" and report.blocked:
         steps.append("Mend this in a further commit, or amend, and push again.")
     if refused := next((f for f in introduced if f.refuses and f.source), None):

@@ -74,13 +74,13 @@ class Judge:
         return Choice(best._replace(sensor=sensor), covered, hits)
 
     def _fixes(self, sensor: Sensor, instance: Instance) -> bool:
-        fixes = [(hit.fix, (a, b)) for a, b, hit in self._at(sensor, instance) if hit.fix is not None]
+        fixes = [(hit.fix.text, (a, b)) for a, b, hit in self._at(sensor, instance) if hit.fix is not None]
         if not fixes and isinstance(edit := instance.detail, Edit):
             # A comment keeps the fix from this one place, and says nothing about the others.
             (start, end), file = instance.old, instance.file
             bare = file.before[:start] + show(edit.old, {}) + file.before[end:]
             hits = self._hits(sensor, file.path, bare)
-            fixes = [(hit.fix, instance.old) for a, _, hit in hits if a == start and hit.fix is not None]
+            fixes = [(hit.fix.text, instance.old) for a, _, hit in hits if a == start and hit.fix is not None]
         return any(instance.is_fixed_by and instance.is_fixed_by(*fix) for fix in fixes)
 
     def _keeps_syntax(self, sensor: Sensor, hits: Mapping[str, Sequence[Hit]]) -> bool:
@@ -89,7 +89,7 @@ class Judge:
             if sensor.kind == "ast" and hit.fix is not None and (language := language_of(path)):
                 text = self.repository.read(path)
                 lines = _lines(text)
-                fixed = text[: lines.offset(*hit.span[:2])] + hit.fix + text[lines.offset(*hit.span[2:]) :]
+                fixed = text[: lines.offset(*hit.span[:2])] + hit.fix.text + text[lines.offset(*hit.span[2:]) :]
                 if is_broken(parse(fixed, language)) and not is_broken(parse(text, language)):
                     return False
         return True

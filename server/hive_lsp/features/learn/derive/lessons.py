@@ -197,7 +197,7 @@ def _lesson(choice: Choice, repository: Repository) -> DerivedLesson | None:
             hit.span.line,
             hit.span.column,
             lines[hit.span.line - 1].strip(),
-            None if sensor.fix is None else hit.fix,
+            hit.fix.text if sensor.fix is not None and hit.fix else None,
         )
         for where, hits in sorted(choice.hits.items())
         for lines in [repository.read(where).split("\n")]

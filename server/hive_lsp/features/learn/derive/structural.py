@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, takewhile
 
-from hive_lsp.core.engine.ast_fix import METAVARIABLE
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.features.learn.derive import generics, idioms, known_names, names_alone, snippets
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.list_templates import template

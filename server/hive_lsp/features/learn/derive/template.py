@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
-from hive_lsp.core.engine.ast_fix import METAVARIABLE
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.names import ECMASCRIPT, CodeFile
 from hive_lsp.features.learn.derive.printing import Layout, Part, requoted, show, shown

@@ -1,0 +1,71 @@
+"""What a fix must know of a language, with the defaults that hold where nothing more is known."""
+
+from collections.abc import Iterator, Sequence
+
+from hive_lsp.core.engine.fixing.tree import Node, Range
+from hive_lsp.core.engine.fixing.writers.layout import Change, line_below
+from hive_lsp.core.syntax.imports import Import
+
+
+class Writer:
+    filler = "{}"  # stands in for a deleted statement where there must be one
+    blocks_may_be_empty = True
+    unused_variables_fail = False
+    separator = "."  # between a module and its member
+    imports_members = False  # a module's member can be imported by its own name
+    has_qualified_names = False  # a full name needs no import
+
+    def syntax_error(self, tree: Node) -> str | None:
+        """An error that the language's compiler sees and its grammar lets pass."""
+        return None
+
+    def merges_with_parent(self, node: Node) -> bool:
+        """Whether the language has no node here, although the grammar does."""
+        return False
+
+    def requoted(self, tree: Node, written: Range) -> str:
+        """The written text, of the same length, with quotes that suit the string around it."""
+        return tree.source[written[0] : written[1]]
+
+    def is_unbound(self, name: Node) -> bool:
+        """Whether a name that nothing in the file binds cannot come from anywhere else."""
+        return False
+
+    def is_usable(self, statement: Node) -> bool:
+        """Whether the names of an import are there when the code runs."""
+        return True
+
+    def reaches(self, existing: Import, wanted: Import, is_last: bool) -> bool:
+        """Whether the file's import of a module also gives what is wanted from it. `is_last`: no member follows."""
+        return True
+
+    def other_ways(self, wanted: Import) -> Iterator[Import]:
+        """Imports of the same thing under other names, for a file in which its own name is taken."""
+        return iter(())
+
+    def statement(self, imported: Import, file: Node, path: str) -> str | None:
+        """A new import, in the file's style. None where the sensor's own statement is to be copied."""
+        return None
+
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+        """Adds an import for code at the offset `at`. `others` are the file's import statements."""
+        above = [other for other in others if other.end <= at]
+        return line_below(above[-1], statement)
+
+    def can_add_import(self, others: Sequence[Node], at: int) -> bool:
+        return any(other.end <= at for other in others)
+
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Change | None:
+        """Takes one name out of an import. None where it may be there for more than this file's own use of it."""
+        return None
+
+    def is_use(self, word: Node, name: str) -> bool:
+        """Whether a node that holds the name as a word uses the import of that name."""
+        return not word.is_comment and "string" not in word.kind
+
+
+class ImportingWriter(Writer):
+    """For a language whose imports are written in the file's style, also where the file has none."""
+
+    def can_add_import(self, others: Sequence[Node], at: int) -> bool:
+        return True
