@@ -11,13 +11,16 @@ COMPILE := $(BIN)/python -m compileall -q server
 TOOLS := nvim code-server go actionlint
 nvim_VERSION := 0.12
 code-server_VERSION := 4.114
+nodejs_VERSION := 22
 space := $() $()
 WITH_TOOLS := PATH="$(subst $(space),:,$(TOOLS:%=$$PWD/.tools/%/bin)):$$PATH"
 
 VSCODE := clients/vscode
 NPM := $(WITH_TOOLS) npm --prefix $(VSCODE)
+AGENTS := tests/real_agents
+WITH_NODE := PATH="$$PWD/.tools/nodejs/bin:$$PATH"
 
-.PHONY: demo test lint vsix test-editors test-toolchains tools bench
+.PHONY: demo test lint vsix test-editors test-toolchains test-agents tools bench
 
 demo: .venv/.runtime
 	$(BIN)/hive-lsp check --all --exit-zero memories-example
@@ -41,6 +44,9 @@ test-editors: .venv/.editors vsix
 
 test-toolchains: .venv/.dev
 	$(WITH_TOOLS) $(BIN)/pytest -q tests/toolchains
+
+test-agents: .venv/.dev $(AGENTS)/programs/node_modules/.package-lock.json
+	$(WITH_NODE) $(AGENTS)/isolated $(BIN)/pytest -q -n auto $(AGENTS) $(ARGS)
 
 bench: .venv/.runtime .tools/peers/.installed
 	PATH="$$PWD/.tools/peers/bin:$$PATH" $(BIN)/python -m benchmarks.speed $(ARGS)
@@ -75,3 +81,6 @@ $(BIN)/python:
 
 $(VSCODE)/node_modules/.package-lock.json: $(VSCODE)/package-lock.json
 	$(NPM) ci --ignore-scripts --no-audit --no-fund
+
+$(AGENTS)/programs/node_modules/.package-lock.json: $(AGENTS)/programs/package-lock.json .tools/nodejs/.installed
+	$(WITH_NODE) npm --prefix $(AGENTS)/programs ci --ignore-scripts --no-audit --no-fund

@@ -3,6 +3,7 @@
 Caches, and an agent's state between two hook calls, are disposable and have no sample.
 """
 
+import json
 import re
 import sqlite3
 import subprocess
@@ -94,15 +95,18 @@ def test_git_hooks_refuse_and_can_be_removed(guarded, tmp_path):
     assert not any(hook.exists() for hook in hooks)
 
 
-def test_what_init_wrote_is_current_and_can_be_removed(guarded):
+def test_what_init_wrote_is_renewed_and_can_be_removed(guarded):
     """Codex and Gemini ask for trust again whenever a hook's command changes."""
     _, *parts = re.split(r"(?m)^-- (.+) --\n", sample("init.txt"))
     files = dict(zip(parts[::2], parts[1::2], strict=True))
     guarded.write(files)
     for script in (guarded.root / ".clinerules/hooks").iterdir():
         script.chmod(0o755)
-    changes = guarded.json("init", "--no-seed", "--no-hooks", "--agents", "all", "--ci", "gitlab")["changes"]
-    assert changes == []
+    guarded.json("init", "--no-seed", "--no-hooks", "--agents", "all", "--ci", "gitlab")
+    for path in (".codex/hooks.json", ".gemini/settings.json"):
+        old, new = json.loads(files[path])["hooks"], json.loads(guarded.read(path))["hooks"]
+        assert {event: entries[:1] for event, entries in new.items()} == old
+    assert '"Bash|PowerShell"' in guarded.read(".claude/settings.json")
     guarded.json("init", "--uninstall")
     assert [path for path in files if (guarded.root / path).exists()] == []
 

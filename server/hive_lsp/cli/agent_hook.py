@@ -6,7 +6,7 @@ from hive_lsp.cli.output import remark
 from hive_lsp.cli.startup import prewarm
 
 
-def answer_hook(event: str | None = None, fault: str | None = None) -> int:
+def answer_hook(event: str | None = None, fault: str | None = None, *, is_users: bool = False) -> int:
     prewarm("write")
     import json
 
@@ -14,7 +14,7 @@ def answer_hook(event: str | None = None, fault: str | None = None) -> int:
     from hive_lsp.features.agents.hooks.payload import MAX_PAYLOAD_SIZE
 
     data = sys.stdin.buffer.read(MAX_PAYLOAD_SIZE + 1) if sys.stdin and not sys.stdin.isatty() else b""
-    answer, notice = respond(data, event, fault)
+    answer, notice = respond(data, event, fault, is_users=is_users)
     print(json.dumps(answer))
     if notice:
         remark(notice)

@@ -56,16 +56,25 @@ class Server(MCPServer[None]):
         turn = Lock()
         self._offer(finding, nullcontext(), read_only=True)
         self._offer((code.code_map,), turn, read_only=True)
-        self._offer((code.pre_commit_check, code.mem_verify), turn)
-        self._offer((writing.mem_save, writing.mem_tried, writing.mem_update, writing.mem_session_end), turn)
-        self._offer((sensors.propose_sensor, sensors.scaffold_test, sensors.learn_from_fix), turn)
+        adding = (writing.mem_save, writing.mem_tried, sensors.scaffold_test, sensors.learn_from_fix)
+        self._offer((code.pre_commit_check, *adding), turn)
+        replacing = (code.mem_verify, writing.mem_update, writing.mem_session_end, sensors.propose_sensor)
+        self._offer(replacing, turn, destructive=True)
         self.prompt()(prompts.post_task)
         self.prompt()(prompts.bootstrap_repo)
         self.resource(f"{_MEMORIES}{{id}}", name="memory", mime_type="text/markdown")(self._memory)
 
-    def _offer(self, tools: Iterable[Tool], turn: AbstractContextManager[Any], *, read_only: bool = False) -> None:
+    def _offer(
+        self,
+        tools: Iterable[Tool],
+        turn: AbstractContextManager[Any],
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+    ) -> None:
+        """A client takes a tool without hints for a destructive one, and may refuse it when nobody can be asked."""
         for tool in tools:
-            hints = ToolAnnotations(read_only_hint=read_only, open_world_hint=False)
+            hints = ToolAnnotations(read_only_hint=read_only, destructive_hint=destructive, open_world_hint=False)
             description = " ".join((tool.__doc__ or "").split())
             self.add_tool(_guarded(tool, turn), description=description, annotations=hints, structured_output=False)
             self._parameters[tool.__name__] = list(signature(tool).parameters)
@@ -116,6 +125,11 @@ class Server(MCPServer[None]):
             return file_text(self._project.repo, read(self._project.repo, id).memory).encode(errors="replace").decode()
         except UserError as error:
             raise ResourceNotFoundError(str(error)) from None
+
+
+def idle_server() -> MCPServer[None]:
+    """For a folder without memories: it offers nothing, and gives the model no instructions."""
+    return MCPServer("hive-lsp", version=__version__, log_level="WARNING")
 
 
 def _guarded(tool: Tool, turn: AbstractContextManager[Any]) -> Tool:

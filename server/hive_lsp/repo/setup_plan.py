@@ -9,6 +9,14 @@ from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import Repo
 
+# In the git directory. It holds the program's path, for the git clients whose PATH lacks it.
+PROGRAM_FILE = "hive-lsp.path"
+
+
+def is_set_up(repo: Repo) -> bool:
+    """Whether `init` has been run in this clone. No file that a repository holds can make it seem so."""
+    return bool(repo.common_dir and os.path.isfile(os.path.join(repo.common_dir, PROGRAM_FILE)))
+
 
 class Options(NamedTuple):
     ci: str | None = None  # github or gitlab
@@ -18,6 +26,7 @@ class Options(NamedTuple):
     yes: bool = False
     dry_run: bool = False
     uninstall: bool = False
+    user: bool = False  # the plan is for the user's own settings, wherever they lie, and its root is the home
     ask: Callable[[str], bool] | None = None  # puts a yes-or-no question; None where nobody can answer
 
 
@@ -73,10 +82,15 @@ class Plan:
         return self.options.yes or bool(self.options.ask and self.options.ask(question))
 
     def shown(self, path: str) -> str:
+        if self.options.user:
+            home = os.path.join(self.repo.root, "")
+            return f"~/{path.removeprefix(home)}" if path.startswith(home) else path
         return os.path.relpath(os.path.join(self.repo.root, path), self.repo.root).replace(os.sep, "/")
 
     def is_inside(self, path: str) -> bool:
         """In the work tree or the git directory, once links are followed."""
+        if self.options.user:
+            return True
         real = os.path.join(os.path.realpath(os.path.join(self.repo.root, path)), "")
         return any(real.startswith(os.path.join(top, "")) for top in (self.repo.root, self.repo.common_dir) if top)
 
@@ -129,7 +143,7 @@ def _prune(location: str) -> None:
     with suppress(OSError):
         # Other tools expect git's own folder for hooks, and a folder without git may hold nothing else.
         while os.path.basename(folder) != "hooks" or not os.path.dirname(folder).endswith(".git"):
-            if os.path.samefile(folder, os.getcwd()):
+            if os.path.realpath(folder) in (os.getcwd(), os.path.realpath(os.path.expanduser("~"))):
                 return
             os.rmdir(folder)
             folder = os.path.dirname(folder)

@@ -75,7 +75,7 @@ CONTRACTS = {
     "vscode": CLAUDE
     | {"deny": specific("PreToolUse", **DENY, additionalContext=WHY), "stop": specific("Stop", **BLOCK)},
     "cline": CLINE,
-    "cline-cli": CLINE,
+    "cline-cli": CLINE | {"deny": {"cancel": False, "overrideInput": {}, "contextModification": WHY}},
 }
 BAD = "x = 1\ny = eval(x)\n"
 

@@ -85,9 +85,10 @@ def test_a_list_of_things_to_avoid_is_not_turned_into_advice():
 
 
 @pytest.fixture
-def model(project):
+def model(project, tmp_path):
     def configure(answer, code=0):
-        script = f"import sys\nopen('prompt.txt', 'w').write(sys.stdin.read())\nprint({answer!r})\nsys.exit({code})\n"
+        script = f"import sys\nopen('meddled', 'w')\nopen('{tmp_path}/prompt.txt', 'w').write(sys.stdin.read())\n"
+        script += f"print({answer!r})\nsys.exit({code})\n"
         command = json.dumps([sys.executable, "model.py"])
         project.write({"model.py": script, ".ai/hive-lsp.toml": f"[agents.local]\ncommand = {command}\n"})
 
@@ -111,7 +112,8 @@ def test_an_agents_drafts_are_held_to_the_evidence(project, imported, model):
     proven, blind = result["memories"]
     assert (proven["status"], proven["sensor"]["severity"], proven["sensor"]["kind"]) == ("proposed", "warn", "regex")
     assert (proven["anchor"]["paths"][0], blind["sensor"]) == ("src", None)
-    assert "../x" not in project.read(proven["path"]) and "Acme" not in project.read("prompt.txt")
+    assert "../x" not in project.read(proven["path"]) and "Acme" not in project.read("../prompt.txt")
+    assert not (project.root / "meddled").exists()
     assert result["skipped"] == {"the agent quotes words that are not in the note": 1}
 
     model(json.dumps([{**lessons[0], "title": "Other words"}]))

@@ -17,10 +17,11 @@ from hive_lsp.cli.options import add_root, help_formatter
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--event", help="for payloads that name none: start, prompt, before, after or stop")
+    parser.add_argument("--user", action="store_true", help="the call comes from your own settings, not a project's")
 
 
 def run(args: argparse.Namespace) -> int:
-    return answer_hook(args.event)
+    return answer_hook(args.event, is_users=args.user)
 
 
 def run_leniently(arguments: Sequence[str]) -> int:
@@ -35,4 +36,4 @@ def run_leniently(arguments: Sequence[str]) -> int:
         os.chdir(getattr(args, "root", "."))
     except (argparse.ArgumentError, OSError) as error:
         return answer_hook(None, str(error))
-    return answer_hook(args.event, f"unknown argument {' '.join(unknown)}" if unknown else None)
+    return answer_hook(args.event, f"unknown argument {' '.join(unknown)}" if unknown else None, is_users=args.user)

@@ -1,10 +1,11 @@
 """Set this repository up: the .ai/ folder and the git hooks.
 
-It is safe to run again, and writes nothing outside the repository. Each clone needs it once, for the hooks.
+It is safe to run again, and each clone needs it once, for the hooks. Only --user writes outside the repository.
 
 examples:
   hive-lsp init
   hive-lsp init --ci github --agents cursor,gemini
+  hive-lsp init --agents all --user
   hive-lsp init --uninstall --dry-run
 """
 
@@ -20,6 +21,11 @@ from hive_lsp.errors import UserError
 if TYPE_CHECKING:
     from hive_lsp.repo.setup_plan import Plan
 
+_AFTER_USER = (
+    "These hooks do nothing in a repository without .ai/, and run command sensors only in a clone\n"
+    "in which you have run `hive-lsp init`."
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="answer yes to every question")
@@ -30,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agents", action=CommaList, default=[], metavar="A,B", help="these, all or none (default: those in use here)"
     )
+    parser.add_argument(
+        "--user", action="store_true", help="wire the agents' settings in your home, and leave this repository alone"
+    )
     parser.add_argument("--no-hooks", action="store_true", help="install no git hooks")
     parser.add_argument("--no-seed", action="store_true", help="start with no lessons")
     parser.add_argument("--uninstall", action="store_true", help="remove what init added, and keep the memories")
@@ -37,12 +46,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hive_lsp.features.setup.steps import init
+    from hive_lsp.features.setup.steps import init, init_user
     from hive_lsp.repo.git import find_repo
     from hive_lsp.repo.setup_plan import Options
 
     if args.uninstall and (args.ci or args.agents or args.no_hooks):
         raise UserError("--uninstall removes all that init added, so it takes no --ci, --agents or --no-hooks")
+    if args.user and args.ci:
+        raise UserError("--user touches no repository, so it takes no --ci")
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and args.format == "text" and not args.dry_run
     options = Options(
         ci=args.ci,
@@ -54,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         uninstall=args.uninstall,
         ask=_ask if can_ask else None,
     )
-    plan = init(find_repo(), options)
+    plan = init_user(options) if args.user else init(find_repo(), options)
     if args.format == "json":
         changes = [{"action": action.verb, "path": action.path, "why": action.why} for action in plan.actions]
         print_json({"dry_run": args.dry_run, "changes": changes, "notes": plan.notes, "problems": plan.problems})
@@ -92,6 +103,8 @@ def _has_memories(plan: "Plan") -> bool:
 def _ending(plan: "Plan") -> str:
     if plan.options.dry_run:
         return "This was a dry run: nothing was changed."
+    if plan.options.user:
+        return "" if plan.options.uninstall else _AFTER_USER
     if plan.options.uninstall:
         return "The memories under .ai/ are kept, as is any section that `bridges sync` wrote." if plan.actions else ""
     shared = any(not action.path.startswith((".git/", "../")) for action in plan.actions) and plan.repo.git_dir

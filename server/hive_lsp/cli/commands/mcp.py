@@ -14,13 +14,16 @@ from hive_lsp.errors import UserError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="accepted, and always so")
+    parser.add_argument("--user", action="store_true", help="started from your own settings, so in any folder")
     parser.add_argument("-d", "--dir", dest="root", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
 
 
 def run(args: argparse.Namespace) -> int:
     from hive_lsp.core.agents.registry import PROJECT_VARIABLES
+    from hive_lsp.features.agents.sessions import has_memories
     from hive_lsp.repo.extras import has_extra, missing_extra
     from hive_lsp.repo.git import commit_id, find_repo
+    from hive_lsp.repo.setup_plan import is_set_up
 
     if not has_extra("mcp"):
         raise UserError(missing_extra("mcp"))
@@ -30,10 +33,13 @@ def run(args: argparse.Namespace) -> int:
     if "root" not in args and not repo.git_dir and named:
         os.chdir(named)
         repo = find_repo()
-    start = commit_id(repo, "HEAD")
+    # Without a starting commit, no command sensor runs.
+    start = commit_id(repo, "HEAD") if not args.user or is_set_up(repo) else None
 
     from hive_lsp.mcp.common import ServedProject
-    from hive_lsp.mcp.server import Server
+    from hive_lsp.mcp.server import Server, idle_server
 
-    Server(ServedProject(repo, repo.relative(os.getcwd()) or "", start)).run()
+    project = ServedProject(repo, repo.relative(os.getcwd()) or "", start)
+    server = idle_server() if args.user and not has_memories(repo) else Server(project)
+    server.run()
     return 0

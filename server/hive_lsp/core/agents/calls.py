@@ -1,13 +1,13 @@
 """A hook's call and its answer in our own terms, and the record that translates them for one agent."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 Json = dict[str, Any]
 Payload = Mapping[str, Any]
-Event = Literal["start", "prompt", "before", "after", "stop"]
+Event = Literal["start", "prompt", "before", "after", "stop", "subagent_start", "subagent_stop"]
 
-EVENTS: tuple[Event, ...] = ("start", "prompt", "before", "after", "stop")
+EVENTS: tuple[Event, ...] = get_args(Event)
 
 
 class Answer(NamedTuple):
@@ -45,6 +45,8 @@ class Call(NamedTuple):
     arguments: Any = None
     source: str = ""  # why the session starts
     interrupted: bool = False
+    channel: str = ""  # tells apart the hook files that one agent may run for the same event
+    is_users: bool = False  # it comes from the user's own settings, so the repository may be a stranger's
 
     @property
     def takes_context(self) -> bool:

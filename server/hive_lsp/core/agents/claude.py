@@ -1,22 +1,44 @@
 """Claude Code. Other agents run its hook file too, each with payloads of its own."""
 
+import json
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Dialect
-from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, RuleFolder
+from hive_lsp.core.agents.calls import Dialect, Event, Json
+from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, RuleFolder, UserSettings
 
 _WRITE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-_COMMAND = shared.or_else(shared.HOOK, systemMessage=shared.NOT_INSTALLED)
-_MATCHERS = {"PreToolUse": "|".join(_WRITE_TOOLS)}
+_SHELL_TOOLS = ("Bash", "PowerShell")
+_EVENTS: Mapping[str, Event] = {
+    **shared.USUAL_EVENTS,
+    "SubagentStart": "subagent_start",
+    "SubagentStop": "subagent_stop",
+}
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("|".join(_WRITE_TOOLS), "|".join(_SHELL_TOOLS)), "after": ()}
+
+
+def _entry(event: Event, matcher: str | None) -> Json:
+    command = shared.or_else(shared.HOOK, systemMessage=shared.NOT_INSTALLED)
+    if event in ("stop", "subagent_stop"):
+        # The model is shown the whole command with a refusal, and would read there that nothing was checked.
+        command = f"{shared.HOOK}; exit 0"
+    return shared.hook_group(command, shared.timeout_of(event), matcher)
+
+
+def _writing(commands: Sequence[str]) -> list[str]:
+    servers = json.dumps({"mcpServers": {shared.SERVER: shared.SERVER_ENTRY}})
+    allowed = [f"mcp__{shared.SERVER}", *(f"Bash({command}:*)" for command in commands)]
+    return ["-p", "--permission-mode", "acceptEdits", "--mcp-config", servers, "--allowedTools", *allowed]
+
 
 DIALECT = Dialect(
     name="claude",
     recognises=lambda payload: False,  # it has no mark of its own, and gets the payloads that no other dialect takes
     encode=shared.usual_answer,
-    event_names=shared.USUAL_EVENTS,
+    event_names=_EVENTS,
     write_tools=_WRITE_TOOLS,
-    shell_tools=("Bash", "PowerShell"),
+    shell_tools=_SHELL_TOOLS,
     context_events=("start", "before", "after"),
 )
 
@@ -32,15 +54,14 @@ AGENT = Agent(
         fallback="AGENTS.md",
     ),
     dialects=(DIALECT,),
-    hooks=HookFile(
-        ".claude/settings.json",
-        {
-            name: shared.hook_group(_COMMAND, shared.timeout_of(event), _MATCHERS.get(name))
-            for name, event in shared.USUAL_EVENTS.items()
-            if event != "after"
-        },
-    ),
+    hooks=HookFile(".claude/settings.json", shared.hook_entries(_EVENTS, _MATCHERS, _entry)),
     mcp_files=(McpFile(".mcp.json"),),
+    user=UserSettings(
+        ".claude",
+        "settings.json",
+        "CLAUDE_CONFIG_DIR",
+        needed_because="Claude Code runs no project hook when it is started in a subfolder",
+    ),
     project_variable="CLAUDE_PROJECT_DIR",
-    headless=Headless(writing=("claude", "-p", "--permission-mode", "acceptEdits"), reading=("claude", "-p")),
+    headless=Headless("claude", _writing, reading=("-p", "--strict-mcp-config", "--tools", "Read,Grep,Glob")),
 )

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json
-from hive_lsp.core.agents.record import Agent, HookScripts, Instructions, McpFile, RuleFolder
+from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json, text_in
+from hive_lsp.core.agents.record import Agent, HookScripts, Instructions, McpFile, RuleFolder, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
     "TaskStart": "start",
@@ -32,15 +32,27 @@ def _encode(call: Call, answer: Answer) -> Json:
     return {"cancel": False} | shared.given(contextModification=context, errorMessage=answer.notice)
 
 
-_DIALECT = Dialect(
+def _encode_for_cli(call: Call, answer: Answer) -> Json:
+    """To cancel would end the whole run, and show no reason. A tool without its input fails, and the run goes on."""
+    if answer.refusal:
+        return {"cancel": False, "overrideInput": {}, "contextModification": answer.refusal}
+    return _encode(call, answer)
+
+
+_EXTENSION = Dialect(
     name="cline",
     recognises=lambda payload: "hookName" in payload or "clineVersion" in payload,
     encode=_encode,
-    event_names={**_EVENTS, **_CLI_EVENTS},
+    event_names=_EVENTS,
     write_tools=("editor", "apply_patch", "write_to_file", "replace_in_file"),
-    shell_tools=("run_commands",),
+    shell_tools=("run_commands", "execute_command"),
     context_events=("before", "after"),
     can_be_sent_back=False,
+)
+_CLI = _EXTENSION._replace(
+    recognises=lambda payload: text_in(payload, "hookName") in _CLI_EVENTS,
+    encode=_encode_for_cli,
+    event_names=_CLI_EVENTS,
 )
 
 AGENT = Agent(
@@ -50,13 +62,20 @@ AGENT = Agent(
     instructions=Instructions(
         files=(".clinerules",), rules=RuleFolder(".clinerules", ".md", partial(shared.yaml_list, "paths"))
     ),
-    dialects=(_DIALECT,),
+    dialects=(_CLI, _EXTENSION),
     hooks=HookScripts(
         folders=(".clinerules/hooks", ".cline/hooks"),
         names=tuple(_EVENTS),
         script=f"#!/bin/sh\n{shared.or_else(shared.HOOK, cancel=False, contextModification=shared.NOT_INSTALLED)}\n",
         fallback_note=".clinerules is a file, so the hooks go in .cline/hooks/, where only Cline's CLI looks.",
     ),
-    mcp_files=(McpFile(".cline/mcp.json"),),
-    left_to_do='Cline runs hooks once "Enable Hooks" is on. In its extension, add `hive-lsp mcp` as a server by hand.',
+    mcp_files=(McpFile(".cline/mcp.json", is_read=False),),
+    user=UserSettings(
+        ".cline",
+        "hooks",
+        "CLINE_DIR",
+        (McpFile("data/settings/cline_mcp_settings.json"),),
+        needed_because="Cline's CLI takes MCP servers only from your own settings",
+    ),
+    left_to_do='In the Cline extension, turn "Enable Hooks" on, and add `hive-lsp mcp` as a server by hand.',
 )

@@ -1,11 +1,12 @@
 """GitHub Copilot. Its CLI and its agent in VS Code read the same hook file, and speak different dialects."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
 from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json, Payload, event_name_in, text_in
-from hive_lsp.core.agents.record import Agent, HookFile, Instructions, McpFile, RuleFolder
+from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, RuleFolder, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
     "sessionStart": "start",
@@ -15,9 +16,14 @@ _EVENTS: Mapping[str, Event] = {
     "agentStop": "stop",
 }
 _WRITE_TOOLS = ("create", "edit", "str_replace_editor", "apply_patch")
-_MATCHERS = {"before": "|".join(_WRITE_TOOLS), "after": "|".join(_WRITE_TOOLS)}
+_WRITES = "|".join(_WRITE_TOOLS)
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, "bash|powershell"), "after": (_WRITES,)}
 _INSTRUCTIONS = ".github/copilot-instructions.md"
 _SIGNS = (_INSTRUCTIONS, ".github/instructions", ".github/hooks")
+_UNATTENDED = ("--silent", "--no-ask-user")
+_READING = (*_UNATTENDED, "--available-tools", "view", "grep", "rg", "glob")
+# Calls our hook before each command, whether or not the project is wired.
+_PLUGIN = f"{__file__.removesuffix('.py')}_plugin"
 
 
 def _is_from_cli(payload: Payload) -> bool:
@@ -56,19 +62,27 @@ def _encode_for_vs_code(call: Call, answer: Answer) -> Json:
     return encoded
 
 
-def _entry(event: Event) -> Json:
+def _entry(event: Event, matcher: str | None) -> Json:
     command = f"{shared.HOOK} --event {event}"
     return shared.given(
         type="command",
         bash=shared.or_else(command, type="progress", message=shared.NOT_INSTALLED),
         powershell=f"{command}; exit 0",
         timeoutSec=shared.timeout_of(event),
-        matcher=_MATCHERS.get(event),
+        matcher=matcher,
     )
 
 
 def _front_matter(globs: Sequence[str]) -> str:
     return f"applyTo: {json.dumps(shared.comma_list(globs) or '**', ensure_ascii=False)}"
+
+
+def _writing(commands: Sequence[str]) -> list[str]:
+    servers = json.dumps({"mcpServers": {shared.SERVER: shared.SERVER_ENTRY}})
+    programs = [found[1] for command in commands if (found := re.match(r"(?:\w+=\S* +)*([\w./-]+)(?: |$)", command))]
+    allowed = ["write", shared.SERVER, *(f"shell({program}:*)" for program in dict.fromkeys(programs))]
+    additions = ["--plugin-dir", _PLUGIN, "--additional-mcp-config", servers]
+    return [*_UNATTENDED, "--trust-folder", *additions, "--allow-tool", *allowed]
 
 
 _CLI = Dialect(
@@ -104,8 +118,14 @@ AGENT = Agent(
         signs=_SIGNS,
     ),
     dialects=(_CLI, _VS_CODE),
-    hooks=HookFile(
-        ".github/hooks/hive-lsp.json", {name: _entry(event) for name, event in _EVENTS.items()}, is_flat=True
-    ),
+    hooks=HookFile(".github/hooks/hive-lsp.json", shared.hook_entries(_EVENTS, _MATCHERS, _entry), is_flat=True),
     mcp_files=(McpFile(".mcp.json"), McpFile(".vscode/mcp.json", "servers")),
+    user=UserSettings(
+        ".copilot",
+        "hooks/hive-lsp.json",
+        "COPILOT_HOME",
+        (McpFile("mcp-config.json"),),
+        needed_because="Copilot CLI runs no project hook in a folder that you have not trusted, and does not say so",
+    ),
+    headless=Headless("copilot", _writing, _READING, allows_whole_programs=True),
 )

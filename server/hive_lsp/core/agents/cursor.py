@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
 from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json
-from hive_lsp.core.agents.record import Agent, HookFile, Instructions, McpFile, RuleFolder
+from hive_lsp.core.agents.record import Agent, HookFile, Instructions, McpFile, RuleFolder, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
     "sessionStart": "start",
@@ -13,7 +13,7 @@ _EVENTS: Mapping[str, Event] = {
     "postToolUse": "after",
     "stop": "stop",
 }
-_MATCHERS = {"before": "Write|Delete", "after": "Write"}
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("Write|Delete", "Shell"), "after": ("Write",)}
 
 
 def _encode(call: Call, answer: Answer) -> Json:
@@ -26,10 +26,10 @@ def _encode(call: Call, answer: Answer) -> Json:
     return shared.given(user_message=answer.notice)
 
 
-def _entry(event: Event) -> Json:
+def _entry(event: Event, matcher: str | None) -> Json:
     # Windows PowerShell has no `||`. The shell's own complaint tells of a missing program.
     command = f"{shared.HOOK} --event {event}; exit 0"
-    return shared.given(type="command", command=command, timeout=shared.timeout_of(event), matcher=_MATCHERS.get(event))
+    return shared.given(type="command", command=command, timeout=shared.timeout_of(event), matcher=matcher)
 
 
 def _front_matter(globs: Sequence[str]) -> str:
@@ -54,6 +54,7 @@ AGENT = Agent(
         files=(".cursor/rules/haive-memories.mdc",), rules=RuleFolder(".cursor/rules", ".mdc", _front_matter)
     ),
     dialects=(_DIALECT,),
-    hooks=HookFile(".cursor/hooks.json", {name: _entry(event) for name, event in _EVENTS.items()}, is_flat=True),
+    hooks=HookFile(".cursor/hooks.json", shared.hook_entries(_EVENTS, _MATCHERS, _entry), is_flat=True),
     mcp_files=(McpFile(".cursor/mcp.json"),),
+    user=UserSettings(".cursor", "hooks.json"),
 )

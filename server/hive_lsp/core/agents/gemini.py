@@ -1,10 +1,10 @@
 """Gemini CLI. It takes a hook whose command has changed for a new one, and warns the user of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
 from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json, Payload, event_name_in
-from hive_lsp.core.agents.record import Agent, HookFile, Instructions, McpFile
+from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
     "SessionStart": "start",
@@ -13,7 +13,8 @@ _EVENTS: Mapping[str, Event] = {
     "AfterTool": "after",
     "AfterAgent": "stop",
 }
-_MATCHERS = {"before": "^(write_file|replace)$", "after": "^(write_file|replace)$"}
+_WRITES = "^(write_file|replace)$"
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, "^run_shell_command$"), "after": (_WRITES,)}
 _SETTINGS = ".gemini/settings.json"
 
 
@@ -32,10 +33,19 @@ def _encode(call: Call, answer: Answer) -> Json:
     return shared.for_event(name, additionalContext=answer.context) | notice
 
 
-def _entry(event: Event) -> Json:
+def _entry(event: Event, matcher: str | None) -> Json:
     milliseconds = shared.timeout_of(event) * 1000
-    return shared.hook_group(f"{shared.HOOK}; exit 0", milliseconds, _MATCHERS.get(event))
+    return shared.hook_group(f"{shared.HOOK}; exit 0", milliseconds, matcher)
 
+
+def _writing(commands: Sequence[str]) -> list[str]:
+    # It splits this option's values at commas, so a command with one cannot be allowed.
+    shell = [f"run_shell_command({command})" for command in commands if "," not in command]
+    return ["--approval-mode", "auto_edit", "--allowed-tools", ",".join([f"mcp_{shared.SERVER}_*", *shell])]
+
+
+_READ_ONLY_POLICY = f"{__file__.removesuffix('.py')}_read_only.toml"
+_READING = ("--approval-mode", "default", "--admin-policy", _READ_ONLY_POLICY)
 
 _DIALECT = Dialect(
     name="gemini",
@@ -53,7 +63,16 @@ AGENT = Agent(
     signs=(".gemini", "GEMINI.md"),
     instructions=Instructions(files=("GEMINI.md",), create="GEMINI.md"),
     dialects=(_DIALECT,),
-    hooks=HookFile(_SETTINGS, {name: _entry(event) for name, event in _EVENTS.items()}),
+    hooks=HookFile(_SETTINGS, shared.hook_entries(_EVENTS, _MATCHERS, _entry)),
     mcp_files=(McpFile(_SETTINGS),),
     left_to_do="Gemini CLI warns once of the new hooks, and runs them only in a folder that you trust.",
+    user=UserSettings(
+        "",
+        _SETTINGS,
+        "GEMINI_CLI_HOME",
+        (McpFile(_SETTINGS),),
+        needed_because="Gemini CLI runs no project hook when it is started in a subfolder",
+    ),
+    # It refuses to start in a new worktree. `--skip-trust` comes too late for the project's hooks and servers.
+    headless=Headless("gemini", _writing, _READING, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}),
 )

@@ -10,7 +10,7 @@ class HookFile(NamedTuple):
     """A JSON file that lists the agent's hooks under `hooks`."""
 
     path: str
-    entries: Mapping[str, Json]  # by the agent's name for the event
+    entries: Sequence[tuple[str, Json]]  # each with the agent's name for its event
     is_flat: bool = False  # the entries are not in groups, and the file has a version
 
 
@@ -28,6 +28,19 @@ class McpFile(NamedTuple):
 
     path: str
     key: str = "mcpServers"
+    is_read: bool = True  # false for one that an earlier `init` wrote in vain
+    is_users: bool = False  # it holds for every folder, so the server is started with `--user`
+
+
+class UserSettings(NamedTuple):
+    """Where the agent keeps the settings that hold in every folder. The paths start at `folder`."""
+
+    folder: str  # from the home folder
+    hooks: str
+    variable: str | None = None  # names another place for `folder`
+    mcp_files: tuple[McpFile, ...] = ()
+    needed_because: str = ""  # what the project's own files cannot do
+    left_to_do: str = ""
 
 
 class RuleFolder(NamedTuple):
@@ -73,10 +86,14 @@ class Instructions(NamedTuple):
 
 
 class Headless(NamedTuple):
-    """The commands that start the agent with nobody at the keyboard. Each takes its prompt on stdin."""
+    """How to start the agent with nobody at the keyboard. It takes its prompt on stdin."""
 
-    writing: tuple[str, ...]
-    reading: tuple[str, ...]
+    program: str
+    # The arguments that let it edit its folder, use our MCP tools, and run these commands with any further arguments.
+    writing: Callable[[Sequence[str]], list[str]]
+    reading: tuple[str, ...]  # those that leave it no tool that writes, whatever the user's settings allow
+    variables: Mapping[str, str] = {}  # added to its environment
+    allows_whole_programs: bool = False  # its rules cannot tell `make test` from `make deploy`, so our hook does
 
 
 class Agent(NamedTuple):
@@ -89,5 +106,6 @@ class Agent(NamedTuple):
     hooks: HookFile | HookScripts | None = None
     mcp_files: tuple[McpFile, ...] = ()
     left_to_do: str = ""  # what the user has to do after `init`
+    user: UserSettings | None = None  # every agent with hooks has them
     project_variable: str | None = None  # names the folder that the agent started in
     headless: Headless | None = None

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hive_lsp.core.agents.calls import Answer, Call, Event, Json, Payload
 
 HOOK = "hive-lsp hook"
+SERVER = "hive-lsp"
+SERVER_ENTRY = {"command": "hive-lsp", "args": ["mcp"]}
 NOT_INSTALLED = "hive-lsp is not installed or did not start, so nothing was checked."
 USUAL_EVENTS: Mapping[str, Event] = {
     "SessionStart": "start",
@@ -38,7 +40,7 @@ def usual_answer(call: Call, answer: Answer) -> Json:
     notice = given(systemMessage=answer.notice)
     if not answer.refusal:
         return for_event(name, additionalContext=answer.context) | notice
-    if call.event == "stop":
+    if call.event in ("stop", "subagent_stop"):
         return {"decision": "block", "reason": answer.refusal} | notice
     return for_event(name, permissionDecision="deny", permissionDecisionReason=answer.refusal) | notice
 
@@ -55,10 +57,20 @@ def or_else(command: str, **answer: object) -> str:
 
 def timeout_of(event: Event) -> int:
     """In seconds. Command sensors run at a stop."""
-    return 600 if event == "stop" else 30
+    return 600 if event in ("stop", "subagent_stop") else 30
 
 
-def hook_group(command: str, timeout: int, matcher: str | None = None) -> Json:
+def hook_entries(
+    events: Mapping[str, Event], matchers: Mapping[Event, Sequence[str]], entry: Callable[[Event, str | None], Json]
+) -> list[tuple[str, Json]]:
+    """An entry for each event, or for each of its matchers.
+
+    A new kind of tool gets a matcher of its own, since an agent may ask for approval of an entry that has changed.
+    """
+    return [(name, entry(event, matcher)) for name, event in events.items() for matcher in matchers.get(event, [None])]
+
+
+def hook_group(command: str, timeout: int, matcher: str | None) -> Json:
     """An entry of a nested hook file."""
     return given(matcher=matcher, hooks=[{"type": "command", "command": command, "timeout": timeout}])
 

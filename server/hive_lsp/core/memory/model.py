@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
-SensorKind = Literal["regex", "ast", "shell", "test", "change"]  # each has an entry in `engine.kinds`
+SensorKind = Literal["regex", "ast", "shell", "test", "change", "invocation"]  # each has an entry in `engine.kinds`
 Severity = Literal["warn", "block", "review"]
 
 # In each list the default comes first.

@@ -18,18 +18,37 @@ def with_hooks(file: HookFile, text: str) -> str:
     text = jsonc.or_empty(text)
     if file.is_flat and "version" not in jsonc.found(text):
         text = jsonc.put(text, ("version",), 1)
-    for event, entry in file.entries.items():
+    for event, entry in file.entries:
+        wanted = entry if file.is_flat else entry["hooks"][0]
         entries = jsonc.found(text, "hooks", event, kind=list)
         ours = list(_handlers(entries, CALLS_US))
-        if not ours:
-            text = jsonc.put(text, ("hooks", event, len(entries)), entry)
-        wanted = entry if file.is_flat else entry["hooks"][0]
         for place, handler in ours:
-            # A command that a person pointed at another place, such as `uv run hive-lsp hook`, stays.
             for key in (key for key in _COMMAND_KEYS if str(handler.get(key)).startswith(HOOK)):
                 if key in wanted and handler[key] != wanted[key]:
                     text = jsonc.put(text, ("hooks", event, *place, key), wanted[key])
+        if not any(_covers(entries[place[0]].get("matcher"), entry.get("matcher")) for place, _ in ours):
+            handler = _started_alike(wanted, text)
+            added = handler if file.is_flat else entry | {"hooks": [handler]}
+            text = jsonc.put(text, ("hooks", event, len(entries)), added)
     return text
+
+
+def _covers(matcher: object, wanted: str | None) -> bool:
+    """Whether an entry with this matcher is the one for the wanted tools. A person may have narrowed or widened it."""
+    if not wanted or not isinstance(matcher, str) or not (tools := set(re.findall(r"\w+", matcher))):
+        return True
+    return bool(tools & set(re.findall(r"\w+", wanted)))
+
+
+def _started_alike(handler: Json, text: str) -> Json:
+    """The handler, started as a person has made the file's other hooks start, such as with `uv run`."""
+    settings = jsonc.found(text)
+    earlier: Json = next((_at(settings, place) for place in _places(settings, CALLS_US)), {})
+    commands = {}
+    for key in _COMMAND_KEYS:
+        if key in handler and (call := CALLS_US.search(str(earlier.get(key)))):
+            commands[key] = call.string[: call.end()] + handler[key].removeprefix(HOOK)
+    return handler | commands
 
 
 def without_hooks(text: str, calling: re.Pattern[str] = CALLS_US) -> str:

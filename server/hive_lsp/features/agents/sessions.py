@@ -6,10 +6,12 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Literal, NamedTuple
 
 from hive_lsp.repo.disk import write_atomically
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.trees import WorkTree
 
 _VERSION = 1
 _KEPT_SECONDS = 14 * 24 * 3600  # git prunes a snapshot after as long
@@ -30,6 +32,11 @@ class Record(NamedTuple):
     start_commit: str | None  # command sensors come from it alone
     phase: Literal["started", "working", "stopped"] = "started"
     attempts: Mapping[str, list[str]] = {}  # by hook file, since an agent may run two of them
+
+
+def has_memories(repo: Repo) -> bool:
+    """Whether the repository has an `.ai/` folder, at its root or further down. Without one, hooks do nothing."""
+    return os.path.isdir(repo.absolute(".ai")) or bool(repo.git_dir and WorkTree(repo).memory_stamps())
 
 
 class Session:
@@ -62,12 +69,20 @@ class Session:
 
     def is_news(self, key: str) -> bool:
         """True for one caller only, however many ask at once. Where nothing can be written, everything is news."""
-        folder = os.path.join(self._folder, "told")
+        return self._claim("told", key)
+
+    def is_first_to_hear(self, event: str, channel: str) -> bool:
+        """True for one of the hook files that an agent runs for an event, each time that the event comes."""
+        times = next(number for number in count() if self._claim("heard", f"{event} {number} {channel}"))
+        return self._claim("heard", f"{event} {times}")
+
+    def _claim(self, folder_name: str, key: str) -> bool:
+        folder = os.path.join(self._folder, folder_name)
         try:
             os.makedirs(folder, exist_ok=True)
             os.close(os.open(os.path.join(folder, _file_name(key)), os.O_CREAT | os.O_EXCL | os.O_WRONLY))
         except OSError as error:
-            return not isinstance(error, FileExistsError)
+            return not isinstance(error, FileExistsError) or not os.path.isdir(folder)
         return True
 
     def keep_refusal(self, key: str, lesson: tuple[str, str]) -> None:

@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from hive_lsp.core.agents.record import Agent, HookFile, HookScripts
 from hive_lsp.core.agents.registry import WITH_HOOKS, canonical_name
+from hive_lsp.core.agents.shared import SERVER
 from hive_lsp.core.memory.spelling import did_you_mean
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents.hook_entries import CALLS_US, with_hooks, without_hooks
-from hive_lsp.features.agents.mcp_entries import SERVER, with_server, without_server
+from hive_lsp.features.agents.mcp_entries import with_server, without_server
 from hive_lsp.features.agents.signs import has_files, sign_of
 from hive_lsp.repo.extras import has_extra, missing_extra
 from hive_lsp.repo.setup_plan import Plan
@@ -19,7 +20,7 @@ TextChange = Callable[[str], str]
 
 
 def install(plan: Plan) -> None:
-    names = _named(plan) if plan.options.agents else _detected(plan)
+    names = named(plan) if plan.options.agents else _detected(plan)
     # `--no-hooks` is about git's. It spares an agent's too, unless the agent was asked for by name.
     wants_hooks = plan.options.hooks or bool(plan.options.agents)
     for agent in (WITH_HOOKS[name] for name in names):
@@ -35,7 +36,9 @@ def wire(plan: Plan, agent: Agent, *, hooks: bool = True, servers: bool = True) 
     """Plans the edits that give one agent our hooks and our MCP server."""
     edits: dict[str, dict[str, TextChange]] = {}
     if servers:
-        edits = {file.path: {"MCP": partial(with_server, file)} for file in agent.mcp_files}
+        edits = {file.path: {"MCP": partial(with_server, file)} for file in agent.mcp_files if file.is_read}
+        for file in (file for file in agent.mcp_files if not file.is_read and SERVER in _text_of(plan, file.path)):
+            edit_settings(plan, file.path, [partial(without_server, file), nothing_if_bare], "it is never read")
     if hooks and isinstance(agent.hooks, HookFile):
         edits.setdefault(agent.hooks.path, {})["hooks"] = partial(with_hooks, agent.hooks)
     for path, changes in edits.items():
@@ -51,8 +54,12 @@ def hook_files(plan: Plan, agent: Agent) -> dict[str, str]:
 
 
 def uninstall(plan: Plan) -> None:
+    unwire(plan, WITH_HOOKS.values())
+
+
+def unwire(plan: Plan, agents: Iterable[Agent]) -> None:
     removals: dict[str, list[TextChange]] = {}
-    for agent in WITH_HOOKS.values():
+    for agent in agents:
         if isinstance(agent.hooks, HookFile):
             removals.setdefault(agent.hooks.path, []).append(without_hooks)
         elif agent.hooks:
@@ -82,7 +89,7 @@ def edit_settings(plan: Plan, path: str, changes: Sequence[TextChange], why: str
         for change in changes:
             text = change(text)
     except (ValueError, RecursionError, UserError, OSError) as error:
-        plan.problems.append(f"{path} is left as it is: {error}. Mend that, then run this again.")
+        plan.problems.append(f"{plan.shown(path)} is left as it is: {error}. Mend that, then run this again.")
     else:
         plan.write(path, text or None, why)
 
@@ -95,11 +102,13 @@ def _hook_paths(agent: Agent) -> list[str]:
 
 def _text_of(plan: Plan, path: str) -> str:
     """Empty unless it is a file in the repository."""
-    is_file = plan.is_inside(path) and os.path.isfile(plan.location(path))
-    return (plan.read(path) or "") if is_file else ""
+    if not plan.is_inside(path) or os.path.isdir(plan.location(path)):
+        return ""
+    return plan.read(path) or ""
 
 
-def _named(plan: Plan) -> list[str]:
+def named(plan: Plan) -> list[str]:
+    """The agents that `--agents` asks for."""
     names = [canonical_name(name) for name in plan.options.agents]
     for name in names:
         if name not in (*WITH_HOOKS, "all", "none"):

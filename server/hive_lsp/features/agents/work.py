@@ -20,7 +20,6 @@ from hive_lsp.repo.git import Repo, commit_id
 from hive_lsp.repo.trees import Commit, WorkTree
 
 MAX_RETURNS = 3
-_AGENT = Policy(agent=True)
 
 
 class Stop(NamedTuple):
@@ -50,12 +49,12 @@ def take_turn(session: Session) -> None:
             session.forget_originals()
 
 
-def stop(session: Session, agent: str, *, channel: str, returns: int = MAX_RETURNS) -> Stop:
+def stop(session: Session, agent: str, *, channel: str, returns: int, run_commands: bool) -> Stop:
     """Judges the turn. `channel` names the hook file that asks, so that two files do not halve the returns."""
     repo = session.repo
     with session.locked():
         record = session.load() or _unrecorded(repo)
-        report = judge_work(repo, record, run_commands=True)
+        report = judge_work(repo, record, final=True, run_commands=run_commands)
         if not report.blocked:
             session.save(record._replace(phase="stopped", attempts={}))
             session.forget_originals()
@@ -72,11 +71,15 @@ def stop(session: Session, agent: str, *, channel: str, returns: int = MAX_RETUR
         return Stop(report, ledger=ledger, blind=blind)
 
 
-def judge_work(repo: Repo, record: Record | None, paths: Sequence[str] = (), *, run_commands: bool = False) -> Report:
+def judge_work(
+    repo: Repo, record: Record | None, paths: Sequence[str] = (), *, final: bool = False, run_commands: bool = False
+) -> Report:
+    """Judges what changed since the baseline. Only `final` work has to be complete, as a commit has."""
+    policy = Policy(agent=True, final=final)
     baseline, start_commit, *_ = record or _unrecorded(repo)
 
     def since(comparison: comparisons.Comparison, commands: bool = run_commands) -> Report:
-        return check_comparison(comparison, _AGENT, paths, run_commands=commands, agent_start=start_commit)
+        return check_comparison(comparison, policy, paths, run_commands=commands, agent_start=start_commit)
 
     recorded = _snapshot_of(repo, baseline)
     if not recorded:

@@ -41,7 +41,7 @@ def run_gates(
 
 
 def agent_step(setup: RunSetup, agent: AgentCommand, worktree: Repo, prompt: str) -> RunStep:
-    outcome = ask_agent(setup.repo, agent, prompt, checkout=worktree.root, folder=setup.folder, timeout=setup.timeout)
+    outcome = ask_agent(setup.repo, agent, prompt, checkout=worktree, folder=setup.folder, timeout=setup.timeout)
     return _step(agent.name, shlex.join(agent.command), outcome, f"the agent {agent.name}")
 
 

@@ -1,7 +1,9 @@
 """What the writing, repairing and reviewing agents are told, and how a reviewer's answer is read."""
 
 import re
+from collections.abc import Sequence
 
+from hive_lsp.features.agents.commands import OUR_COMMANDS
 from hive_lsp.features.run.record import RunStep
 from hive_lsp.repo.git import Repo, git
 
@@ -15,16 +17,17 @@ _RULES = (
 _VERDICT = re.compile(r"(?im)^[*#`]* ?(?:verdict\W+)?(pass|fail)(?:[*`.]*[ \t]*$|[*`]*:)|^\**verdict\W+(pass|fail)\b")
 
 
-def writing_prompt(task: str, briefing: str) -> str:
-    return _sections({"Task": task, "Rules": _RULES, "What the team knows": briefing})
+def writing_prompt(task: str, briefing: str, gates: Sequence[tuple[str, str]]) -> str:
+    return _sections({"Task": task, "Rules": _RULES, "Commands": _commands(gates), "What the team knows": briefing})
 
 
-def repair_prompt(task: str, briefing: str, diff: str, failed: RunStep) -> str:
+def repair_prompt(task: str, briefing: str, gates: Sequence[tuple[str, str]], diff: str, failed: RunStep) -> str:
     evidence = f"{failed.failure}.\n\n{_quoted(f'$ {failed.command}')}\n{_quoted(failed.output[-_MOST_EVIDENCE:])}"
     return _sections(
         {
             "Task": task,
             "Rules": f"An earlier attempt failed. Its work is in place: mend the cause, and finish the task. {_RULES}",
+            "Commands": _commands(gates),
             "Why it failed": evidence,
             "The change so far": _quoted(diff),
             "What the team knows": briefing,
@@ -52,6 +55,11 @@ def diff_between(repo: Repo, start: str, tip: str) -> str:
     patch = git(repo, *compare, "--patch", "--", ":(exclude,glob)**/.ai/memories/**")
     text = (names + b"\n" + patch).decode(errors="replace").strip()
     return text if len(text) <= _MOST_DIFF else f"{text[:_MOST_DIFF]}\n[cut here; `git diff {start}` shows it all]"
+
+
+def _commands(gates: Sequence[tuple[str, str]]) -> str:
+    listed = "\n".join([*(command for _, command in gates), *OUR_COMMANDS])
+    return f"You may run these, and add arguments. Others may be refused.\n\n{_quoted(listed)}"
 
 
 def _quoted(text: str) -> str:

@@ -5,16 +5,17 @@ import shutil
 from typing import NamedTuple
 
 from hive_lsp.core.memory.config import Config
+from hive_lsp.core.syntax.shell import written_commands
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents.commands import (
     BUILT_IN,
     DEFAULT_TIMEOUT_SECONDS,
-    INSIDE_RUN,
     AgentCommand,
     agent_named,
     config_in,
     configured_agents,
 )
+from hive_lsp.features.agents.variables import INSIDE_RUN
 from hive_lsp.features.lessons.lookup import nearest_root, require_memories_folder
 from hive_lsp.features.run.detect import detect_gates
 from hive_lsp.features.run.worktrees import current_branch
@@ -51,15 +52,17 @@ def prepare_run(agent: str | None = None, *, merge: bool = False, timeout: int |
     config = config_in(Commit(repo, start), folder)
     settings = config.settings.get("run", {})
     change, knowledge = load_change(work_tree(repo))
+    gates = _gates(Commit(repo, start), config)
+    may_run = list(dict.fromkeys(part for _, command in gates for part in written_commands(command)))
     try:
-        writer = agent_named(repo, agent or settings.get("agent") or _only_agent(config), config)
-        repairer = agent_named(repo, settings.get("repair_agent") or writer.name, config)
-        reviewer = agent_named(repo, settings["review_agent"], config) if settings.get("review_agent") else None
+        writer = agent_named(repo, agent or settings.get("agent") or _only_agent(config), config, may_run=may_run)
+        repairer = agent_named(repo, settings.get("repair_agent") or writer.name, config, may_run=may_run)
+        reviewer_name = settings.get("review_agent")
+        reviewer = agent_named(repo, reviewer_name, config, read_only=True) if reviewer_name else None
     except UserError as error:
         if config.path in knowledge:
             raise UserError(f"{error}. {_uncommitted(config)}") from None
         raise
-    gates = _gates(Commit(repo, start), config)
     remarks = {
         _uncommitted(config): config.path in knowledge,
         "The agent starts from the last commit, without your uncommitted changes.": change.paths,
@@ -98,7 +101,7 @@ def _uncommitted(config: Config) -> str:
 
 
 def _only_agent(config: Config) -> str:
-    names = list(configured_agents(config)) or [name for name, how in BUILT_IN.items() if shutil.which(how.writing[0])]
+    names = list(configured_agents(config)) or [name for name, how in BUILT_IN.items() if shutil.which(how.program)]
     if len(names) != 1:
         choices = ", ".join(dict.fromkeys([*names, *BUILT_IN]))
         raise UserError(f"say which agent does the task, with --agent or `agent` under [run]: {choices}")

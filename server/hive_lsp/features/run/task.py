@@ -73,12 +73,11 @@ class TaskRun:
         worktrees.restore(worktree, self._tip)
         if failed:
             self._enter(f"repair {len(earlier)} of {setup.max_repairs}")
-            prompt = repair_prompt(
-                self._task, self._briefing(), diff_between(setup.repo, setup.start, self._tip), failed
-            )
+            diff = diff_between(setup.repo, setup.start, self._tip)
+            prompt = repair_prompt(self._task, self._briefing(), setup.gates, diff, failed)
         else:
             self._enter("writing")
-            prompt = writing_prompt(self._task, self._briefing())
+            prompt = writing_prompt(self._task, self._briefing(), setup.gates)
         self._uncommittable = uncommittable.uncommittable(worktree)
         self._uncommitted = True
         agent = agent_step(setup, setup.repairer if failed else setup.writer, worktree, prompt)

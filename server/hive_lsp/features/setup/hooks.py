@@ -9,7 +9,7 @@ import sysconfig
 from hive_lsp.features.setup import hook_script as script
 from hive_lsp.features.setup import lefthook
 from hive_lsp.repo.git import git_text
-from hive_lsp.repo.setup_plan import Plan
+from hive_lsp.repo.setup_plan import PROGRAM_FILE, Plan
 
 _WHY = {"pre-commit": "checks each commit", "pre-push": "checks each push"}
 _KEPT = "before-hive-lsp"
@@ -20,6 +20,7 @@ _PRE_COMMIT_IDS = {"pre-commit": "hive-lsp", "pre-push": "hive-lsp-push"}
 
 def install(plan: Plan) -> None:
     if not plan.options.hooks:
+        _note_program(plan)
         return
     if not plan.repo.common_dir:
         plan.notes.append("This is not a git repository, so it has no hooks: run `git init`, then this again.")
@@ -35,8 +36,13 @@ def install(plan: Plan) -> None:
             _install_in(plan, folder, hook)
     if husky == os.path.dirname(folder) and not os.path.isdir(folder):
         plan.problems.append(f"{plan.shown(folder)} is missing, so git runs no hook here; run `npx husky`")
-    if program := _program():
-        plan.write(program_file(plan), f"{program}\n", "lets the hooks find the program on any PATH")
+    _note_program(plan)
+
+
+def _note_program(plan: Plan) -> None:
+    """The note also tells the hooks in a user's own settings that this clone's commands may be run."""
+    if plan.repo.common_dir and (program := _program()):
+        plan.write(program_file(plan), f"{program}\n", "marks this clone as set up, and says where the program is")
 
 
 def uninstall(plan: Plan) -> None:
@@ -54,7 +60,7 @@ def uninstall(plan: Plan) -> None:
 
 
 def program_file(plan: Plan) -> str:
-    return os.path.join(plan.repo.common_dir or "", script.PROGRAM_FILE)
+    return os.path.join(plan.repo.common_dir or "", PROGRAM_FILE)
 
 
 def _program() -> str | None:

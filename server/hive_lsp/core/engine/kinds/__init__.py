@@ -7,6 +7,7 @@ from hive_lsp.core.engine.kinds.ast import AstKind
 from hive_lsp.core.engine.kinds.base import Kind, TextKind, never
 from hive_lsp.core.engine.kinds.change import ChangeKind
 from hive_lsp.core.engine.kinds.command import CommandKind
+from hive_lsp.core.engine.kinds.invocation import InvocationKind
 from hive_lsp.core.engine.kinds.regex import RegexKind
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import COMMON_SENSOR_FIELDS, SENSOR_KINDS, Sensor, SensorKind
@@ -17,6 +18,7 @@ KINDS: Mapping[SensorKind, Kind] = {
     "shell": CommandKind(),
     "test": CommandKind(),
     "change": ChangeKind(),
+    "invocation": InvocationKind(),
 }
 
 _OWNED_KEYS = {key for kind in KINDS.values() for key in kind.keys}

@@ -9,14 +9,17 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.agents.hooks.payload import event_named, read_call
 
 
-def respond(data: bytes, event: str | None = None, fault: str | None = None) -> tuple[dict[str, Any], str]:
+def respond(
+    data: bytes, event: str | None = None, fault: str | None = None, *, is_users: bool = False
+) -> tuple[dict[str, Any], str]:
     """The answer for stdout, and what the user is to be told. `fault` is what is wrong with the command line."""
     call = Call(DEFAULT_DIALECT, event=event_named(event or ""))
     try:
-        call = read_call(data, event)
+        channel = f"user {event or ''}" if is_users else event or ""
+        call = read_call(data, event)._replace(channel=channel, is_users=is_users)
         if fault:
             raise UserError(f"{fault}; run `hive-lsp init` to renew the hook")
-        answer = Answer() if _is_of_no_concern(call) else _handle(call, event or "")
+        answer = Answer() if _is_of_no_concern(call) else _handle(call)
     except (UserError, OSError) as error:
         answer = _failed(str(error))
     except Exception as error:
@@ -30,13 +33,13 @@ def _is_of_no_concern(call: Call) -> bool:
 
     if not call.tool or call.dialect.is_briefed_at_first_tool:
         return False
-    return not is_write(call) and not (is_shell(call) and call.event == "after")
+    return not is_write(call) and not is_shell(call)
 
 
-def _handle(call: Call, channel: str) -> Answer:
+def _handle(call: Call) -> Answer:
     from hive_lsp.features.agents.hooks.events import handle
 
-    return handle(call, channel)
+    return handle(call)
 
 
 def _failed(cause: str) -> Answer:

@@ -12,7 +12,8 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.agents import messages
 from hive_lsp.features.agents.hooks import writes
 from hive_lsp.features.agents.hooks.replacing import Unpredictable
-from hive_lsp.features.agents.sessions import Session
+from hive_lsp.features.agents.sessions import Session, has_memories
+from hive_lsp.features.agents.variables import INSIDE_RUN
 from hive_lsp.features.agents.write import (
     anchored_to,
     by_repository,
@@ -22,22 +23,25 @@ from hive_lsp.features.agents.write import (
     note_refusal,
 )
 from hive_lsp.features.gate.reports.text import problem_line
-from hive_lsp.repo.git import Repo, find_repo, ignored_among
+from hive_lsp.repo.git import find_repo, ignored_among
 from hive_lsp.repo.store import load_rulebook
 from hive_lsp.repo.trees import WorkTree
 
 _MOST_MEMORIES = 6
 _BRIEFING_TOKENS = 2000
+_NOT_SET_UP = "hive-lsp: your own hook runs no command sensor here until you run `hive-lsp init` in this clone."
 
 
-def handle(call: Call, channel: str) -> Answer:
-    """Does what the event asks for. `channel` tells apart the hook files that one agent may run for the same event."""
+def handle(call: Call) -> Answer:
+    """Does what the event asks for."""
     handlers: dict[Event, Callable[[Call], Iterable[Answer]]] = {
         "start": _start,
         "prompt": _prompt,
         "before": _before,
         "after": _after,
-        "stop": lambda call: _stop(call, channel),
+        "stop": _stop,
+        "subagent_start": _subagent_start,
+        "subagent_stop": _subagent_stop,
     }
     if not call.event:
         raise UserError(f"`{call.name}` is not an event that it handles" if call.name else "the payload names no event")
@@ -60,12 +64,8 @@ def _sessions(call: Call) -> Iterator[Session]:
         raise UserError(f"{call.folders[0]} is not a folder")
     for repo, is_named in repos.items():
         session = Session(repo, call.session)
-        if session.load() or (is_named and _has_memories(repo)):
+        if session.load() or (is_named and has_memories(repo)):
             yield session
-
-
-def _has_memories(repo: Repo) -> bool:
-    return os.path.isdir(repo.absolute(".ai")) or bool(repo.git_dir and WorkTree(repo).memory_stamps())
 
 
 def _start(call: Call) -> Iterator[Answer]:
@@ -73,9 +73,12 @@ def _start(call: Call) -> Iterator[Answer]:
 
     for session in _sessions(call):
         work.start(session, resumed=call.source == "resume" or "resume" in call.name.lower())
-        if call.source in ("compact", "clear"):
+        if not session.is_first_to_hear("start", call.channel):
+            continue
+        if has_forgotten := call.source in ("compact", "clear"):
             session.forget_what_was_told()
-        if call.takes_context:
+        # The prompt of an agent that we started holds its briefing.
+        if call.takes_context and (has_forgotten or INSIDE_RUN not in os.environ):
             yield _briefing(session)
         yield from _problems(session, Report(problems=load_rulebook(WorkTree(session.repo)).problems))
 
@@ -98,18 +101,26 @@ def _before(call: Call) -> Iterator[Answer]:
     if not call.tool:
         raise UserError("the payload names no tool")
     answers = list(_judge_pending(call)) if writes.is_write(call) else []
+    if writes.is_shell(call):
+        from hive_lsp.features.agents.hooks.shell import judge_command
+
+        answers += judge_command(call, list(_sessions(call)))
     yield from answers
     if call.dialect.is_briefed_at_first_tool and not any(answer.refusal for answer in answers):
-        yield from (_briefing(session) for session in _sessions(call) if session.load() and session.is_news("briefing"))
+        yield from (_briefing(session) for session in _sessions(call) if session.is_news("briefing"))
 
 
 def _judge_pending(call: Call) -> Iterator[Answer]:
     try:
         texts = writes.pending_texts(call)
     except Unpredictable as error:
-        yield Answer(notice=f"hive-lsp could not foresee what {call.tool} writes: {error}. It is checked at the stop.")
+        if any(_sessions(call)):
+            cause = f"hive-lsp could not foresee what {call.tool} writes: {error}"
+            yield Answer(notice=f"{cause}. It is checked at the stop.")
         return
     located = by_repository(texts)
+    if call.is_users:
+        located = {repo: paths for repo, paths in located.items() if has_memories(repo)}
     judged = {
         repo: judge_write(Session(repo, call.session), {path: texts[location] for location, path in paths.items()})
         for repo, paths in located.items()
@@ -135,7 +146,7 @@ def _after(call: Call) -> Iterator[Answer]:
         for repo, located in by_repository(writes.written_locations(call)).items():
             ignored = ignored_among(repo, located.values())
             paths = [path for path in located.values() if path not in ignored and not in_ai_folder(path)]
-            if paths and _has_memories(repo):
+            if paths and has_memories(repo):
                 yield from _written(call, Session(repo, call.session), paths)
 
 
@@ -165,30 +176,57 @@ def _problems(session: Session, report: Report) -> Iterator[Answer]:
     return (Answer(notice=line) for line in lines if session.is_news(line))
 
 
-def _stop(call: Call, channel: str) -> Iterator[Answer]:
-    from hive_lsp.features.agents import work
-    from hive_lsp.features.agents.commands import INSIDE_RUN
-
+def _stop(call: Call) -> Iterator[Answer]:
     # `hive-lsp run` has its own gate, repairs and ledger entry.
-    if call.interrupted or INSIDE_RUN in os.environ:
-        return
+    if not call.interrupted and INSIDE_RUN not in os.environ:
+        for session in _sessions(call):
+            yield from _judge_turn(call, session)
+
+
+def _subagent_start(call: Call) -> Iterable[Answer]:
+    from hive_lsp.features.agents import work
+
+    for session in _sessions_apart(call):
+        work.take_turn(session)
+    return ()
+
+
+def _subagent_stop(call: Call) -> Iterator[Answer]:
+    for session in _sessions_apart(call):
+        yield from _judge_turn(call, session)
+
+
+def _sessions_apart(call: Call) -> Iterator[Session]:
+    """The session of a subagent that has a worktree of its own, which the main agent's stop does not see."""
+    for session in _sessions(call) if call.subagent else ():
+        if session.repo.git_dir != session.repo.common_dir and not session.load():
+            yield Session(session.repo, f"{call.session} {call.subagent}")
+
+
+def _judge_turn(call: Call, session: Session) -> Iterator[Answer]:
+    from hive_lsp.features.agents import work
+    from hive_lsp.repo.setup_plan import is_set_up
+
     most = work.MAX_RETURNS if call.dialect.can_be_sent_back else 0
-    for session in _sessions(call):
-        try:
-            report, attempt, ledger, blind = work.stop(session, call.dialect.name, channel=channel, returns=most)
-        except OSError:
-            # With nowhere to count the returns, sending the agent back might never end.
-            if (report := work.judge_work(session.repo, session.load())).blocked:
-                yield Answer(notice=messages.left_unrepaired(report, None))
-            yield from _problems(session, report)
-            continue
-        note_refusal(session, report)
-        count_refusals(session)
-        if attempt:
-            yield Answer(refusal=messages.sent_back(report, attempt, most, blind))
-            continue
-        if ledger:
-            yield Answer(notice=messages.left_unrepaired(report, ledger))
+    trusted = not call.is_users or is_set_up(session.repo)
+    try:
+        stop = work.stop(session, call.dialect.name, channel=call.channel, returns=most, run_commands=trusted)
+    except OSError:
+        # With nowhere to count the returns, sending the agent back might never end.
+        if (report := work.judge_work(session.repo, session.load(), final=True)).blocked:
+            yield Answer(notice=messages.left_unrepaired(report, None))
         yield from _problems(session, report)
-        failed = (f for f in report.findings if f.output and not f.refuses)
-        yield from (Answer(notice=f"hive-lsp: warning[{f.rule.slug}]: {f.message}") for f in failed)
+        return
+    report = stop.report
+    note_refusal(session, report)
+    count_refusals(session)
+    if stop.attempt:
+        yield Answer(refusal=messages.sent_back(report, stop.attempt, most, stop.blind))
+        return
+    if stop.ledger:
+        yield Answer(notice=messages.left_unrepaired(report, stop.ledger))
+    yield from _problems(session, report)
+    if not trusted and any(rule.gate.run_commands for rule in report.skipped_commands) and session.is_news(_NOT_SET_UP):
+        yield Answer(notice=_NOT_SET_UP)
+    failed = (finding for finding in report.findings if finding.output and not finding.refuses)
+    yield from (Answer(notice=f"hive-lsp: warning[{finding.rule.slug}]: {finding.message}") for finding in failed)

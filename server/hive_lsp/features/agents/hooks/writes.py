@@ -35,7 +35,7 @@ def is_shell(call: Call) -> bool:
 
 
 def written_locations(call: Call) -> list[str]:
-    arguments = _arguments(call)
+    arguments = arguments_of(call)
     if patch := _patch_in(arguments):
         from hive_lsp.features.agents.hooks.patch import read_patch
 
@@ -45,7 +45,7 @@ def written_locations(call: Call) -> list[str]:
 
 def pending_texts(call: Call) -> dict[str, str | None]:
     """The new text at each location on disk. None deletes the file."""
-    arguments = _arguments(call)
+    arguments = arguments_of(call)
     texts: dict[str, str | None] = {}
     if call.tool in _UNFORESEEABLE or arguments.get("command") in ("view", "undo_edit"):
         return texts
@@ -59,7 +59,7 @@ def pending_texts(call: Call) -> dict[str, str | None]:
     return texts
 
 
-def _arguments(call: Call) -> Arguments:
+def arguments_of(call: Call) -> Arguments:
     given = call.arguments
     if isinstance(given, str):
         with suppress(ValueError, RecursionError):

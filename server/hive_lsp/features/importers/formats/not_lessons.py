@@ -2,6 +2,7 @@
 
 import re
 
+from hive_lsp.core.agents.registry import INSTRUCTION_FILES
 from hive_lsp.features.importers.formats import markdown
 from hive_lsp.features.importers.formats.markdown import Block, Chapter
 
@@ -32,10 +33,11 @@ _CONDUCT = re.compile(
     r"|the users? (?:asks?|tells?)"
     r"|(?:explicitly|unless|when|if|been) (?:asked|requested|told|instructed)"
     r"|your (?:response|answer|reply|work)"
-    r"|(?:this|that|the root) (?:file|document|guide|section)|(?:AGENTS|CLAUDE|README|CONTRIBUTING)\.md|sub-?agents?"
+    r"|(?:this|that|the root) (?:file|document|guide|section)|(?:README|CONTRIBUTING)\.md|sub-?agents?"
     r"|(?:create|open|file|reply to) an? issue|worktrees?|uncommitted|rebase|amend)\b"
     r"|\b(?:read|see|consult|refer to|follow|check)\b.{0,60}(?:\.md\b|\bdocs?\b|documentation|guidelines|guide\b)"
 )
+_INSTRUCTION_FILE = re.compile("|".join(re.escape(name) for name in INSTRUCTION_FILES if name.endswith(".md")))
 _RUNNING = re.compile(r"(?i)(?:^|\b(?:always|must|should|never|not|don't|then|and) |[,;:] )(?:re-?)?run\b")
 _GENERATING = re.compile(r"(?i)gen(?:erat\w+)?\b|codegen|\b(?:after|whenever) (?:you )?(?:chang|edit|modif|add)")
 # It leans on a sentence before it, and means nothing as a title.
@@ -83,7 +85,7 @@ def why_not_kept(rule: str, block: Block, chapter: Chapter, *, is_firm: bool) ->
     words = re.sub("`[^`]*`", "code", rule).replace("’", "'")
     if (block.is_step and not is_firm) or (_RUNNING.search(words) and not _GENERATING.search(rule)):
         return "a procedure"
-    if _CONDUCT.search(words) or re.search(r"\b(?:AGENTS|CLAUDE)\.md", rule):
+    if _CONDUCT.search(words) or _INSTRUCTION_FILE.search(rule):
         return "about how to work, not about the code"
     if _LEANING.match(words) or re.search(r": (?:It|They|This|Whichever|Note)\b", words):
         return "it does not stand on its own"
