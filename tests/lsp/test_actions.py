@@ -38,6 +38,19 @@ async def test_a_finding_is_fixed_alone_or_with_all_new_ones(guarded):
         assert editor.client.shown_documents[0].uri == editor.uri(".ai/memories/team/timeout.md")
 
 
+async def test_a_fix_brings_its_import_and_a_proposed_one_is_not_applied_on_save(project):
+    project.lesson("no-eval", "eval($A)", kind="ast", fix="ast.literal_eval($A)", imports=["import ast"])
+    project.lesson("no-print", "print($A)", kind="ast", fix="repr($A)", front={"status": "proposed"})
+    project.commit()
+    text = "print(eval(a), eval(b))\r\nprint(c)\r\n"
+    async with editing(project.root, able()) as editor:
+        editor.open("a.py", text)
+        [on_save] = await actions(editor, "a.py", selection(0), only=["source.fixAll"])
+        assert applied(text, on_save.edit) == "import ast\r\n\r\n" + text.replace("eval", "ast.literal_eval")
+        chosen = await action(editor, "a.py", selection(1, 2), "Fix no-print")
+        assert applied(text, chosen.edit) == text.replace("print(c)", "repr(c)")
+
+
 async def test_a_waiver_counts_only_once_its_reason_is_typed(guarded):
     async with editing(guarded.root, able()) as editor:
         editor.open("a.py", NEW)

@@ -14,7 +14,17 @@ from hive_lsp.repo import disk
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.records import memory_from, rule_from, to_record
-from hive_lsp.repo.trees import NO_SUBMODULE, SPARSE, Commit, GitTree, Index, Tree, WorkTree, memory_stamps_on_disk
+from hive_lsp.repo.trees import (
+    NO_SUBMODULE,
+    SPARSE,
+    Commit,
+    GitTree,
+    Index,
+    Overlay,
+    Tree,
+    WorkTree,
+    memory_stamps_on_disk,
+)
 from hive_lsp.repo.worker.runner import find_faults
 
 # By the stamp that stands for them.
@@ -98,7 +108,7 @@ def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tu
     paths = sorted(path for path, stamp in stamps.items() if stamp not in _NOT_LOADED and path[-3:].lower() == ".md")
     if not paths:
         return [], problems
-    from_git = isinstance(tree, GitTree)
+    from_git = isinstance(tree.base if isinstance(tree, Overlay) else tree, GitTree)
     cache = Cache(tree.repo, f"{name}-{'git' if from_git else 'disk'}")
     entries = {path: cache.get(f"{stamps[path]} {path}") for path in paths}
     if missing := [path for path in paths if entries[path] is None]:

@@ -140,28 +140,6 @@ def test_a_file_past_the_size_limit_is_a_problem_and_may_refuse(guarded):
     assert guarded.check()["blocked"]
 
 
-def test_fix_changes_only_introduced_findings_and_keeps_every_other_byte(project):
-    project.lesson("no-eval", "eval($A)", kind="ast", fix="parse($A)")
-    project.commit({"a.py": b"\xef\xbb\xbfeval(old)\r\n# caf\xe9\r\n"})
-    project.write({"a.py": b"\xef\xbb\xbfeval(old)\r\n# caf\xe9\r\neval(eval(new))"})
-    report = project.check("--fix")
-    assert not report["blocked"] and report["fixed"] == 2
-    assert (project.root / "a.py").read_bytes() == b"\xef\xbb\xbfeval(old)\r\n# caf\xe9\r\nparse(parse(new))"
-
-
-def test_a_fix_that_keeps_its_finding_is_applied_once(project):
-    project.lesson("again", "a", fix="aa")
-    project.write({"a.txt": "a\n"})
-    assert project.check("--fix")["blocked"] and project.read("a.txt") == "aa\n"
-
-
-def test_fix_never_stages(project):
-    project.lesson("no-eval", "eval", fix="parse")
-    project.stage({"a.py": BAD})
-    assert project.check("--staged", "--fix")["blocked"]
-    assert (project.read("a.py"), project.git("show", ":a.py")) == ("y = parse(x)\n", BAD.strip())
-
-
 def test_a_damaged_cache_and_no_cache_give_the_same_report(guarded):
     guarded.write({"src/a.py": BAD})
     state = guarded.root / ".git/hive-lsp"

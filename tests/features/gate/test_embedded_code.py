@@ -17,7 +17,7 @@ COMPONENT = '<template>\n  <p>it\'s eval(no)</p>\n</template>\n<script setup lan
 
 @pytest.fixture
 def shop(project):
-    project.lesson("no-eval", "eval($A)", kind="ast", fix='parse($A, "safe")', message="Parse it")
+    project.lesson("no-eval", "eval($A)", kind="ast", fix='print($A, "safe")', message="Parse it")
     project.commit({BOOK: notebook(*CELLS), "src/a.vue": COMPONENT % ""})
     return project
 
@@ -88,7 +88,7 @@ def test_a_fix_changes_the_code_and_no_other_byte(shop, layout):
 
     shop.write(files('eval("x")'))
     assert shop.check("--fix")["fixed"] == 2
-    assert {path: shop.read(path) for path in files("")} == files('parse("x", "safe")')
+    assert {path: shop.read(path) for path in files("")} == files('print("x", "safe")')
 
 
 def test_a_broken_notebook_is_not_passed_in_silence(shop):
