@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hive_lsp.repo.git import Repo, git_answer
+from hive_lsp.repo.git import Repo, commit_id, git_answer
 
 # In the order in which they are tried. A remote's HEAD names its default branch, where the clone has recorded it.
 _NAMES = ("HEAD", "main", "master", "trunk", "develop")
@@ -20,7 +20,8 @@ def default_tips(repo: Repo) -> tuple[str, ...]:
     tips = []
     for folder in [f"refs/remotes/{remote}" for remote in trusted] or ["refs/heads"]:
         tips += [commits[ref] for name in _NAMES if (ref := f"{folder}/{name}") in commits][:1]
-    return tuple(dict.fromkeys(tips))
+    # A default branch by any other name is at least compared with what was pushed of it.
+    return tuple(dict.fromkeys(tips or filter(None, [commit_id(repo, "@{upstream}")])))
 
 
 def fork_points(repo: Repo, heads: Sequence[str], trunks: Sequence[str]) -> list[str]:

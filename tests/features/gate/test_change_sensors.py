@@ -127,16 +127,19 @@ def test_the_whole_branch_decides_and_only_touched_files_refuse(project):
     assert findings(project, staged=True) == []
 
 
-def test_on_the_default_branch_the_change_is_what_is_not_pushed(project):
+@pytest.mark.parametrize("trunk", ["main", "unusual"])
+def test_on_the_default_branch_the_change_is_what_is_not_pushed(project, trunk):
+    project.git("switch", "-qc", trunk)
     project.lesson("rule", kind="change", **GENERATED)
     project.commit(BASE)
     project.commit({"gen/new.py": "1\n"})
     project.stage({"gen/new.py": "2\n"})
     assert findings(project, staged=True) == ["introduced block gen/new.py:1"]
     with_remote(project)
-    project.git("push", "-q", "origin", "HEAD~1:refs/heads/main")
+    project.git("push", "-q", "origin", f"HEAD~1:refs/heads/{trunk}")
+    project.git("branch", "-qu", f"origin/{trunk}")
     assert findings(project, staged=True) == []
-    project.git("push", "-q", "origin", "main")
+    project.git("push", "-q", "origin", trunk)
     assert findings(project, staged=True) == ["introduced block gen/new.py:1"]
 
 

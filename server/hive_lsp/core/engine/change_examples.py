@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from hive_lsp.core.engine.branch import Branch, Versions
-from hive_lsp.core.engine.change_rules import Alteration, breaches
+from hive_lsp.core.engine.change_rules import Alteration, violations
 from hive_lsp.core.engine.hit import Failure, Hit, Result
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, scope_of
@@ -15,7 +15,7 @@ _VERSIONS = {"add": Versions(None, b"new"), "edit": Versions(b"old", b"new"), "d
 
 
 def judge_example(sensor: Sensor, example: str) -> Result:
-    """A hit for each breach. The example's paths start where the sensor's do."""
+    """A hit for each violation. The example's paths start where the sensor's do."""
     files: dict[str, Versions] = {}
     named_symbols: dict[str, list[str]] = {}
     for step in filter(None, map(str.strip, re.split(r"[,\n]", example))):
@@ -34,8 +34,8 @@ def judge_example(sensor: Sensor, example: str) -> Result:
         return [Alteration(versions.action or "edit", symbol=symbol) for symbol in altered]
 
     rule = Rule("example", "", sensor=sensor, scope=scope_of("", sensor.paths, sensor.exclude))
-    found = breaches(rule, Branch((rule,), files, frozenset(files)), read_symbols=read_symbols)
-    return [Hit(breach.span, breach.path) for breach in found if breach.is_new]
+    found = violations(rule, Branch((rule,), files, frozenset(files)), read_symbols=read_symbols)
+    return [Hit(violation.span, violation.path) for violation in found if violation.is_new]
 
 
 def _usual_action(sensor: Sensor) -> str:

@@ -26,7 +26,7 @@ class Alteration(NamedTuple):
     symbol: str | None = None
 
 
-class Breach(NamedTuple):
+class Violation(NamedTuple):
     path: str
     span: Span
     detail: str  # what the change does, or lacks
@@ -83,29 +83,29 @@ def change_findings(branch: Branch, focus: Collection[str] | None = None) -> lis
     """At most one finding for each lesson and place. `focus` limits the files that are reported."""
     gravest: dict[tuple[str, Span, str], Finding] = {}
     for rule in branch.rules:
-        for breach in breaches(rule, branch, focus):
-            finding = _finding(rule, breach, branch)
+        for violation in violations(rule, branch, focus):
+            finding = _finding(rule, violation, branch)
             key = (finding.path, finding.span, rule.path)
             gravest[key] = max(gravest.get(key, finding), finding, key=lambda f: (f.refuses, f.state == "introduced"))
     return list(gravest.values())
 
 
-def _finding(rule: Rule, breach: Breach, branch: Branch) -> Finding:
+def _finding(rule: Rule, violation: Violation, branch: Branch) -> Finding:
     assert rule.sensor
     reason = branch.waivers.get(folded(rule.slug)) or branch.waivers.get(folded(rule.id))
-    waiver = Waiver(reason, breach.span.line) if reason and breach.is_new else None
-    state: FindingState = "waived" if waiver else "introduced" if breach.is_new else "existing"
-    severity, detail = rule.sensor.severity, breach.detail
-    if rule.blocks and breach.can_be_met_later and not branch.is_final:
+    waiver = Waiver(reason, violation.span.line) if reason and violation.is_new else None
+    state: FindingState = "waived" if waiver else "introduced" if violation.is_new else "existing"
+    severity, detail = rule.sensor.severity, violation.detail
+    if rule.blocks and violation.can_be_met_later and not branch.is_final:
         severity = "warn"
-        detail += "; finished work is refused for this" if state == "introduced" else ""
+        detail += "; a push is refused until this is met" if state == "introduced" else ""
     message = f"{rule.sensor.message} ({detail})"
-    return Finding(rule, breach.path, breach.span, severity, state, message, waiver=waiver)
+    return Finding(rule, violation.path, violation.span, severity, state, message, waiver=waiver)
 
 
-def breaches(
+def violations(
     rule: Rule, branch: Branch, focus: Collection[str] | None = None, read_symbols: SymbolReader | None = None
-) -> Iterator[Breach]:
+) -> Iterator[Violation]:
     """Every way in which the branch breaks the rule, whoever did it."""
     sensor = rule.sensor
     assert sensor
@@ -129,15 +129,15 @@ def breaches(
             # Taking a definition out of a file that stays is an edit too.
             if action in forbidden or (action == "delete" and versions.action in forbidden):
                 without = f" and does not touch {' or '.join(sensor.unless)}" if sensor.unless else ""
-                yield Breach(path, span, deed + without, is_new, can_be_met_later=bool(sensor.unless))
+                yield Violation(path, span, deed + without, is_new, can_be_met_later=bool(sensor.unless))
             if lacking:
                 detail = f"the change does not touch {', '.join(lacking)}"
-                yield Breach(path, span, f"`{symbol}` changed, and {detail}" if symbol else detail, is_new, True)
+                yield Violation(path, span, f"`{symbol}` changed, and {detail}" if symbol else detail, is_new, True)
     if sensor.sibling:
-        yield from _sibling_breaches(rule, branch, focus)
+        yield from _sibling_violations(rule, branch, focus)
 
 
-def _sibling_breaches(rule: Rule, branch: Branch, focus: Collection[str] | None) -> Iterator[Breach]:
+def _sibling_violations(rule: Rule, branch: Branch, focus: Collection[str] | None) -> Iterator[Violation]:
     @cache
     def renames() -> dict[str, str]:
         gone = {path: decode(v.before) for path, v in branch.files.items() if v.after is None and v.before is not None}
@@ -153,7 +153,7 @@ def _sibling_breaches(rule: Rule, branch: Branch, focus: Collection[str] | None)
         sibling = sibling_of(rule, path) if versions.after is not None and (focus is None or path in focus) else None
         if sibling and branch.versions(sibling).after is None:
             is_new = not branch.touched.isdisjoint((path, sibling)) and not was_missing(path)
-            yield Breach(path, _line(versions.after, 1), f"{sibling} is missing", is_new, can_be_met_later=True)
+            yield Violation(path, _line(versions.after, 1), f"{sibling} is missing", is_new, can_be_met_later=True)
 
 
 def _first_changed_line(versions: Versions) -> Span:

@@ -117,6 +117,17 @@ class Touch(NamedTuple):
     symbol: str | None = None
 
 
+class ChangedLesson(NamedTuple):
+    """A memory that the change adds or edits."""
+
+    rule: Rule
+    is_new: bool
+    matches: int | None  # in all the code; None where its sensor has no findings that stand in the code
+
+    def to_json(self) -> dict[str, Any]:
+        return {"memory": self.rule.id, "path": self.rule.path, "new": self.is_new, "matches": self.matches}
+
+
 class Notice(NamedTuple):
     """Worth saying, and never a reason to refuse: a waiver that waives nothing."""
 
@@ -135,6 +146,7 @@ class Report(NamedTuple):
     skipped_commands: tuple[Rule, ...] = ()  # command sensors whose scope the change touches, and that did not run
     ran_commands: tuple[Rule, ...] = ()
     fixed: int = 0
+    changed_lessons: tuple[ChangedLesson, ...] = ()
 
     @property
     def blocked(self) -> bool:
@@ -148,6 +160,7 @@ class Report(NamedTuple):
             "findings": [finding.to_json() for finding in self.findings],
             "weakenings": [weakening.to_json() for weakening in self.weakenings],
             "touched": [{"memory": t.rule.id, "path": t.path, "symbol": t.symbol} for t in self.touched],
+            "changed_lessons": [lesson.to_json() for lesson in self.changed_lessons],
             "problems": [problem_json(problem) for problem in self.problems],
             "notices": [notice._asdict() for notice in self.notices],
             "skipped_commands": len(self.skipped_commands),

@@ -6,6 +6,7 @@ from hive_lsp.core.engine.report import Finding, Notice, Report, Weakening
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.engine.verdict import compare, merge
+from hive_lsp.core.memory.layout import is_memory_file
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.features.gate.inputs import CheckInputs
 from hive_lsp.features.gate.touched import touched
@@ -32,8 +33,12 @@ def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_tou
     """The findings, with all else that decides whether the change is refused. Listing the touched may need parsers."""
     report = findings_in(inputs, focus)
     waivers = _new_block_waivers(report.findings) if inputs.policy.agent else ()
-    problems = sorted({*_loading_problems(inputs), *report.problems}, key=lambda problem: problem[:3])
     lists = list_touched and not inputs.comparison.is_full_scan
+    if any(map(is_memory_file, inputs.change.paths)):
+        from hive_lsp.features.gate.lesson_review import with_lessons_reviewed
+
+        report = with_lessons_reviewed(report, inputs, list_them=lists)
+    problems = sorted({*_loading_problems(inputs), *report.problems}, key=lambda problem: problem[:3])
     edited = touched(inputs.change, inputs.rulebook.rules, clock.now(), focus) if lists else []
     report = report._replace(
         weakenings=(*inputs.weakenings, *waivers),

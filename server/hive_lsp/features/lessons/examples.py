@@ -19,11 +19,11 @@ from hive_lsp.repo.worker.runner import find_faults, run_jobs
 # These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
 NOT_PROGRAMS = tuple(name for name, language in LANGUAGES.items() if language.is_lenient or not language.is_program)
 _MOST_TYPES = 8
-Side = Literal["bad", "good"]
+ExampleSide = Literal["bad", "good"]
 
 
 class ExampleResult(NamedTuple):
-    side: Side
+    side: ExampleSide
     number: int  # its place among that side's examples, from 0
     text: str
     hits: tuple[Hit, ...] = ()
@@ -114,7 +114,7 @@ def example_paths(sensor: Sensor, files: Sequence[str]) -> list[str]:
 
 
 def _examples_of(sensor: Sensor) -> list[ExampleResult]:
-    sides: dict[Side, Sequence[str]] = {"bad": sensor.examples_bad, "good": sensor.examples_good}
+    sides: dict[ExampleSide, Sequence[str]] = {"bad": sensor.examples_bad, "good": sensor.examples_good}
     return [ExampleResult(side, number, text) for side, texts in sides.items() for number, text in enumerate(texts)]
 
 

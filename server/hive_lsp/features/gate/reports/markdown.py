@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from hive_lsp.core.engine.report import Finding, Report, Touch, Weakening
+from hive_lsp.core.engine.report import ChangedLesson, Finding, Report, Touch, Weakening
 from hive_lsp.core.memory import fences
 from hive_lsp.core.memory.prose import shorten
-from hive_lsp.core.text.terminal import one_line, safe
+from hive_lsp.core.text.terminal import one_line, plural, safe
 from hive_lsp.features.gate.reports.grouping import grouped
 from hive_lsp.features.gate.reports.text import summary
 
 _LABELS = {"block": "Error", "warn": "Warning", "review": "To review"}
-# Five full sections stay under the 65,536 characters that GitHub allows in a comment.
-_SECTION_LIMIT = 12_000
+# Six full sections stay under the 65,536 characters that GitHub allows in a comment.
+_SECTION_LIMIT = 10_000
 _TEXT_LIMIT = 400
 _MOST_PLACES = 5
 _SPAN = re.compile(r"(?<![`\\])`([^`]+)`(?!`)")
@@ -31,6 +31,7 @@ def report_markdown(report: Report) -> str:
         "New findings": list(map(_finding, grouped(introduced))),
         "New waivers": list(map(_waiver, grouped(f for f in report.findings if f.waiver and f.waiver.new))),
         "Weakened lessons": list(map(_weakening, report.weakenings)),
+        "New and changed lessons": list(map(_changed_lesson, report.changed_lessons)),
         "Problems": [f"- {_code(f'{path}:{line}')}: {_text(message)}" for path, line, message in remarks],
         "Decisions and lessons on the code that this change touches": list(map(_touched, by_lesson.values())),
     }
@@ -71,6 +72,20 @@ def _waiver(finding: Finding) -> str:
 def _weakening(weakening: Weakening) -> str:
     state = " (approved)" if weakening.approved else " (**refused**)" if weakening.refuses else ""
     return f"- {_code(weakening.path)}: {_text(weakening.change)}{state}"
+
+
+def _changed_lesson(lesson: ChangedLesson) -> str:
+    rule = lesson.rule
+    if rule.retired_by:
+        facts = [f"retired by {_text(rule.retired_by)}"]
+    elif rule.sensor:
+        facts = [f"{rule.sensor.severity}, {rule.sensor.kind}"]
+    else:
+        facts = ["not enforced"]
+    if lesson.matches is not None:
+        facts.append(plural(lesson.matches, "match", "matches"))
+    state = "New" if lesson.is_new else "Changed"
+    return f"- {state}: **{_text(rule.title or rule.slug)}** ({', '.join(facts)}) in {_code(rule.path)}"
 
 
 def _touched(touches: Sequence[Touch]) -> str:
