@@ -12,6 +12,8 @@ from hive_lsp.core.syntax.terms import Form, MadeTerm, Term
 PATH, MEMBER, STRING = "path", "member", "string"
 # Ways to spell an access, or to wrap a node.
 OPTIONAL, INDEXED, ASSERTED, BRACKETS, TYPE_ARGUMENTS, CAST = "?.", "[]", "!", "()", "<>", "as"
+# A list of arguments whose brackets only the normal form has. In a pattern, more arguments may follow it.
+UNBRACKETED = "no brackets"
 # A pattern that has one of these asks for it.
 REQUIRED = frozenset({OPTIONAL, INDEXED, ASSERTED, TYPE_ARGUMENTS, CAST})
 
@@ -35,9 +37,9 @@ class Spelling:
 
     metavariable_sign = "µ"  # stands for `$` while a pattern is parsed
     ellipses: tuple[str, ...] = ()  # other ways to write `$$$` where a bare name is no code
-    frames: tuple[str, ...] = ()  # more code to put around a pattern that does not parse on its own
     names: frozenset[str] = frozenset({"identifier", "type_identifier"})  # a name that may be imported
     accesses: Mapping[str, str] = {}  # PATH or MEMBER, for each kind of node that is `a.b`
+    type_accesses: frozenset[str] = frozenset()  # those among them that name a type or a package
     access_suffixes: frozenset[str] = frozenset()  # the `.b` of an access, where it is a node
     wrappers: Mapping[str, str] = {"parenthesized_expression": BRACKETS}
     type_arguments = "type_arguments"
@@ -53,6 +55,8 @@ class Spelling:
     _keeps_semicolons = ("for_statement", "for_clause", "token_tree", "array_expression", "array_type")
 
     def form_of(self, term: Term) -> Form:
+        if term.kind in self.names:
+            return Form(term.kind, text=term.text)
         if term.kind in self.strings:
             return self._string(term)
         plain = self.plain_form(term)
@@ -87,7 +91,8 @@ class Spelling:
         separators = (",",) if term.kind in self._keeps_semicolons else (",", ";")
         code = [c for c in children if c.end > c.start and not c.is_comment and c.kind not in self.layout]
         trailing = frozenset(child.kind for child in code[-2:] if child.kind in separators)
-        return Form(term.kind, tuple(child for child in code if child.kind not in separators), marks=trailing)
+        parts = tuple(child for child in code if child.kind not in separators)
+        return Form(term.kind, parts, marks=trailing, is_closed=bool(code) and code[-1].kind == ";")
 
     def access(self, term: Term, parts: Sequence[Term], kind: str) -> Form | None:
         """`a.b`, from the parts of a node that has one name after its owner, or several."""

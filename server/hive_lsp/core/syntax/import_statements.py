@@ -24,7 +24,11 @@ class ImportStatement(NamedTuple):
     term: Term
     scope: Term  # where its names hold
     imports: tuple[Import, ...]
-    is_call: bool = False
+    call: Term | None = None
+
+    @property
+    def is_call(self) -> bool:
+        return self.call is not None
 
     @property
     def start(self) -> int:
@@ -92,13 +96,13 @@ def _call_statement(naming: Naming, call: Term, loaded: Import) -> ImportStateme
     assignment = value.parent
     imports = [_member(loaded, name.text, members + keys) for name, keys in assigned_names(naming, value)]
     if not imports or assignment is None:
-        return ImportStatement(call, naming.scope_of(call), (_member(loaded, "", members),), is_call=True)
+        return ImportStatement(call, naming.scope_of(call), (_member(loaded, "", members),), call=call)
     first, _ = next(assigned_names(naming, value))
     declared = naming.declaration(first)
     scope = declared.scope if declared else naming.scope_of(assignment, naming.functions)
     statement = assignment.parent
     is_alone = statement is not None and statement.parent is not None and len(statement.named_children) == 1
-    return ImportStatement(statement if statement and is_alone else assignment, scope, tuple(imports), is_call=True)
+    return ImportStatement(statement if statement and is_alone else assignment, scope, tuple(imports), call=call)
 
 
 def _member(loaded: Import, local: str, members: Path) -> Import:

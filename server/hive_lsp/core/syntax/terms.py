@@ -131,7 +131,8 @@ class Code:
     def term_at(self, offset: int) -> Term:
         """The smallest node that covers an offset."""
         term = self.root
-        while child := term.child_at(offset):
+        # A name that is elsewhere a keyword has that keyword as its child.
+        while term.kind not in self.spelling.names and (child := term.child_at(offset)):
             term = child
         return term
 

@@ -20,7 +20,11 @@ class Ban(NamedTuple):
     is_call: bool  # the pattern is such as `require("a")`
     takes_more: bool  # the pattern has a `$$$` among its members
 
-    def statements(self, names: Names) -> Iterator[tuple[ImportStatement, Bound]]:
+    @property
+    def is_bare_call(self) -> bool:
+        return self.is_call and not self.imports[0].local
+
+    def statements(self, names: Names) -> Iterator[tuple[Term, Bound]]:
         """The statements that import something banned. Only one that imports nothing else can be fixed."""
         for statement in names.statements:
             reasons = [reason for imported in statement.imports for reason in self._reasons(imported, statement, names)]
@@ -31,7 +35,8 @@ class Ban(NamedTuple):
                 )
                 # A statement is the cure only if all that it imports is.
                 liberties = frozenset.intersection(*reasons)
-                yield statement, Bound(liberties=liberties, can_fix=is_same or self.takes_more)
+                term = statement.call if self.is_bare_call and statement.call else statement.term
+                yield term, Bound(liberties=liberties, can_fix=is_same or self.takes_more or self.is_bare_call)
 
     def full_names(self, names: Names) -> Iterator[tuple[Term, Bound]]:
         """The places that use something banned by its full name, in the languages where that needs no import."""

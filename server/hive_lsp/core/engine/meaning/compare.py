@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from hive_lsp.core.engine.meaning.bound import Bound, Hole
-from hive_lsp.core.engine.meaning.goals import Goal
+from hive_lsp.core.engine.meaning.goals import ANY_KIND, Goal
 from hive_lsp.core.engine.meaning.name_patterns import differences
-from hive_lsp.core.syntax.forms import CAST, INDEXED, REQUIRED, STRING
+from hive_lsp.core.syntax.forms import CAST, INDEXED, PATH, REQUIRED, STRING
 from hive_lsp.core.syntax.names import Names
 from hive_lsp.core.syntax.terms import Form, MadeTerm, Term
 
@@ -26,12 +26,18 @@ class Comparer:
         """As `match`, for a whole pattern. That matches what brackets hold, and not the brackets too."""
         if goal.hole:
             return self._capture(goal.hole, term, bound)
+        if goal.kind == ANY_KIND:
+            return self._sequence(goal, goal.parts, self.spelling.plain_form(term).parts, bound)
         form = term.form
         is_part_of_name = goal.name and (_is_global(form) or goal.name.marks[-1] & REQUIRED)
         if form.inner and form.wrapping != goal.wrapping and not is_part_of_name:
             return None
         if goal.name:
             return goal.name.match(term, bound, self.names, alone=True, trusting=self.trusting)
+        # `$A.b` asks for a member of a value, and not for a type that a package has.
+        types = self.spelling.type_accesses
+        if goal.kind == PATH and (goal.node_kind in types) != (term.node.kind() in types):
+            return None
         return self.match(goal, term, bound)
 
     def match(self, goal: Goal, term: Term, bound: Bound) -> Bound | None:

@@ -134,7 +134,7 @@ class Pattern(Matcher):
     def candidates(self, search: Search) -> Iterable[Term] | None:
         found: dict[Term, None] = {}
         for (_, kinds), anchors in self.readings:
-            if not kinds:
+            if not kinds and not anchors:
                 return None
             if anchors:
                 terms: Iterable[Term] = _around(_rarest(anchors, search), search)
@@ -210,8 +210,7 @@ class Banned(Matcher):
 
     def _found(self, search: Search) -> dict[Term, Bound]:
         if self not in search.known:
-            statements = {statement.term: bound for statement, bound in self.ban.statements(search.names)}
-            search.known[self] = dict(self.ban.full_names(search.names)) | statements
+            search.known[self] = dict(self.ban.full_names(search.names)) | dict(self.ban.statements(search.names))
         found: dict[Term, Bound] = search.known[self]
         return found
 

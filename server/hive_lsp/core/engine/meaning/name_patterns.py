@@ -192,6 +192,9 @@ class NamePattern:
         if len(wanted.parts) == 1:
             is_renamed = not chain.names
             return first not in naming.builtins and (is_renamed or naming.follows_module(chain, target))
+        # `response.$A` is more likely about a variable than about all that a module `http.response` has.
+        if sum(isinstance(part, str) for part in wanted.parts) == 1 and len(chain.names) + 1 != len(wanted.parts):
+            return False
         is_taken = first in naming.builtins or first in naming.standard_modules
         return not is_taken or naming.is_home(str(first), target.path)
 

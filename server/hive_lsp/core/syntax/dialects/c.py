@@ -4,11 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hive_lsp.core.syntax.dialects.base import C_LIKE_HEADS, Dialect, Heads
-from hive_lsp.core.syntax.forms import (
-    BRACKETS,
-    TYPE_ARGUMENTS,
-    Spelling,
-)
+from hive_lsp.core.syntax.forms import BRACKETS, TYPE_ARGUMENTS, Spelling
 from hive_lsp.core.syntax.imports import Import, read_using
 
 _EXPORT_MACRO = r"\b((?:class|struct) +)([A-Z][A-Z\d_]+)(?= +(?!final\b)\w+(?: +final)?\s*(?:\{|:(?!:)))"

@@ -3,14 +3,7 @@
 from collections.abc import Iterator
 
 from hive_lsp.core.syntax.dialects.base import C_LIKE_HEADS, Dialect
-from hive_lsp.core.syntax.forms import (
-    ASSERTED,
-    BRACKETS,
-    PATH,
-    TYPE_ARGUMENTS,
-    Chain,
-    Spelling,
-)
+from hive_lsp.core.syntax.forms import ASSERTED, BRACKETS, PATH, TYPE_ARGUMENTS, Chain, Spelling
 from hive_lsp.core.syntax.imports import Import, read_using
 from hive_lsp.core.syntax.naming import Naming, Path, Target, kinds
 from hive_lsp.core.syntax.terms import Form, MadeTerm, Term
@@ -28,6 +21,7 @@ class CSharpSpelling(Spelling):
         ("member_access_expression", "conditional_access_expression", "qualified_name", "alias_qualified_name"), PATH
     )
     access_suffixes = kinds("member_binding_expression")
+    type_accesses = kinds("qualified_name alias_qualified_name")
     wrappers = {
         "parenthesized_expression": BRACKETS,
         "postfix_unary_expression": ASSERTED,

@@ -33,6 +33,7 @@ class ScriptSpelling(Spelling):
     metavariable_sign = "$"
     names = kinds("identifier type_identifier shorthand_property_identifier_pattern")
     accesses = dict.fromkeys(("member_expression", "nested_identifier", "nested_type_identifier"), PATH)
+    type_accesses = kinds("nested_identifier nested_type_identifier")
     wrappers = {
         "parenthesized_expression": BRACKETS,
         "parenthesized_type": BRACKETS,

@@ -4,13 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hive_lsp.core.syntax.dialects.base import Dialect
-from hive_lsp.core.syntax.forms import (
-    BRACKETS,
-    PATH,
-    TYPE_ARGUMENTS,
-    Chain,
-    Spelling,
-)
+from hive_lsp.core.syntax.forms import BRACKETS, PATH, TYPE_ARGUMENTS, Chain, Spelling
 from hive_lsp.core.syntax.imports import WILDCARD, Import
 from hive_lsp.core.syntax.naming import Declaration, Naming, Path, Target, kinds
 from hive_lsp.core.syntax.terms import Form, MadeTerm, Term
@@ -21,6 +15,7 @@ _TYPE = r"\*?(?:\w+\.)?[A-Z]\w*|any|bool|byte|error|float\d\d|rune|string|u?int\
 class GoSpelling(Spelling):
     names = kinds("identifier type_identifier package_identifier")
     accesses = {"selector_expression": PATH, "qualified_type": PATH}
+    type_accesses = kinds("qualified_type")
     wrappers = {
         "parenthesized_expression": BRACKETS,
         "parenthesized_type": BRACKETS,
@@ -30,11 +25,18 @@ class GoSpelling(Spelling):
     strings = kinds("interpreted_string_literal raw_string_literal")
     raw_strings = kinds("raw_string_literal")
     keyword_lists = kinds("literal_value")
+    keyed = kinds("keyed_element")
     layout = frozenset({"\n"})
-    same_kinds = {"type_conversion_expression": "call_expression"}
+    same_kinds = {"type_conversion_expression": "call_expression", "pointer_type": "unary_expression"}
+
+    def key_of(self, key: Term) -> str | None:
+        """A field's name. Any other key is an expression."""
+        return key.text if key.text.isidentifier() else None
 
     def special_form(self, term: Term, plain: Form) -> Form | None:
         parts = plain.parts
+        if term.kind == "pointer_type":
+            return plain._replace(kind="unary_expression")
         if term.kind == "type_conversion_expression":
             # The grammar cannot tell `a.B[T](x)` from a conversion.
             callee = parts[0].form.parts if parts[0].kind == "generic_type" else parts[:1]

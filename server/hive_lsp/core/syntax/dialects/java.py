@@ -1,13 +1,7 @@
 """Java."""
 
 from hive_lsp.core.syntax.dialects.base import C_LIKE_HEADS, Dialect
-from hive_lsp.core.syntax.forms import (
-    BRACKETS,
-    PATH,
-    TYPE_ARGUMENTS,
-    Chain,
-    Spelling,
-)
+from hive_lsp.core.syntax.forms import BRACKETS, PATH, TYPE_ARGUMENTS, Chain, Spelling
 from hive_lsp.core.syntax.naming import Declaration, Naming, Path, kinds
 from hive_lsp.core.syntax.terms import Form, Term
 
@@ -19,6 +13,7 @@ class JavaSpelling(Spelling):
     metavariable_sign = "$"
     ellipses = ("int %s",)
     accesses = dict.fromkeys(("field_access", "scoped_identifier", "scoped_type_identifier"), PATH)
+    type_accesses = kinds("scoped_identifier scoped_type_identifier")
     wrappers = {"parenthesized_expression": BRACKETS, "generic_type": TYPE_ARGUMENTS}
     strings = kinds("string_literal")
     keyword_lists = kinds("annotation_argument_list")

@@ -2,13 +2,7 @@
 
 from hive_lsp.core.syntax.dialects.base import TYPE_HEAD, Dialect
 from hive_lsp.core.syntax.dialects.java import JvmNaming
-from hive_lsp.core.syntax.forms import (
-    ASSERTED,
-    BRACKETS,
-    PATH,
-    TYPE_ARGUMENTS,
-    Spelling,
-)
+from hive_lsp.core.syntax.forms import ASSERTED, BRACKETS, PATH, TYPE_ARGUMENTS, Spelling
 from hive_lsp.core.syntax.naming import Declaration, any_child, kinds
 from hive_lsp.core.syntax.terms import Form, MadeTerm, Term
 
@@ -18,6 +12,7 @@ class KotlinSpelling(Spelling):
     names = kinds("simple_identifier type_identifier")
     accesses = dict.fromkeys(("navigation_expression", "directly_assignable_expression", "user_type"), PATH)
     access_suffixes = kinds("navigation_suffix")
+    type_accesses = kinds("user_type")
     wrappers = {"parenthesized_expression": BRACKETS, "postfix_expression": ASSERTED}
     strings = kinds("string_literal")
     keyword_lists = kinds("value_arguments")

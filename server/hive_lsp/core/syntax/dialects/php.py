@@ -1,13 +1,7 @@
 """PHP."""
 
 from hive_lsp.core.syntax.dialects.base import TYPE_HEAD, Dialect
-from hive_lsp.core.syntax.forms import (
-    MEMBER,
-    PATH,
-    Chain,
-    Spelling,
-    token,
-)
+from hive_lsp.core.syntax.forms import MEMBER, PATH, Chain, Spelling, token
 from hive_lsp.core.syntax.naming import Naming, Target, kinds
 from hive_lsp.core.syntax.terms import Form, Term
 
@@ -21,6 +15,7 @@ class PhpSpelling(Spelling):
         **dict.fromkeys(("qualified_name", "namespace_name", "class_constant_access_expression"), PATH),
         **dict.fromkeys(("member_access_expression", "nullsafe_member_access_expression"), MEMBER),
     }
+    type_accesses = kinds("qualified_name namespace_name")
     strings = kinds("string encapsed_string")
     single_quotes_are_raw = True
     keyword_lists = kinds("arguments array_creation_expression")

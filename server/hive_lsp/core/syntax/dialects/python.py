@@ -6,13 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from hive_lsp.core.syntax.dialects.base import Dialect
-from hive_lsp.core.syntax.forms import (
-    BRACKETS,
-    PATH,
-    Chain,
-    Spelling,
-    token,
-)
+from hive_lsp.core.syntax.forms import BRACKETS, PATH, Chain, Spelling, token
 from hive_lsp.core.syntax.imports import WILDCARD, Import
 from hive_lsp.core.syntax.naming import Declaration, Naming, Path, Target, any_child, folders_above, kinds
 from hive_lsp.core.syntax.terms import Form, MadeTerm, Term

@@ -1,12 +1,7 @@
 """Ruby."""
 
 from hive_lsp.core.syntax.dialects.base import Dialect
-from hive_lsp.core.syntax.forms import (
-    BRACKETS,
-    OPTIONAL,
-    Spelling,
-    token,
-)
+from hive_lsp.core.syntax.forms import BRACKETS, OPTIONAL, UNBRACKETED, Spelling, token
 from hive_lsp.core.syntax.naming import kinds
 from hive_lsp.core.syntax.terms import Form, Term
 
@@ -25,7 +20,7 @@ class RubySpelling(Spelling):
             return Form(term.kind, parts, marks=frozenset({OPTIONAL}))
         if term.kind == "argument_list" and parts[0].kind != "(":
             parts = (token(term, "(", term.start), *parts, token(term, ")", term.end))
-            return Form(term.kind, parts, marks=frozenset({"no brackets"}))
+            return Form(term.kind, parts, marks=frozenset({UNBRACKETED}))
         return None
 
 

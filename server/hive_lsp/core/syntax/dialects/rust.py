@@ -1,15 +1,7 @@
 """Rust."""
 
 from hive_lsp.core.syntax.dialects.base import TYPE_HEAD, Dialect
-from hive_lsp.core.syntax.forms import (
-    BRACKETS,
-    MEMBER,
-    PATH,
-    TYPE_ARGUMENTS,
-    Chain,
-    Spelling,
-    token,
-)
+from hive_lsp.core.syntax.forms import BRACKETS, MEMBER, PATH, TYPE_ARGUMENTS, Chain, Spelling, token
 from hive_lsp.core.syntax.imports import Import
 from hive_lsp.core.syntax.naming import Declaration, Naming, Path, Target, any_child, kinds
 from hive_lsp.core.syntax.terms import Form, Term
