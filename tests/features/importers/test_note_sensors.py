@@ -137,6 +137,8 @@ def test_it_holds_where_the_rule_says(rule, inside, outside):
         "It is for projects that do not use `vite`.",
         "Should we use `a.b()` instead of `c.d()`?",
         "Never edit `dist/`.",
+        "No `init_options` are sent.",
+        "No `statSync` or regex on a hook path, unless it is bounded.",
     ],
 )
 def test_no_sensor_where_a_pattern_would_misread_the_rule(rule):
@@ -167,6 +169,7 @@ def test_a_prohibition_is_anchored_to_what_it_forbids(rule):
         ("# Reviewing\n\n## Style\n\n- Avoid long nitpicks", "about how to work, not about the code"),
         ("- You must read CONTRIBUTING.md", "about how to work, not about the code"),
         ("- Keep functions small and readable", "too general"),
+        (f"The pool {'grows and shrinks, ' * 16}at will. Callers must hold a lease.", "describes how the code works"),
         ("- It must stay in sync", "it does not stand on its own"),
         ("- Example: never log `token`", "an example or an answer"),
         ("## Conventions\n\n- The licence is MIT and Apache", "gives no instruction"),

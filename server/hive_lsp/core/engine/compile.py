@@ -6,6 +6,7 @@ from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.engine.scope import scope_of
 from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Memory, Problem
+from hive_lsp.core.memory.provenance import is_guess
 
 _SUMMARY_LENGTH = 400
 
@@ -23,6 +24,7 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
         anchor=memory.anchor,
         retired_by=memory.retired_by,
         expires_on=memory.expires_on,
+        is_guess=is_guess(memory),
         is_proposed=memory.status == "proposed",
     )
     sensor = memory.sensor or review_sensor(memory)
@@ -43,13 +45,13 @@ def compile_rule(memory: Memory, problems: list[Problem], fault: Fault | None) -
     sensor = sensor._replace(paths=sensor.paths or memory.anchor.paths, examples_bad=())
     kind = text_kind_of(sensor)
     file_need, match_need = kind.required_literals(sensor) if kind else (None, None)
-    imported_as = memory.extra.get("ast_grep_id")
     rule = rule._replace(
         sensor=sensor,
         scope=scope_of(memory.root, sensor.paths, sensor.exclude),
         reason=prose.shorten(prose.reason_of(memory.body), _SUMMARY_LENGTH),
         instead=prose.shorten(prose.instead_of(memory.body), _SUMMARY_LENGTH),
-        ast_grep_id=str(imported_as) if imported_as else None,
+        ast_grep_id=str(memory.extra.get("ast_grep_id") or "") or None,
+        semgrep_id=str(memory.extra.get("semgrep_id") or "") or None,
         file_need=file_need,
         match_need=match_need,
     )

@@ -120,11 +120,12 @@ def _language_of(ban: Ban, files: Sequence[str], codebase: Codebase) -> str | No
     if len(families) < 2:
         return next(iter(families), None)
     names = [name[0] for code in (*ban.banned, *ban.advised) if (name := re.search(r"[\w$.:]{2,}", code))]
-    spelt = re.compile("|".join(rf"(?<![\w$]){re.escape(name)}(?![\w$])" for name in names) or "$^")
-    texts = codebase.own_sources
+    spelt = re.compile("|".join(rf"(?<![\w$]){re.escape(name)}(?![\w$])" for name in names))
 
     def weight(family: str) -> tuple[int, int, str]:
-        return sum(bool(spelt.search(texts.get(path, ""))) for path in families[family]), len(families[family]), family
+        texts = (codebase.own_sources.get(path, "") for path in families[family])
+        spelling = sum(1 for text in texts if any(name in text for name in names) and spelt.search(text))
+        return spelling, len(families[family]), family
 
     return max(families, key=weight)
 
@@ -157,13 +158,16 @@ def _mistake(code: str, ban: Ban, language: str, folder: str, codebase: Codebase
         uses = {
             found
             for text in codebase.own_sources.values()
+            if code in text
             for found in re.findall(rf"\b{re.escape(code)}\b(\(?)", text)
         }
         patterns = (f"{code}($$$)",) if uses == {"("} else (f"{code}($$$)", code)
         return _Mistake(f"{code}(x)", code_as_regex(code), patterns)
     if re.fullmatch(_NAME, code):
         # It may be a keyword, a function or a library that is not in use yet. It is not a member of something else.
-        return _Mistake(code, rf"(?<![\w$.-]){re.escape(code)}(?![\w$-])|{modules.import_regex(code)}")
+        word = rf"(?<![\w$.-]){re.escape(code)}(?![\w$-])"
+        may_be_quoted = code.isalpha() and code.islower() and '"' in LANGUAGES[language].import_form
+        return _Mistake(code, f"{word}|{modules.import_regex(code)}" if may_be_quoted else word)
     start = re.split(r"\.\.\.|…", code)[0].strip() or code
     return _Mistake(code, code_as_regex(start, exact=True).removeprefix("" if start[0].isalnum() else r"(?<![\w$])"))
 

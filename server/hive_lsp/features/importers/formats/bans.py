@@ -29,7 +29,7 @@ _FORMS: tuple[tuple[Action, str], ...] = (
     ("import", rf"{_NOT}(?:import|depend on|require)(?: anything| code| directly)*(?: from)? {_BANNED}"),
     ("import", rf"{_CLAUSE_START}(?:no (?:direct )?imports? (?:from|of)|avoid importing(?: from)?) {_BANNED}"),
     ("use", rf"{_NOT}(?:use|call|write|add|invoke|introduce|rely on|reach for|raise|throw|catch) {_BANNED}"),
-    ("use", rf"{_CLAUSE_START}(?:avoid:?|no|stop using) {_BANNED}"),
+    ("use", rf"(?:{_CLAUSE_START}(?:avoid:?|stop using)|(?:^\W*|: )no) {_BANNED}"),
     ("use", rf"^\W*(?:never|don't|do not|forbidden|banned):? {_BANNED}"),
     ("use", rf"^{_BANNED}(?: \w+)? (?:is|are) (?:forbidden|banned|not allowed|prohibited|disallowed)"),
     ("use", rf"^{_BANNED}(?: \w+)? {_NOT}be (?:used|called)"),
@@ -63,6 +63,7 @@ _NOT_IN_TESTS = re.compile(r"(?i)\bin (?:production|library|non-test|application
 _SITUATION = re.compile(
     r"(?i)\b(?:when(?:ever)?|if|unless|while|without|inside|outside|before|after|on|with|as|to|of|from)\b"
 )
+_LATER_CONDITION = re.compile(r"(?i)(?:(?!because|since| so )[^;:—–(])*\b(?:unless|when|if)\b")
 TESTS = "tests"
 
 
@@ -139,7 +140,10 @@ class _Sentence:
         exceptions, around = self._take(_EXCEPTION, around)
         around, count = _NOT_IN_TESTS.subn(" ", around)
         places, around = self._take(_PLACE, around)
-        if _SITUATION.search(around) and action != "edit":
+        is_conditional = _SITUATION.search(around) or _LATER_CONDITION.match(self.words, found.end())
+        # "No `options` are sent" describes.
+        is_a_statement = found[0].lstrip(":;—–-, ").lower().startswith("no ") and re.search(r"\b(?:is|are)\b", around)
+        if (is_conditional and action != "edit") or is_a_statement:
             return None
         return Ban(
             self.text,

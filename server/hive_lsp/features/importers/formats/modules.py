@@ -30,7 +30,16 @@ def is_a_package(span: str, language: str, codebase: Codebase) -> bool:
         return not span.startswith("eslint-")
     if not span.isidentifier():
         return False
-    imported = re.compile(rf"""(?m){import_regex(span)}|^\s*(?:(?:import|from|use) {span}\b(?! from|,)|"{span}"$)""")
+    record = LANGUAGES[language]
+    if '"' in record.import_form:
+        # Where a file names the module, imports come in groups, one to a line.
+        forms = [import_regex(span), *([rf'^\t"{span}"$'] if record.module_file else [])]
+    else:
+        forms = [
+            rf"^{record.import_form.partition(' ')[0] or 'import'} {span}\b",
+            rf"^from {span}(?:\.[\w.]+)? import ",
+        ]
+    imported = re.compile("|".join(forms), re.MULTILINE)
     sources = codebase.own_sources.items()
     return any(
         span in text and family_of(language_of(p) or "") == language and imported.search(text) for p, text in sources

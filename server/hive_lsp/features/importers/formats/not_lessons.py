@@ -45,6 +45,8 @@ _LEANING = re.compile(
     r"(?i)\W*(?:it|its|they|this|that|these|those|both|either|otherwise|so|then|here|as such|instead|whichever)\b"
     r"|.{0,45}\b(?:these|those|the (?:following|above|below))\b|(?:[^\s:]+ ){1,3}(?:it|them|this|that)\b"
 )
+_ORDER = re.compile(r"(?i)\W*(?:never|always|do not|don't|avoid|prefer|use|no)\b")
+_LONGEST_RULE, _LONGEST_ITEM = 50, 130  # words
 _REASON = re.compile(r"(?i)\b(?:because|so that|otherwise|or else|to (?:avoid|prevent)|since|breaks?|causes?)\b")
 _LIMIT = re.compile(
     r"(?i)\b(?:never|not|no|don't|avoid|must|only|always|instead|rather than|over|free of|without)\b|❌"
@@ -73,6 +75,21 @@ def why_no_rule(block: Block) -> str | None:
     return "an example or an answer" if said and _EXAMPLE.match(said[0]) else None
 
 
+def is_a_story(block: Block) -> bool:
+    """Whether it is too long to be about one rule."""
+    return len(block.text.split()) > _LONGEST_ITEM
+
+
+def _is_a_description(rule: str, block: Block) -> bool:
+    """Whether the rule is an aside in an account of the code, which as a lesson would bury it."""
+    said = markdown.sentences(block.text)
+    is_the_opening = any(sentence.rstrip(".:!").lower()[:40] in rule.lower() for sentence in said[:1])
+    is_an_order = _ORDER.match(rule)
+    if len(rule.split()) > _LONGEST_RULE and not is_an_order:
+        return True
+    return is_a_story(block) if is_the_opening or is_an_order else len(block.text.split()) > _LONGEST_RULE
+
+
 def why_not_kept(rule: str, block: Block, chapter: Chapter, *, is_firm: bool) -> str | None:
     """Why a sentence that gives an instruction, and forbids no named code, is not worth a lesson."""
     # A document's title says little about its parts, unless the whole of it is for reviewers.
@@ -87,6 +104,8 @@ def why_not_kept(rule: str, block: Block, chapter: Chapter, *, is_firm: bool) ->
         return "a procedure"
     if _CONDUCT.search(words) or _INSTRUCTION_FILE.search(rule):
         return "about how to work, not about the code"
+    if _is_a_description(rule, block):
+        return "describes how the code works"
     if _LEANING.match(words) or re.search(r": (?:It|They|This|Whichever|Note)\b", words):
         return "it does not stand on its own"
     is_pointed = _GENERATING.search(rule) or _LIMIT.search(words) or _REASON.search(block.text) or is_firm

@@ -24,11 +24,13 @@ from hive_lsp.features.importers.formats.model import (
     digest_of_words,
     lesson,
 )
-from hive_lsp.features.importers.formats.not_lessons import why_no_rule, why_not_kept
+from hive_lsp.features.importers.formats.not_lessons import is_a_story, why_no_rule, why_not_kept
 from hive_lsp.features.importers.formats.note_items import items_of, rule_in
 
 _USUAL_NAMES = "|".join(map(re.escape, ("MEMORY.md", *INSTRUCTION_FILES)))
-USUAL_FILE = re.compile(rf"(?i)(?:^|/)(?:{_USUAL_NAMES}|(?:{'|'.join(map(re.escape, RULE_FOLDERS))})/.*\.mdc?)$")
+_RULE_FOLDERS = "|".join(map(re.escape, RULE_FOLDERS))
+# Below the root the case counts, because a manual's page about agents is often `agent.md`.
+USUAL_FILE = re.compile(rf"^(?i:{_USUAL_NAMES})$|(?:^|/)(?:{_USUAL_NAMES}|(?:{_RULE_FOLDERS})/.*\.mdc?)$")
 # In a subfolder, these apply to that folder.
 _NESTING = {agent.instructions.create.lower() for agent in WITH_HOOKS.values() if agent.instructions.create}
 # What `bridges sync` wrote came from the memories, and must not come back as new ones.
@@ -103,7 +105,9 @@ def _rules(document: InputFile, sections: list[Chapter], codebase: Codebase, ski
             ban = ban_in(f"{item.lead} {block.text}" if item.is_forbidden else block.text)
             guess = ban and sensor_for(ban, scope, folder, codebase)
             # A prohibition of named code is a lesson wherever it stands.
-            reason = why_no_rule(block) or (None if guess else _why_not(title, block, section))
+            reason = why_no_rule(block) or (
+                None if guess and not is_a_story(block) else _why_not(title, block, section)
+            )
             if reason:
                 skipped.append(Note(place, reason))
                 continue
