@@ -27,14 +27,14 @@ from hive_lsp.repo.trees import (
 )
 from hive_lsp.repo.worker.runner import find_faults
 
-# By the stamp that stands for them.
-_NOT_LOADED = {
-    disk.LINK: "a symbolic link is not followed, so nothing in it is enforced",
+# Why a folder's lessons are not loaded, by the stamp that stands for it. `{}` is for its path.
+NOT_CHECKED_OUT = {
     SPARSE: "the sparse checkout omits these lessons, so only the git hooks apply them; "
     "run `git sparse-checkout add {}`",
     NO_SUBMODULE: "this submodule is not checked out, so no lesson in it is enforced; "
     "run `git submodule update --init {}`",
 }
+_NOT_LOADED = {**NOT_CHECKED_OUT, disk.LINK: "a symbolic link is not followed, so nothing in it is enforced"}
 # For each path: its record, and whether that may be cached.
 _Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
 

@@ -6,18 +6,15 @@ import tempfile
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from hive_lsp.core.engine.change import Change, diff_of
-from hive_lsp.core.engine.compile import compile_rule
 from hive_lsp.core.engine.fixes import fixed_text
 from hive_lsp.core.engine.kinds import find_fault
-from hive_lsp.core.engine.matching import find_hits, match_job
-from hive_lsp.core.engine.scanner import Scanner
-from hive_lsp.core.engine.verdict import compare
-from hive_lsp.core.memory.model import Memory, Sensor
+from hive_lsp.core.engine.matching import find_hits
+from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.features.gate.scans import CachedScanner
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
+from support.engine import findings, in_process, scanner_of
 
 
 def joined(*pieces, most=12):
@@ -88,19 +85,6 @@ CODE = st.recursive(
 PROGRAMS = st.lists(CODE, min_size=1, max_size=4).map(lambda lines: "".join(f"({line})\n" for line in lines))
 BAD_LINES = joined("bad(1)\n", "bad(2)\n", "  bad(1)\n", "bad(1); bad(1)\n", "ok()\n", "\n")
 BAD_SENSORS = [Sensor(pattern=r"bad\(\d\)", fix="good()"), Sensor(kind="ast", pattern="bad($A)", fix="good($A)")]
-
-
-def scanner_of(sensors):
-    rules = [compile_rule(Memory(f"m{n}", f"m{n}.md", sensor=sensor), [], None)[0] for n, sensor in enumerate(sensors)]
-    return Scanner(rules, in_process)
-
-
-def in_process(jobs):
-    return [[result for _, result in sorted(match_job(job))] for job in jobs]
-
-
-def findings(sensors, before, after, focus=None):
-    return compare(Change((diff_of(before, after),)), scanner_of(sensors), focus).findings
 
 
 def assert_fast_equals_plain(sensors, path, text):

@@ -6,11 +6,12 @@ import pytest
 
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.waivers import Waivers
+from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.features.editor.waiver_edit import waiver_insertion
 from support.project import places
 
-RULE = Rule("2026-01-02-gotcha-no-eval", "m.md", ast_grep_id="theirs")
+RULE = Rule("2026-01-02-gotcha-no-eval", "m.md", sensor=Sensor(pattern="eval"), ast_grep_id="theirs")
 
 
 def assert_waives_only_ok(path, text):

@@ -59,6 +59,11 @@ class Change(NamedTuple):
         }
 
     @property
+    def all_diffs(self) -> list[Diff]:
+        """From each parent, and then from each merge base."""
+        return [*self.diffs, *(fork.diff for fork in self.forks)]
+
+    @property
     def unread(self) -> list[str]:
         """The files that should be checked, and whose text is not here."""
         return [*self.too_large, *self.unreadable, *self.filtered]

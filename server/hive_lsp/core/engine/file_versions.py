@@ -1,15 +1,18 @@
 """A file as a list of statements, and two versions of it side by side. Formatting makes no difference here."""
 
+import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from hive_lsp.core.engine.change import Diff
 from hive_lsp.core.engine.line_diff import opcodes
 from hive_lsp.core.memory.span import Span, shared_ends
 from hive_lsp.core.syntax.statements import Statement, statements_of
 from hive_lsp.core.syntax.tokens import KEYWORDS, Tokens, spelling_of, tokens_of, words_of
 
 _CONTEXT_CHARACTERS = 800
+_LONGEST_WORD = 60
 _TOKENS_BEFORE, _TOKENS_AFTER = 12, 30
 
 # Equal places in two versions are one unchanged statement, or one changed stretch. The latter are negative.
@@ -23,6 +26,7 @@ class Version:
         self.path = path
         self.lines = text.split("\n")
         self.statements = statements_of(path, text)
+        self._bodies: dict[str, set[str]] = {}
         self._joined: dict[Statement, tuple[str, dict[int, int]]] = {}
 
     def definition_of(self, statement: Statement | None) -> str:
@@ -34,7 +38,7 @@ class Version:
     def keys(self) -> list[str]:
         """For each statement, its definition and its tokens."""
         code_of = self.statements.code_of
-        return [f"{self.definition_of(one)}\0{' '.join(tokens_of(code_of(one)))}" for one in self.statements.all]
+        return [f"{self.definition_of(one)}\0{_spaced_tokens(code_of(one))}" for one in self.statements.all]
 
     @cached_property
     def positions(self) -> dict[Statement, int]:
@@ -47,6 +51,12 @@ class Version:
         for key in self.keys:
             bodies.setdefault(key.partition("\0")[0], []).append(key)
         return bodies
+
+    def body_of(self, name: str) -> set[str]:
+        """The tokens of each of a definition's own statements."""
+        if name not in self._bodies:
+            self._bodies[name] = {key.partition("\0")[2] for key in self.bodies.get(name, ())}
+        return self._bodies[name]
 
     def statement_near(self, line: int) -> Statement | None:
         """The statement on a line or, for a comment between two, the next one."""
@@ -61,8 +71,7 @@ class Version:
             text, starts = self._code_with_line_starts(statement)
             offset += starts[span.line]
         # A match may start in the middle of a word.
-        while offset and (text[offset - 1].isalnum() or text[offset - 1] == "_") and column - offset < 80:
-            offset -= 1
+        offset -= len(re.split(r"\W", text[max(offset - _LONGEST_WORD, 0) : offset])[-1])
         before = tokens_of(text[max(offset - _CONTEXT_CHARACTERS, 0) : offset])[-_TOKENS_BEFORE:]
         return before + tokens_of(text[offset : offset + _CONTEXT_CHARACTERS])[:_TOKENS_AFTER]
 
@@ -81,6 +90,15 @@ class Version:
     def nesting(self) -> list[int | None]:
         """For each statement, the position of the one whose block it is in."""
         return [self.positions[one.parent] if one.parent else None for one in self.statements.all]
+
+
+# While someone types, the old version stays the same, and so do most statements of the new one.
+_version_of = lru_cache(maxsize=4)(Version)
+
+
+@lru_cache(maxsize=8192)
+def _spaced_tokens(code: str) -> str:
+    return " ".join(tokens_of(code))
 
 
 class Revision:
@@ -107,11 +125,13 @@ class Revision:
         kept = range(len(old) - tail, len(old) + 1)
         return [*old_places, *kept], [*new_places, *kept]
 
-    def old_place(self, statement: Statement | None) -> Place:
-        return self._places[0][self.old.positions[statement] if statement else -1]
-
-    def new_place(self, statement: Statement | None) -> Place:
-        return self._places[1][self.new.positions[statement] if statement else -1]
+    def place_of(self, statement: Statement | None) -> Place:
+        """For a statement of either version."""
+        if statement is None:
+            return self._places[0][-1]
+        if statement in self.old.positions:
+            return self._places[0][self.old.positions[statement]]
+        return self._places[1][self.new.positions[statement]]
 
     @cached_property
     def written(self) -> dict[Place, list[Statement]]:
@@ -149,7 +169,7 @@ class Revision:
         """Whether the statement on a new line is as it was, and so is its definition or the whole file."""
         old, new = self.old, self.new
         statement = new.statements.at(line)
-        if not statement or (place := self.new_place(statement)) < 0:
+        if not statement or (place := self.place_of(statement)) < 0:
             return False
         name = new.definition_of(statement)
         in_definition = name and not whole_file
@@ -167,3 +187,49 @@ class Revision:
     @cached_property
     def _has_same_comments(self) -> bool:
         return self.old.comments == self.new.comments
+
+
+class Revisions:
+    """The versions of the files of one diff, each read when it is first needed."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        self._successors = {old: new for new, old in diff.renames.items()}
+        self._versions: dict[tuple[str, bool], Version] = {}
+        self._namers: dict[str, list[Version]] = {}
+        self._revisions: dict[str, Revision] = {}
+
+    def version(self, path: str, *, is_old: bool) -> Version:
+        if (path, is_old) not in self._versions:
+            self._versions[path, is_old] = _version_of(path, (self.diff.before if is_old else self.diff.after)[path])
+        return self._versions[path, is_old]
+
+    def of(self, old_path: str) -> Revision | None:
+        """None for a file that is gone."""
+        path = self._successors.get(old_path, old_path)
+        if old_path not in self._revisions and path in self.diff.after:
+            self._revisions[old_path] = Revision(self.version(old_path, is_old=True), self.version(path, is_old=False))
+        return self._revisions.get(old_path)
+
+    def successors_of(self, old_path: str, statement: Statement) -> list[str]:
+        """The code that was written in a statement's place, or in its definition if that has gone to another file."""
+        name, revision = self.version(old_path, is_old=True).definition_of(statement), self.of(old_path)
+        if revision and (not name or name in revision.new.bodies):
+            written = revision.written.get(revision.place_of(statement), [])
+            return [revision.new.statements.code_of(one) for one in written if revision.new.definition_of(one) == name]
+        known = self.version(old_path, is_old=True).body_of(name)
+        return [
+            version.statements.code_of(one)
+            for version in self._newly_naming(name)
+            for one, key in zip(version.statements.all, version.keys, strict=True)
+            if version.definition_of(one) == name and key.partition("\0")[2] not in known
+        ]
+
+    def _newly_naming(self, name: str) -> list[Version]:
+        if name not in self._namers:
+            diff = self.diff
+            paths = [path for path, text in diff.after.items() if name and name in text]
+            self._namers[name] = [
+                self.version(path, is_old=False) for path in paths if name not in (diff.old_text(path) or "")
+            ]
+        return self._namers[name]

@@ -31,7 +31,7 @@ def traits_of(rule: Rule, site: Site, version: Version) -> Traits:
         if len(text) < _LONGEST_LINE and sum(map(text.count, "([{")) == sum(map(text.count, ")]}")):
             line = tokens_of(version.statements.code_on(span.line).strip() or text)
     else:
-        tokens = tokens_of(without_comments(site.path, site.hit.text))
+        tokens = tokens_of(without_comments(site.path, site.hit.meaning or site.hit.text))
     words = words_of(" ".join(context + tokens[:_MOST_NODE_TOKENS])) - KEYWORDS
     spelt = words_of(repr(rule.file_need)) if rule.file_need else frozenset()
     own = frozenset(word for word in words if word not in spelt)
@@ -53,6 +53,13 @@ def could_be_edit(old: Traits, new: Traits, *, one_for_one: bool) -> bool:
     keeps_half = 2 * len(old.words & new.words) >= min(len(old.words), len(new.words))
     starts_alike = old.context[:1] == new.context[:1] or old.tokens == new.tokens
     return keeps_half or _shape(old.tokens) == _shape(new.tokens) or (one_for_one and starts_alike)
+
+
+def is_mend(old: Tokens, new: Tokens) -> bool:
+    """Whether a statement without a finding keeps most words of one that had it, and does not add many more."""
+    before, after = (words_of(" ".join(tokens)) - KEYWORDS for tokens in (old, new))
+    kept = len(before & after)
+    return kept >= 0.6 * len(before) and 2 * kept >= len(after - before)
 
 
 def _shape(tokens: Tokens) -> list[str]:

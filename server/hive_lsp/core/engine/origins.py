@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from hive_lsp.core.engine.change import Diff
+from hive_lsp.core.engine.change import Change, Diff
+from hive_lsp.core.engine.notebooks import with_notebooks_unfolded
 from hive_lsp.core.engine.prefilter import triggers
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import AFTER, Scanner
@@ -13,26 +14,62 @@ from hive_lsp.core.syntax.languages import LANGUAGES, language_of
 from hive_lsp.core.syntax.tokens import squeezed
 
 if TYPE_CHECKING:
-    from hive_lsp.core.engine.pairing import Pairing, Revisions
+    from hive_lsp.core.engine.file_versions import Revisions
+    from hive_lsp.core.engine.pairing import Pairing
+
+
+class Unsettled(NamedTuple):
+    """The files that have lost or gained a finding of one rule."""
+
+    lost: set[str]
+    gained: set[str]
 
 
 class Origins:
-    """Finds the old site of each new site that has one. `side` tells the scanner which old version this is."""
+    """Finds the old site of each new site that has one. `side` tells the scanner which old version this is.
+
+    It starts with the findings that have stayed in their file and definition, which takes no look at other files.
+    """
 
     def __init__(self, scanner: Scanner, diff: Diff, side: int, new: Sites) -> None:
-        self._scanner, self._diff, self._side = scanner, diff, side
+        self._scanner, self._diff, self._side, self._new = scanner, diff, side, new
         self._pairs: dict[int, dict[Site, Site]] = {index: {} for index in new}
         self._squeezed: dict[str, bytes] = {}
         self._pair_within_files(new)
-        self._pair_between_files(new)
 
     def of(self, index: int, site: Site) -> Site | None:
         """A site is its own origin where its file is the same, or where only formatting made the sensor see it."""
-        if site.path not in self._diff.after:
-            return site
-        if found := self._pairs[index].get(site):
-            return found
-        return site if self._was_hidden_by_formatting(self._scanner.rules[index], site) else None
+        return self._pairs[index].get(site) if site.path in self._diff.after else site
+
+    def follow_moves(self) -> "Origins":
+        """Pairs the findings that are left, across definitions and files."""
+        diff = self._diff
+        old = self.left_over([index for index in self._new if self.unpaired(index, self._new)])
+        # An old finding excuses only one copy, so every file that might hold a copy has to be seen.
+        everywhere = self._scan(diff.after, AFTER, dict.fromkeys(diff.after, old) if old else {})
+        self._pair_within_files(
+            {
+                index: {path: sites for path, sites in by_path.items() if path not in self._new[index]}
+                for index, by_path in everywhere.items()
+            }
+        )
+        for index, old_sites in self.left_over(old).items():
+            self._pairing(index).across_definitions(old_sites, self.unpaired(index, everywhere))
+        return self
+
+    def unpaired(self, index: int, new: Sites) -> list[Site]:
+        """A rule's new sites that have no origin."""
+        by_path = new.get(index, {})
+        return [site for path in sorted(by_path) for site in by_path[path] if not self.of(index, site)]
+
+    def left_over(self, rules: Collection[int]) -> dict[int, list[Site]]:
+        """For each rule that has any, the old sites that are no new site's origin."""
+        before, left = self._diff.before, {}
+        for index, by_path in self._scan(before, self._side, dict.fromkeys(before, rules) if rules else {}).items():
+            taken = {old for new, old in self._pairs.get(index, {}).items() if old is not new}
+            if sites := [site for path in sorted(by_path) for site in by_path[path] if site not in taken]:
+                left[index] = sites
+        return left
 
     def _pair_within_files(self, new: Sites) -> None:
         # The old side is scanned only for the rules that have a finding on the new side.
@@ -41,10 +78,10 @@ class Origins:
             for old_path in filter(None, map(self._diff.predecessor, by_path)):
                 wanted.setdefault(old_path, set()).add(index)
         old = self._scan(self._diff.before, self._side, wanted)
-        for index, old_by_path in old.items():
-            for path, sites in new[index].items():
-                if old_sites := old_by_path.get(self._diff.predecessor(path) or ""):
-                    self._pair_in_file(index, old_sites, sites)
+        for index, by_path in new.items():
+            for path, sites in by_path.items():
+                if predecessor := self._diff.predecessor(path):
+                    self._pair_in_file(index, old.get(index, {}).get(predecessor, []), sites)
 
     def _pair_in_file(self, index: int, old: Sequence[Site], new: Sequence[Site]) -> None:
         """Most findings lie among lines that did not change, which spares reading the file's statements."""
@@ -59,30 +96,9 @@ class Origins:
         taken = {pairs[site] for site in new if site in pairs}
         old_left, new_left = [site for site in old if site not in taken], [site for site in new if site not in pairs]
         if old_left and new_left:
-            self._pairing(index).in_file(old_left, new_left)
-
-    def _pair_between_files(self, new: Sites) -> None:
-        diff = self._diff
-        unpaired = [index for index in new if self._unpaired(new[index], self._pairs[index], diff.after)]
-        old = self._scan(diff.before, self._side, dict.fromkeys(diff.before, unpaired) if unpaired else {})
-        moved = [index for index in old if self._unpaired(old[index], set(self._pairs[index].values()), diff.before)]
-        # An old finding excuses only one copy, so every file that might hold a copy has to be seen.
-        everywhere = self._scan(diff.after, AFTER, dict.fromkeys(diff.after, moved) if moved else {})
-        self._pair_within_files(
-            {
-                index: {path: sites for path, sites in by_path.items() if path not in new[index]}
-                for index, by_path in everywhere.items()
-            }
-        )
-        for index, by_path in everywhere.items():
-            pairs = self._pairs[index]
-            old_left = self._unpaired(old[index], set(pairs.values()), diff.before)
-            if old_left and (new_left := self._unpaired(by_path, pairs, diff.after)):
-                self._pairing(index).between_files(old_left, new_left)
-
-    @staticmethod
-    def _unpaired(by_path: Mapping[str, list[Site]], paired: Collection[Site], files: Collection[str]) -> list[Site]:
-        return [site for path in sorted(by_path) if path in files for site in by_path[path] if site not in paired]
+            self._pairing(index).within_definitions(old_left, new_left)
+        rule = self._scanner.rules[index]
+        pairs |= {site: site for site in new_left if site not in pairs and self._was_hidden_by_formatting(rule, site)}
 
     def _was_hidden_by_formatting(self, rule: Rule, site: Site) -> bool:
         """Joining two lines, or changing quotes, can make a sensor match code that was there all along."""
@@ -106,7 +122,7 @@ class Origins:
 
     @cached_property
     def _revisions(self) -> "Revisions":
-        from hive_lsp.core.engine.pairing import Revisions
+        from hive_lsp.core.engine.file_versions import Revisions
 
         return Revisions(self._diff)
 
@@ -114,6 +130,20 @@ class Origins:
         from hive_lsp.core.engine.pairing import Pairing
 
         return Pairing(self._scanner.rules[index], self._revisions, self._pairs[index])
+
+
+def unsettled_files(change: Change, scanner: Scanner, rules: Collection[int]) -> dict[int, Unsettled]:
+    """For each rule, the only files whose findings can depend on another file."""
+    unsettled = {index: Unsettled(set(), set()) for index in rules}
+    for side, diff in enumerate(with_notebooks_unfolded(change).all_diffs):
+        new = sites_in(scanner, diff.after, scanner.scan(diff.after, AFTER, dict.fromkeys(diff.after, rules)))
+        origins = Origins(scanner, diff, side, new)
+        new_names = {old: path for path, old in diff.renames.items()}
+        for index, sites in origins.left_over(rules).items():
+            unsettled[index].lost.update(new_names.get(site.path, site.path) for site in sites)
+        for index in new:
+            unsettled[index].gained.update(site.path for site in origins.unpaired(index, new))
+    return unsettled
 
 
 def _is_about_layout(rule: Rule) -> bool:

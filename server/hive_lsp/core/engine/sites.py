@@ -16,7 +16,6 @@ _LINES_ABOVE = 3
 class Site(NamedTuple):
     path: str
     hit: Hit
-    identity: str  # the node, or for a regex its lines, without white space
     surroundings: tuple[str, ...]  # its lines as they are written, and a few above them
     waiver: Comment | None
 
@@ -46,22 +45,8 @@ def _sites_of(rule: Rule, path: str, text: str, lines: Sequence[str], hits: Sequ
     surroundings = {
         (first, last): tuple(map(intern, lines[max(first - 1 - _LINES_ABOVE, 0) : last])) for first, last in extents
     }
-    by_line = is_line_based(rule)
-    whole = {(first, last): intern(_unspaced("".join(lines[first - 1 : last]))) for first, last in extents if by_line}
-    sites = []
-    for hit, waiver in zip(hits, waivers_in(path, text).of(rule, [hit.span for hit in hits]), strict=True):
-        extent = hit.span.line, hit.span.end_line
-        sites.append(
-            Site(
-                path,
-                hit,
-                whole[extent] if by_line else _unspaced(hit.meaning or hit.text),
-                surroundings[extent],
-                waiver,
-            )
-        )
-    return sites
-
-
-def _unspaced(text: str) -> str:
-    return "".join(text.split())
+    waivers = waivers_in(path, text).of(rule, [hit.span for hit in hits])
+    return [
+        Site(path, hit, surroundings[hit.span.line, hit.span.end_line], waiver)
+        for hit, waiver in zip(hits, waivers, strict=True)
+    ]

@@ -58,8 +58,8 @@ class _History:
 
     def __init__(self, change: Change, scanner: Scanner, sites: Sites) -> None:
         self._change, self._scanner, self._sites = change, scanner, sites
-        self._diffs = [*change.diffs, *(fork.diff for fork in change.forks)]
-        self._origins = cache(lambda side: Origins(scanner, self._diffs[side], side, sites))
+        self._diffs = change.all_diffs
+        self._origins = cache(lambda side: Origins(scanner, self._diffs[side], side, sites).follow_moves())
 
     def state_of(self, index: int, site: Site) -> tuple[FindingState, Waiver | None]:
         olds = [self._origins(parent).of(index, site) for parent in range(len(self._change.diffs))]

@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from hive_lsp.core.memory import fences
+from hive_lsp.core.memory.private import split_private
 
-# An unclosed tag hides the rest. A tag that is quoted as code is only a mention.
-PRIVATE = re.compile(r"(?:(?<!`)<private>|<private>(?!`)).*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _BOLD_LABEL = re.compile(r"(?:[-*] )?\*\*([^*]{1,60}?)(?::\*\*|\*\* ?:|\*\*$)(.*)")
 _PLAIN_LABEL = re.compile(r"(?i)((?:instead|bad|good|wrong|right|don't|do not|avoid|why)(?:,? \w+){0,2}):(.*)")
@@ -21,7 +20,7 @@ class Section(NamedTuple):
 
 
 def public(text: str) -> str:
-    return PRIVATE.sub("", text)
+    return "".join(split_private(text)[::2])
 
 
 def title_of(body: str) -> str | None:

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from hive_lsp.core.memory.model import Memory, Sensor
-from hive_lsp.core.memory.prose import PRIVATE
+from hive_lsp.core.memory.private import split_private
+from hive_lsp.core.memory.prose import public
 
 REDACTED = "REDACTED"
 _SENSOR_LEFT_OUT = "**Note:** this lesson has no sensor, because the sensor spelt out a secret."
@@ -82,7 +83,7 @@ def redact(text: str, known: Collection[str] = ()) -> str:
 
 def redact_public(body: str, known: Collection[str] = ()) -> str:
     """As `redact`, but what its author marked as private stays as it is."""
-    parts = re.split(f"({PRIVATE.pattern})", body, flags=PRIVATE.flags)
+    parts = split_private(body)
     parts[::2] = [redact(part, known) for part in parts[::2]]
     return "".join(parts)
 
@@ -90,7 +91,7 @@ def redact_public(body: str, known: Collection[str] = ()) -> str:
 def without_secrets(memory: Memory) -> Memory:
     """The memory as it may be stored."""
     sensor = memory.sensor or Sensor()
-    texts = [memory.title, PRIVATE.sub("", memory.body), sensor.message, *sensor.examples_bad, *sensor.examples_good]
+    texts = [memory.title, public(memory.body), sensor.message, *sensor.examples_bad, *sensor.examples_good]
     spelt = "\n".join(_strings_in([sensor.pattern, sensor.rule, sensor.constraints, sensor.absent, sensor.fix]))
     secrets = set().union(*map(secrets_in, [*texts, spelt]))
     if not secrets:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from hive_lsp.core.memory import front_matter, prose
+from hive_lsp.core.memory import front_matter
 from hive_lsp.core.memory.model import Memory, Sensor
+from hive_lsp.core.memory.private import private_parts
 from hive_lsp.core.memory.reader import KEYS
 from hive_lsp.core.memory.span import normalise, readable, shared_ends
 from hive_lsp.core.memory.splice import spliced
@@ -99,7 +100,7 @@ def _with_value(mapping: Any, keys: list[str], value: Any) -> Any:
 def _changed_body(old: str, body: str, newline: str) -> str:
     """The lines that are the same at its start and its end keep their bytes."""
     new = normalise(body).strip()
-    private = [normalise(found) for found in prose.PRIVATE.findall(old) if normalise(found) not in new]
+    private = [normalise(found) for found in private_parts(old) if normalise(found) not in new]
     wanted = "\n\n".join([new, *private]).rstrip("\n").split("\n")
     start, end = len(old) - len(old.lstrip("\r\n")) if old.strip() else 0, len(old.rstrip())
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", old[start:end])

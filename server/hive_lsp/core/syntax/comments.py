@@ -40,7 +40,10 @@ _STRINGS = (
     r"(?<!\\)`(?:[^`\\]|\\(?s:.))*+`"
 )
 # Where no division can stand.
-_REGEX_LITERAL = r"|(?<=[(=,]) ?/(?![*/>])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/(?![/*])"
+_REGEX_LITERAL = (
+    r"|(?:(?<=[(=,\[&|?])|(?<=:)(?= )|(?<=\breturn)) ?/(?![*/]|>[\s<])"
+    r"(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,80}\]){1,200}+/(?![/*])"
+)
 
 
 def comment_style(path: str, text: str = "") -> CommentStyle | None:

@@ -16,7 +16,9 @@ _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _LOOK_BACK = 3  # how many unclosed brackets a closing one may skip
 _LINE_EDGE = 200  # characters that are looked at, at either end of a line
 
-_BEFORE_LITERAL = r"(?:[=(\[,:?|&]|\b(?:return|import|export|const|let|var|default|yield|in|and|or))\s*$"
+_BEFORE_LITERAL = r"(?:[=(\[,:?&]|\b(?:return|import|export|const|let|var|default|yield))$"
+# In a language whose blocks need no braces, such as Python, these stand before a literal too.
+_BEFORE_OPERAND = r"(?:^|[|%+*-]|\b(?:in|and|or|not|if|else))$"
 _GOES_ON = r"(?:[-+*/%=&|^?.,]|=>|\b(?:and|or|not|extends|implements))$"
 _CARRIES_ON = r"\??\.[^.]|[?:|+]|&&|[-*/%=] |(?:and|or|as|extends|implements|throws|where)\s"
 _NEXT_CLAUSE = r"\}\s*(?:else|catch|finally)\b"
@@ -70,6 +72,10 @@ class Statements:
         self._has_braces = bool(style and "//" in style.line)
         self.comments: list[str] = []
         code, skeleton = (text, re.sub(r"[][(){}]", "_", text)) if is_prose else self._blank(text, style)
+        if "`" in skeleton and not is_prose:
+            # One backtick was misread, as in a regular expression, so the others may have turned code into strings.
+            self.comments.clear()
+            code, skeleton = self._blank(text.replace("`", "'"), style)
         self._code = ["", *code.split("\n")]  # comments are spaces here
         self._skeleton = ["", *skeleton.split("\n")]  # and here, strings are blanked too
         self.all: list[Statement] = []
@@ -202,7 +208,8 @@ class Statements:
         if self._has_braces and start[0] == "{" and not end.endswith("}"):
             return True
         if indentation <= statement.indentation:
-            return False
+            # The next call of a chain, or the end of type arguments, may stand level with the statement.
+            return self._has_braces and len(statement.lines) > 1 and bool(re.match(r"\??\.\w|>", start))
         if self._has_braces and not end.endswith(":"):
             return not statement.children or bool(re.match(_CARRIES_ON, start))
         is_block_head = end.endswith("|") and end.count("|") == 2 and "||" not in end  # Ruby's `do |item|`
@@ -212,12 +219,13 @@ class Statements:
         """Braces hold statements, unless they look like an object, a dictionary or a list of imports."""
         if pair.opener != "{":
             return False
-        before = self._skeleton[pair.line][max(pair.column - _LINE_EDGE, 0) : pair.column]
+        before = self._skeleton[pair.line][max(pair.column - _LINE_EDGE, 0) : pair.column].strip()
         inner = (self._skeleton[line].rstrip() for line in range(pair.end_line - 1, pair.line, -1))
         last = next(filter(None, inner), "")
-        if last.endswith(";") or re.search(r"\b(?:match|case|def)\s", before):
+        if last.endswith(";") or re.match(r"(?:.*= *)?match |case |(?:\w+ )*def ", before):
             return True
-        return not (last.endswith(",") or re.search(_BEFORE_LITERAL, before.rstrip()[-12:]))
+        is_operand = not self._has_braces and re.search(_BEFORE_OPERAND, before[-12:])
+        return not (last.endswith(",") or is_operand or re.search(_BEFORE_LITERAL, before[-12:]))
 
 
 def _drop_unclosed(opened: list[tuple[str, int, int]], opener: str) -> bool:

@@ -70,7 +70,7 @@ class LiveCheck:
             return findings_in(inputs._replace(passes=(ScanPass(part, scanner),)), {path})
 
         alone = judged_among({path})
-        partners = moved_code.partners(alone.findings, texts)
+        partners = moved_code.partners(path, alone.findings, texts)
         return judged_among({path, *partners}) if partners else alone
 
     def committed(self, path: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.memory import fences, front_matter, prose, similarity
 from hive_lsp.core.memory.model import SCOPES, STATUSES, TYPES, Activation, Anchor, Memory
+from hive_lsp.core.memory.private import private_parts
 from hive_lsp.core.memory.span import normalise
 from hive_lsp.core.memory.spelling import did_you_mean, folded
 from hive_lsp.core.memory.writer import REMOVE, sensor_fields
@@ -145,7 +146,7 @@ def promote(repo: Repo, actor: Actor, name: str) -> Saved:
         known = [other for other in store.load_memories(repo) if other.path != memory.path]
         if twin := next((other for other in known if (other.root, other.id) == (memory.root, memory.id)), None):
             raise UserError(f"{twin.path} has the same id; give one of them another first")
-        has_private = bool(prose.PRIVATE.search(disk.read_text(repo, memory.path)))
+        has_private = bool(private_parts(disk.read_text(repo, memory.path)))
         if has_private and actor == "agent":
             raise Refusal(f"{memory.id} holds private text, which would be committed; ask a person to promote it")
         changes = {"scope": "team"} | ({} if memory.retired_by else {"status": "proposed", "validated_by": REMOVE})

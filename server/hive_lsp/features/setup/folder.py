@@ -6,6 +6,8 @@ from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.errors import UserError
 from hive_lsp.repo.git import Repo, git_answer
 from hive_lsp.repo.setup_plan import Plan
+from hive_lsp.repo.store import NOT_CHECKED_OUT
+from hive_lsp.repo.trees import WorkTree
 
 _IGNORE_FILE = ".ai/.gitignore"
 _IGNORE_LINES = "# hive-lsp: personal memories stay on this machine.\n/memories/personal/\n"
@@ -18,6 +20,11 @@ def install(plan: Plan) -> None:
         location = plan.repo.absolute(folder)
         if os.path.islink(location) or os.path.isfile(location):
             raise UserError(f"{folder} is a file or a link, and has to be a folder; move it away, then run this again")
+    absent = {path: stamp for path, stamp in WorkTree(plan.repo).memory_stamps().items() if stamp in NOT_CHECKED_OUT}
+    plan.notes += [f"{path}: {NOT_CHECKED_OUT[stamp].format(path)}." for path, stamp in absent.items()]
+    # Git would refuse to check the folder out over files that were written into it.
+    if ".ai" in absent or ".ai/memories" in absent:
+        return
     if not os.path.isdir(plan.repo.absolute(MEMORIES)):
         plan.write(_KEEP, "", "the team's lessons go here")
     ignore_personal(plan)

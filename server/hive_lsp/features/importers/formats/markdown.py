@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from hive_lsp.core.memory import fences, front_matter, prose
+from hive_lsp.core.memory import fences, front_matter
+from hive_lsp.core.memory.private import split_private
 from hive_lsp.features.importers.formats.data import located_yaml
 from hive_lsp.features.importers.formats.model import InputFile, printable
 
@@ -36,7 +37,9 @@ class Chapter(NamedTuple):
 
 def split_front(document: InputFile) -> tuple[str, str]:
     """The front matter, and the public rest, padded so that its lines keep their numbers."""
-    text = prose.PRIVATE.sub(lambda private: "\n" * private[0].count("\n"), document.text)
+    pieces = split_private(document.text)
+    pieces[1::2] = ["\n" * private.count("\n") for private in pieces[1::2]]
+    text = "".join(pieces)
     try:
         parts = front_matter.split(text)
     except front_matter.FormatError:

@@ -1,0 +1,22 @@
+"""Judges a change in this process, without git."""
+
+from hive_lsp.core.engine.change import Change, diff_of
+from hive_lsp.core.engine.compile import compile_rule
+from hive_lsp.core.engine.matching import match_job
+from hive_lsp.core.engine.scanner import Scanner
+from hive_lsp.core.engine.verdict import compare
+from hive_lsp.core.memory.model import Memory
+
+
+def scanner_of(sensors):
+    """The lessons are named `m0`, `m1` and so on."""
+    rules = [compile_rule(Memory(f"m{n}", f"m{n}.md", sensor=sensor), [], None)[0] for n, sensor in enumerate(sensors)]
+    return Scanner(rules, in_process)
+
+
+def in_process(jobs):
+    return [[result for _, result in sorted(match_job(job))] for job in jobs]
+
+
+def findings(sensors, before, after, focus=None):
+    return compare(Change((diff_of(before, after),)), scanner_of(sensors), focus).findings
