@@ -77,6 +77,7 @@ class Sensor(NamedTuple):
     utils: Mapping[str, Any] | None = None
     transform: Mapping[str, Any] | None = None
     fix: str | None = None
+    fix_arguments: str | None = None
     examples_bad: tuple[str, ...] = ()
     examples_good: tuple[str, ...] = ()
     command: str | None = None

@@ -46,6 +46,7 @@ class Language(NamedTuple):
     # The languages whose code this grammar also reads, so that a sensor written for one of them applies here.
     also_reads: tuple[str, ...] = ()
     is_program: bool = True  # False for markup and data
+    is_settings: bool = False  # a program in form, but mostly lines of `name = value`
     is_lenient: bool = False  # its grammar accepts nearly any text
     grammar: str = ""  # the tree-sitter wheel and its function, for symbols and cards
     dialect: str = ""  # its module under `dialects/`, and its class there
@@ -65,6 +66,11 @@ class Language(NamedTuple):
     @property
     def family(self) -> str:
         return self.kin or self.name
+
+    @property
+    def has_calls(self) -> bool:
+        """Whether its mistakes are in calls and members. In the other languages a line reads better as a regex."""
+        return self.is_program and not self.is_lenient and not self.is_settings
 
     @property
     def all_extensions(self) -> tuple[str, ...]:
@@ -250,8 +256,14 @@ _RECORDS = (
     Language("haskell", ("hs",), DASH_COMMENTS, interpreters=("runhaskell", "runghc")),
     Language("lua", ("lua",), DASH_COMMENTS, interpreters=("lua", "luajit")),
     Language("solidity", ("sol",), C_COMMENTS),
-    Language("nix", ("nix",), CommentStyle(("#",), (C_BLOCK,))),
-    Language("hcl", ("hcl", "nomad", "tf", "tfvars"), CommentStyle(("#", "//"), (C_BLOCK,)), aliases=("terraform",)),
+    Language("nix", ("nix",), CommentStyle(("#",), (C_BLOCK,)), is_settings=True),
+    Language(
+        "hcl",
+        ("hcl", "nomad", "tf", "tfvars"),
+        CommentStyle(("#", "//"), (C_BLOCK,)),
+        aliases=("terraform",),
+        is_settings=True,
+    ),
     Language("css", ("css", "scss"), CommentStyle((), (C_BLOCK,)), is_program=False),
     Language("json", ("json",), C_COMMENTS, is_program=False),
     Language(

@@ -48,7 +48,8 @@ def ast_grep_rule(rule: Rule, language: str, name: str, excuses: Sequence[dict[s
         "message": rule.sensor.message,
         **{key: value for key, value in optional.items() if value},
         **config,
-        **({} if rule.sensor.fix is None else {"fix": rule.sensor.fix}),
+        # ast-grep could not keep a fix to some arguments.
+        **({} if rule.sensor.fix is None or rule.sensor.fix_arguments else {"fix": rule.sensor.fix}),
     }
 
 

@@ -6,6 +6,7 @@ from itertools import chain, combinations, islice
 
 from hive_lsp.core.engine.ast_found import AstMatch
 from hive_lsp.core.engine.fixing import bindings
+from hive_lsp.core.engine.fixing.arguments import check_arguments
 from hive_lsp.core.engine.fixing.deleting import deletions, statement_of
 from hive_lsp.core.engine.fixing.excerpt import excerpt_around
 from hive_lsp.core.engine.fixing.importing import Speller
@@ -46,6 +47,8 @@ class Fixer:
         pattern, template = self._sensor.pattern or "", self._sensor.fix or ""
         match = self._file.code_in(*found.range)
         match = match if match[0] < match[1] else _trimmed(self._file.source, found.range)
+        if self._sensor.fix_arguments is not None:
+            check_arguments(self._file.covering(*match), self._sensor.fix_arguments)
         captures = captures_of(self._file, found.captures, found.transformed, (pattern, template))
         marks = marks_in(self._file, match, captures.parts, pattern)
         fix = template_tokens(template, captures)

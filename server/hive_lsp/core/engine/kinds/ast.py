@@ -37,6 +37,7 @@ class AstKind(TextKind):
         "utils": Key("Named ast-grep rules, for `matches`"),
         "transform": Key("ast-grep's derived metavariables, for `fix`", never),
         "fix": Key("The text to put in place of the match", never),
+        "fix_arguments": Key("The arguments that `fix` is right for, such as (_, _, timeout)", never),
     }
     is_line_based = False
 
