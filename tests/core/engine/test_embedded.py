@@ -64,6 +64,16 @@ def test_a_sensor_with_a_language_reads_that_part_of_a_component(language, patte
     assert found(sensor, "a.vue", text) == expected
 
 
+@pytest.mark.parametrize(
+    ("path", "attributes", "is_fixed"),
+    [("a.html", "", False), ("a.html", "type=module", True), ("a.astro", "is:inline", False), ("a.vue", "setup", True)],
+)
+def test_only_a_module_is_given_an_import(path, attributes, is_fixed):
+    sensor = EVAL._replace(fix="parse($A)", imports=("import { parse } from 'safe'",))
+    [hit] = find_hits(sensor, path, f"<script {attributes}>\neval(a)\n</script>\n")
+    assert (bool(hit.fix), bool(hit.no_fix)) == (is_fixed, not is_fixed)
+
+
 def test_a_rule_for_scripts_compiles_under_a_scope_of_pages():
     assert find_fault(Sensor(kind="ast", rule={"kind": "call_expression"}, paths=("**/*.html",))) is None
 

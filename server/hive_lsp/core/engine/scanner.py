@@ -64,10 +64,6 @@ class Scanner:
             for path, (scan, indexes) in wanted.items()
         }
 
-    def candidates(self, text: str, path: str = "") -> list[int]:
-        """The rules that may match, going by their literals alone."""
-        return self._prefilter.candidates(text, path)
-
     @staticmethod
     def _probe(rule: Rule, path: str, text: str, side: int) -> Probe | None:
         in_scope = rule.reach.covers(path) if side == AFTER else rule.covered(path)

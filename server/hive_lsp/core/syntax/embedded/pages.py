@@ -75,5 +75,7 @@ def _region(extension: str, tag: str, attributes: str, start: int, code: str) ->
         language = language_named(stated)
     elif media_type not in _SCRIPT_TYPES or extension == "astro":
         language = "typescript"
+    # Astro bundles a script only if it has no attributes.
+    is_module = media_type == "module" or (not values if extension == "astro" else extension in _COMPONENTS)
     # The two scripts of a Vue or Svelte component are one module.
-    return Region(start, code, language, stands_alone=extension not in ("vue", "svelte"))
+    return Region(start, code, language, stands_alone=extension not in ("vue", "svelte"), may_import=is_module)

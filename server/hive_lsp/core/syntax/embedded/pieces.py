@@ -12,6 +12,7 @@ class Code(NamedTuple):
     text: str
     # A style sheet or a shell cell. Their grammars accept nearly any pattern, so a sensor has to name the language.
     is_aside: bool = False
+    may_import: bool = True  # False for a page's classic script
 
 
 class Region(NamedTuple):
@@ -22,6 +23,7 @@ class Region(NamedTuple):
     language: str | None
     is_aside: bool = False
     stands_alone: bool = False  # it shares no names with the other regions of its language
+    may_import: bool = True
 
 
 def pieces_of(text: str, regions: Iterable[Region]) -> list[Code]:
@@ -33,7 +35,10 @@ def pieces_of(text: str, regions: Iterable[Region]) -> list[Code]:
             apart += region.stands_alone
             group = min(apart, _MOST_APART) if region.stands_alone else 0
             groups.setdefault((region.language, region.is_aside, group), []).append(region)
-    return [Code(language, _in_place(text, group), is_aside) for (language, is_aside, _), group in groups.items()]
+    return [
+        Code(language, _in_place(text, group), is_aside, all(region.may_import for region in group))
+        for (language, is_aside, _), group in groups.items()
+    ]
 
 
 def _in_place(text: str, regions: list[Region]) -> str:
