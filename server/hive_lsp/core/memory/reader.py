@@ -44,6 +44,12 @@ _READERS: dict[object, Callable[[Fields, str], Any]] = {
 }
 # Other top-level keys are allowed, so only near misses of the ones that decide enforcement are problems.
 _ENFORCING_KEYS = ("sensor", "anchor", "status", "expires_when")
+_OTHER_NAMES = dict.fromkeys(
+    ("expire", "expires", "expires_at", "expires_on", "expiry", "expiration", "valid_until"), "expires_when"
+)
+_ANCHOR_NAMES = dict.fromkeys(("paths", "path", "files", "globs"), "paths") | dict.fromkeys(
+    ("symbols", "symbol"), "symbols"
+)
 
 
 def read_memory(path: str, text: str) -> tuple[Memory | None, list[Problem]]:
@@ -157,11 +163,25 @@ class _Reading:
     def _check_top_keys(self) -> None:
         values = self.top.values
         for key in values.keys() - KEYS:
-            meant = key.lower() if key.lower() in KEYS else nearest(key, _ENFORCING_KEYS, cutoff=0.8)
+            name = key.lower().replace("-", "_")
+            meant = name if name in KEYS else _OTHER_NAMES.get(name) or nearest(key, _ENFORCING_KEYS, cutoff=0.8)
             if meant and meant not in values:
                 self._unknown_key("", key, meant, disables=meant == "anchor" and self._sensor_takes_anchor_scope())
             elif key == "pattern" or (key in ("severity", "absent", "fix", "exclude") and "sensor" in values):
                 self._note(key, f"`{key}` has no effect here; indent it under `sensor:`")
+            elif (inner := _ANCHOR_NAMES.get(name)) and not self._is_set("anchor", inner):
+                self._note(key, f"`{key}` has no effect here; write it as `{inner}:`, indented under `anchor:`")
+            elif (
+                key in SENSOR_KEYS
+                and key not in _ANCHOR_NAMES
+                and "sensor" in values
+                and not self._is_set("sensor", key)
+            ):
+                self._note(key, f"`{key}` has no effect here; indent it under `sensor:`")
+
+    def _is_set(self, section: str, key: str) -> bool:
+        mapping = self.top.values.get(section)
+        return isinstance(mapping, dict) and bool(mapping.get(key))
 
     def _anchor(self, fields: Fields) -> Anchor:
         for key in fields.values.keys() - Anchor._fields:
