@@ -35,7 +35,11 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(BIN)/hive-lsp check --all --strict server
 
-vsix: $(VSCODE)/node_modules/.package-lock.json
+# The extension carries the server's wheel, and installs it with the locked versions of its dependencies.
+vsix: $(VSCODE)/node_modules/.package-lock.json | $(BIN)/python
+	rm -rf $(VSCODE)/dist/server
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(VSCODE)/dist/server .
+	cp requirements.lock $(VSCODE)/dist/server/
 	$(NPM) run --silent package
 
 test-editors: .venv/.editors vsix
