@@ -15,12 +15,14 @@ nodejs_VERSION := 22
 space := $() $()
 WITH_TOOLS := PATH="$(subst $(space),:,$(TOOLS:%=$$PWD/.tools/%/bin)):$$PATH"
 
+APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
+
 VSCODE := clients/vscode
 NPM := $(WITH_TOOLS) npm --prefix $(VSCODE)
 AGENTS := tests/real_agents
 WITH_NODE := PATH="$$PWD/.tools/nodejs/bin:$$PATH"
 
-.PHONY: demo test lint vsix test-editors test-toolchains test-agents tools bench
+.PHONY: chromium demo test lint vsix test-editors test-toolchains test-agents tools bench
 
 demo: .venv/.runtime
 	$(BIN)/hive-lsp check --all --exit-zero memories-example
@@ -42,9 +44,13 @@ vsix: $(VSCODE)/node_modules/.package-lock.json | $(BIN)/python
 	cp requirements.lock $(VSCODE)/dist/server/
 	$(NPM) run --silent package
 
-test-editors: .venv/.editors vsix
+test-editors: .venv/.editors vsix chromium
 	$(NPM) run --silent lint
 	$(WITH_TOOLS) $(BIN)/pytest -q tests/editors
+
+# Debian's build, unless there is one on PATH.
+chromium:
+	command -v chromium >/dev/null || { $(APT) update -qq && $(APT) install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
 
 test-toolchains: .venv/.dev
 	$(WITH_TOOLS) $(BIN)/pytest -q tests/toolchains

@@ -7,16 +7,23 @@ from typing import Any, Literal, NamedTuple, get_args
 SensorKind = Literal["regex", "ast", "shell", "test", "change", "invocation"]  # each has an entry in `engine.kinds`
 Severity = Literal["warn", "block", "review"]
 
+StoredType = Literal[
+    "gotcha", "decision", "convention", "architecture", "attempt", "glossary", "skill", "session_recap"
+]
+StoredScope = Literal["team", "personal", "module", "shared"]
+Status = Literal["draft", "proposed", "validated", "stale", "deprecated", "rejected"]
+Validator = Literal["human", "agent", "auto"]
+
 # In each list the default comes first.
-TYPES = ("gotcha", "decision", "convention", "architecture", "attempt", "glossary", "skill", "session_recap")
-SCOPES = ("team", "personal", "module", "shared")
-STATUSES = ("draft", "proposed", "validated", "stale", "deprecated", "rejected")
+TYPES: tuple[StoredType, ...] = get_args(StoredType)
+SCOPES: tuple[StoredScope, ...] = get_args(StoredScope)
+STATUSES: tuple[Status, ...] = get_args(Status)
 SENSOR_KINDS: tuple[SensorKind, ...] = get_args(SensorKind)
 SEVERITIES: tuple[Severity, ...] = ("warn", "block")  # those that a file may state
-VALIDATORS = ("human", "agent", "auto")
+VALIDATORS: tuple[Validator, ...] = get_args(Validator)
 SKIPPABLE = ("comments", "strings")
 
-RETIRED_STATUSES = ("stale", "deprecated", "rejected")
+RETIRED_STATUSES: tuple[Status, ...] = ("stale", "deprecated", "rejected")
 RETIRED_TAGS = ("superseded", "obsolete", "archived")
 
 _ID_PREFIX = re.compile(rf"\d{{4}}-\d\d-\d\d-(?:(?:{'|'.join(TYPES)})-)?(?=.)")
@@ -112,10 +119,10 @@ class Memory(NamedTuple):
     root: str = ""  # the folder that holds its `.ai/`, with a trailing slash; its paths are relative to this
     title: str = ""
     body: str = ""
-    type: str = "gotcha"
-    scope: str = "team"
+    type: StoredType | Literal["note"] = "gotcha"
+    scope: StoredScope | Literal["vault"] = "team"  # a note in a vault is read as a memory too
     module: str | None = None
-    status: str = "draft"
+    status: Status = "draft"
     anchor: Anchor = Anchor()
     sensor: Sensor | None = None
     activation: Activation | None = None
@@ -131,7 +138,7 @@ class Memory(NamedTuple):
     stale_reason: str | None = None
     last_read_at: str | None = None
     requires_human_approval: bool = False
-    validated_by: str | None = None
+    validated_by: Validator | None = None
     expires_on: str | None = None  # `expires_when` as an ISO time in UTC, where it is a date
     extra: Mapping[str, Any] = {}  # front-matter keys that the format does not name
     lines: Mapping[str, int] = {}  # the line of each key, by dotted name: "sensor.pattern", "anchor.paths.0"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 from hive_lsp.core.memory.model import Memory, Problem, slug_of
 from hive_lsp.core.memory.provenance import PROVENANCE, stamp_of
@@ -21,7 +21,7 @@ from hive_lsp.repo.worker.runner import find_faults
 SWITCHED_OFF = "disabled_sensor"
 _KEY_PREFIX = "lessons:"
 _VERSION = 1
-_RETIRED = "deprecated"
+_RETIRED: Final = "deprecated"
 
 
 def import_lessons(repo: Repo, typed: str | None, *, dry_run: bool = False) -> Imported:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from hive_lsp.core.engine.anchoring import entry_after, shapes
 from hive_lsp.core.engine.scope import entries, matches_any
@@ -16,7 +16,8 @@ from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
 
-STATES = ("fresh", "changed", "moved", "missing")  # from best to worst
+AnchorState = Literal["fresh", "changed", "moved", "missing"]  # from best to worst
+STATES: tuple[AnchorState, ...] = get_args(AnchorState)
 UNCOMMITTED = "anchor_uncommitted"
 _MOST_RENAMES = 20
 _MOST_MENTIONS = 50
@@ -28,7 +29,7 @@ class Part(NamedTuple):
 
     key: str  # where it stands in the front matter: `anchor.symbols.0`
     name: str  # as it is written there
-    state: str
+    state: AnchorState
     places: tuple[str, ...] = ()  # where it is now, from the repository's root
     note: str = ""
     left: tuple[str, ...] = ()  # the files that a moved symbol was in
@@ -49,7 +50,7 @@ class Verified(NamedTuple):
     repaired: bool = False
 
     @property
-    def state(self) -> str:
+    def state(self) -> AnchorState:
         return max((part.state for part in self.parts), key=STATES.index, default="fresh")
 
     @property
@@ -140,7 +141,7 @@ class Verifier(NamedTuple):
     def _paths(self, memory: Memory, key: str, typed: Sequence[str]) -> Iterator[Part]:
         for index, (name, entry) in enumerate(zip(typed, entries(memory.root, typed), strict=True)):
             places = self._followed(entry, _MOST_RENAMES) if entry else [entry]
-            state = "fresh" if places == [entry] else "moved" if places else "missing"
+            state: AnchorState = "fresh" if places == [entry] else "moved" if places else "missing"
             note = {"moved": f"renamed to {', '.join(places)}", "missing": _NO_FILE}.get(state, "")
             yield Part(f"{key}.{index}", name, state, tuple(places), note)
 

@@ -63,7 +63,7 @@ def save_note(repo: Repo, lesson: Lesson, vault_name: str = "") -> Memory:
         path="",
         title=title,
         body=body if prose.title_of(body) == title else f"# {title}\n\n{body}",
-        type=lesson.type or TYPES[0],
+        type=next((known for known in TYPES if known == lesson.type), TYPES[0]),
         scope=SCOPE,
         status="validated",
         anchor=Anchor(tuple(lesson.paths or ()), tuple(lesson.symbols or ())),

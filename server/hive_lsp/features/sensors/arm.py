@@ -65,7 +65,7 @@ class Proposal(NamedTuple):
     accept_existing: bool = False
 
 
-class Arming(NamedTuple):
+class ProposalResult(NamedTuple):
     memory: Memory  # as it is on disk now
     sensor: Sensor  # as it was proposed
     accepted: bool  # if not, nothing was written
@@ -83,7 +83,7 @@ class Arming(NamedTuple):
             "notes": list(self.notes),
         }
 
-    def require_accepted(self) -> "Arming":
+    def require_accepted(self) -> "ProposalResult":
         """For a caller that reports a refusal as an error."""
         if self.accepted:
             return self
@@ -92,7 +92,9 @@ class Arming(NamedTuple):
         raise Refusal(" ".join(["the sensor was not saved:", *reasons, *["It matches"] * bool(places), *places]))
 
 
-def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: Progress | None = None) -> Arming:
+def propose(
+    repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: Progress | None = None
+) -> ProposalResult:
     """A `warn` sensor is saved whatever its proof shows. An agent's command is never run, so it cannot block."""
     memory = find_memory(repo, name)
     sensor, changed_for_you = _with_defaults(repo, memory, sensor_for(repo, memory, proposal), proposal)
@@ -103,7 +105,7 @@ def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: P
     proof = _prove(repo, actor, candidate, proposal, progress)
     decisive = (o for o in proof.objections if sensor.severity == "block" or o.kind == "pending")
     if any(decisive):
-        return Arming(memory, candidate.sensor or sensor, False, proof, (*changed_for_you, *proof.notes))
+        return ProposalResult(memory, candidate.sensor or sensor, False, proof, (*changed_for_you, *proof.notes))
     sensor = sensor._replace(red_proven=proof.red_proven)
     if sensor.severity == "block" and not blocked_before:
         sensor = sensor._replace(promoted_at=clock.now())
@@ -113,7 +115,7 @@ def propose(repo: Repo, actor: Actor, name: str, proposal: Proposal, progress: P
             raise UserError(f"the sensor in {memory.path} was changed meanwhile; look at it, and try again")
         saved = revise(repo, actor, current, _changes(memory.sensor, sensor))
     notes = (*changed_for_you, *proof.notes, *saved.notes, *_reach_notes(saved.memory))
-    return Arming(saved.memory, saved.memory.sensor or sensor, True, proof, notes)
+    return ProposalResult(saved.memory, saved.memory.sensor or sensor, True, proof, notes)
 
 
 def promote(
@@ -125,7 +127,7 @@ def promote(
     accept_existing: bool = False,
     red_ref: str | None = None,
     progress: Progress | None = None,
-) -> Arming:
+) -> ProposalResult:
     """Changes the severity alone. Going down to `warn` needs no proof."""
     with disk.write_lock(repo):
         memory = find_memory(repo, name)
@@ -133,7 +135,7 @@ def promote(
             raise UserError(f"{memory.id} has no sensor; give it one with `hive-lsp sensors propose`")
         if severity == "warn":
             saved = revise(repo, actor, memory, {"sensor.severity": severity})
-            return Arming(saved.memory, memory.sensor._replace(severity="warn"), True, Proof(), saved.notes)
+            return ProposalResult(saved.memory, memory.sensor._replace(severity="warn"), True, Proof(), saved.notes)
     proposal = Proposal(severity=severity, accept_existing=accept_existing, red_ref=red_ref)
     return propose(repo, actor, memory.path, proposal, progress)
 

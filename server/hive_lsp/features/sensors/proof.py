@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hive_lsp.core.engine.absent_forms import keyword_in
 from hive_lsp.core.engine.compile import compile_rule
@@ -24,11 +24,14 @@ from hive_lsp.repo.worker.runner import Progress, run_jobs
 
 _QUOTED = 120
 
+PatternObjection = Literal["blind", "noisy", "inverted", "broken", "unjudged", "existing"]
+CommandObjection = Literal["unproven", "unrunnable", "pending", "failing", "green", "not-a-failure"]
+
 
 class Objection(NamedTuple):
     """A reason why a sensor may not block."""
 
-    kind: str
+    kind: PatternObjection | CommandObjection
     reason: str
     next_step: str
     output: str | None = None  # the end of what a command printed

@@ -42,7 +42,7 @@ class Readability:
         assert rule.sensor
         if not text_kind_of(rule.sensor):
             return kind_of(rule.sensor).guards(rule, files)
-        return any(rule.reach.covers(path) and is_scanned(path) and self.can_read(rule, path) for path in files)
+        return any(rule.reach.covers(path) and self.can_read(rule, path) for path in files)
 
     def split(self, rule: Rule, files: Sequence[str]) -> tuple[list[str], list[str]]:
         """The files in the rule's scope that its sensor reads, and those that it cannot."""

@@ -10,7 +10,7 @@ from hive_lsp.core.text.terminal import one_line, paint, plural, safe
 
 if TYPE_CHECKING:
     from hive_lsp.cli.lesson_options import Commands
-    from hive_lsp.features.sensors.arm import Arming
+    from hive_lsp.features.sensors.arm import ProposalResult
 
 _MOST_LISTED = 30
 _STATES = {
@@ -126,7 +126,7 @@ def promote(args: argparse.Namespace) -> int:
     return _report(args, arming)
 
 
-def _report(args: argparse.Namespace, arming: "Arming") -> int:
+def _report(args: argparse.Namespace, arming: "ProposalResult") -> int:
     if args.format == "json":
         print_json(arming.to_json())
     else:
@@ -135,7 +135,7 @@ def _report(args: argparse.Namespace, arming: "Arming") -> int:
     return int(not arming.accepted)
 
 
-def evidence_text(arming: "Arming", colour: bool) -> str:
+def evidence_text(arming: "ProposalResult", colour: bool) -> str:
     from hive_lsp.features.lessons.text import matcher_text
     from hive_lsp.features.sensors.text import match_lines
 
@@ -151,7 +151,7 @@ def evidence_text(arming: "Arming", colour: bool) -> str:
     return safe("\n".join(lines))
 
 
-def remark_on(arming: "Arming") -> None:
+def remark_on(arming: "ProposalResult") -> None:
     for objection in arming.proof.objections:
         if objection.output:
             remark("\n".join(f"  | {line}" for line in objection.output.split("\n")))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Final
 from unicodedata import normalize
 
 from hive_lsp.core.memory import dates, fences, front_matter, prose
@@ -10,7 +10,7 @@ from hive_lsp.core.memory.fields import Fields
 from hive_lsp.core.memory.model import STATUSES, TYPES, Activation, Anchor, Memory
 
 PREFIX = "vault:"
-SCOPE = "vault"
+SCOPE: Final = "vault"
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _TAG = re.compile(r"(?<!\S)#(?!\d+(?![\w/-]))([\w/-]+)")
 _WIKILINK = re.compile(r"\[\[([^\[\]|#^\n]+?)\\?(?:[|#^][^\[\]\n]*)?\]\]")
