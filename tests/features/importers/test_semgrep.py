@@ -133,6 +133,11 @@ def lines_of(operators, language, code):
             'patterns: [pattern: import "$I", metavariable-regex: {metavariable: $I, regex: text/}]',
             'package a\nimport (\n"html/a"\n"text/a"!\n)',
         ),
+        (
+            "python",
+            'patterns: [pattern: use($A), pattern-not-inside: "...\\nuse($A)\\n...\\nfree($A)"]',
+            "def f():\n  use(a)\n  use(b)!\nfree(a)",
+        ),
         ("python", "pattern: '@mark.skip(...)'", "@a\n@mark.skip(1)!\ndef f(): mark.skip()"),
         ("python", 'pattern: "with open(...) as $F:\\n  ..."', "with a, open(1) as f: pass!\nwith a as f: pass"),
         (

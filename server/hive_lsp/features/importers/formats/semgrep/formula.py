@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hive_lsp.features.importers.formats.data import Value
 from hive_lsp.features.importers.formats.model import Unsupported
-from hive_lsp.features.importers.formats.semgrep import relations
+from hive_lsp.features.importers.formats.semgrep import relations, sequences
 from hive_lsp.features.importers.formats.semgrep.node_rules import NodeRules
 from hive_lsp.features.importers.formats.semgrep.pattern_tree import parse_pattern
 from hive_lsp.features.importers.formats.semgrep.regexes import node_text_rule
@@ -63,20 +63,8 @@ class Formula:
             match = rules.expression(first)
             return _Term(match, relations.within(match))
         self.is_one_node &= not is_reported
-        statements = [all_of([rules.statement(node), rules.in_a_block()]) for node in tree.nodes]
-        # Each statement, with all that must stand before it and after it.
-        places, earlier = [], dict[str, object]()
-        for number, node in enumerate(tree.nodes):
-            here = all_of([statements[number], earlier])
-            places.append(all_of([here, rules.sequence(tree.nodes[number:])]))
-            has_gap = tree.is_followed_by_statements(node)
-            earlier = relations.follows(here, has_gap=has_gap)
-            if has_gap:
-                places.append(all_of([earlier, rules.gap_until(tree.nodes[number + 1 :])]))
-                earlier = relations.within(earlier)
-        if tree.has_gap_before(first):
-            places.append(rules.gap_until(tree.nodes))
-        return _Term(places[0], relations.within(any_of(places)))
+        statements, has_gap_before = rules.statements(tree.nodes), tree.has_gap_before(first)
+        return _Term(sequences.starting(statements), sequences.region(statements, has_gap_before=has_gap_before))
 
     def _conjunction(self, items: Sequence[Value], outer: _Conditions) -> _Term:
         by_operator = [(*operator_of(item), item) for item in items]

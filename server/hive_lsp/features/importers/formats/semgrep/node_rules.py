@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from ast_grep_py import SgNode
 
-from hive_lsp.features.importers.formats.semgrep import relations
+from hive_lsp.features.importers.formats.semgrep import relations, sequences
 from hive_lsp.features.importers.formats.semgrep.pattern_tree import (
     ELLIPSIS,
     METAVARIABLE,
@@ -78,33 +78,23 @@ class NodeRules:
         is_an_import = _LOADS_A_MODULE.fullmatch(node.text()) and not self._conditions
         return {"pattern": self._tree.as_ast_grep(node)} if is_an_import else self._rule(node)
 
-    def statement(self, statement: SgNode) -> NodeRule:
-        """The rule for a statement of the code that is this one, or holds it outside any block of its own."""
-        own = self.expression(statement)
-        if own == ANYTHING or self._is_a_keyword(statement):
-            return own
-        return any_of([own, relations.has(own, stopBy=self._any_kind(_BLOCKS) or "end")])
-
-    def sequence(self, statements: Sequence[SgNode], *, is_whole: bool = False) -> NodeRule:
-        """What must follow the first of the statements. With `is_whole`, nothing may follow the last but a gap."""
-        current, *rest = statements
-        has_gap = self._tree.is_followed_by_statements(current)
-        if not rest:
-            return relations.IS_LAST if is_whole and not has_gap else {}
-        following = all_of([self.statement(rest[0]), self.sequence(rest, is_whole=is_whole)])
-        return relations.precedes(relations.at_any_depth(following) if has_gap else following, has_gap=has_gap)
-
-    def gap_until(self, statements: Sequence[SgNode]) -> NodeRule:
-        """What must follow a statement in the gap before these."""
-        if not statements:
-            return {}
-        following = all_of([self.statement(statements[0]), self.sequence(statements)])
-        return relations.precedes(relations.at_any_depth(following), has_gap=True)
-
-    def in_a_block(self) -> NodeRule:
-        """A statement, and not a part of one."""
+    def statements(self, nodes: Sequence[SgNode]) -> list[sequences.Wanted]:
         holders = self._any_kind((*_BLOCKS, *_OTHER_HOLDERS))
-        return {"inside": holders} if holders else {}
+        wanted = []
+        for node in nodes:
+            own = self.expression(node)
+            statement = all_of([{"inside": holders} if holders else {}, any_of([own, self._wrapping(node, own)])])
+            wanted.append(sequences.Wanted(own, statement, self._tree.is_followed_by_statements(node)))
+        return wanted
+
+    def _wrapping(self, statement: SgNode, own: NodeRule) -> NodeRule:
+        """As in Semgrep, `f();` is any statement that calls `f`. Other code may be exported or decorated."""
+        kind = innermost(next(iter(self._tree.items_of(statement)), statement)).kind()
+        is_an_expression = statement.kind() == "expression_statement" and "assignment" not in kind
+        if is_an_expression or not statement.kind().endswith(("_statement", "_definition", "_declaration")):
+            return relations.has(own, stopBy=self._any_kind(_BLOCKS) or "end")
+        declarations = self._any_kind(("lexical_declaration", "variable_declaration", "import_spec_list"))
+        return relations.has(own, stopBy={"not": declarations}) if declarations else relations.has(own)
 
     def _rule(self, node: SgNode) -> NodeRule:
         text = self._tree.text_of(node).strip()
@@ -205,7 +195,11 @@ class NodeRules:
         told = [
             token for token in tokens if "binary" in kind or "comparison" in kind or not _UNTOLD_TOKENS.fullmatch(token)
         ]
-        if "=" in tokens and kind in _ALIKE and "assignment" in kind:
+        if (
+            {"=", ":="} & set(tokens)
+            and kind in _ALIKE
+            and not kind.endswith(("lexical_declaration", "variable_declaration"))
+        ):
             return all_of([self._kind(node), relations.has({"regex": "^:?=$"}), *self._parts(node)])
         return all_of(
             [self._kind(node), *(relations.has(relations.spelt(token)) for token in told), *self._parts(node)]
@@ -238,10 +232,14 @@ class NodeRules:
             return {} if self._tree.gaps_in(node) else {"not": relations.has(relations.CODE)}
         if statements[0].kind() in _BLOCKS and len(statements) == 1:
             return relations.has(self._rule(statements[0]))
-        first = all_of([self.statement(statements[0]), self.sequence(statements, is_whole=True)])
+        wanted = self.statements(statements)
+        if (owner := node.parent()) and owner.kind().startswith("class"):
+            return all_of([relations.has(member.statement) for member in wanted])
         if self._tree.has_gap_before(statements[0]):
-            return relations.has(first, stopBy="end")
-        return relations.has(all_of([first, relations.CODE, relations.IS_FIRST]))
+            return relations.has(sequences.starting_within(wanted, ends_its_block=True))
+        return relations.has(
+            all_of([relations.CODE, relations.IS_FIRST, sequences.starting(wanted, ends_its_block=True)])
+        )
 
     def _list(self, node: SgNode, items: Sequence[SgNode]) -> NodeRule:
         """Arguments, parameters and the like. Those that have a key may stand anywhere."""
