@@ -5,33 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 
 import jsonschema
 import pytest
 import yaml
 
 from support.gate import BAD, assert_guarded, busy_change, files_of, init, refused, script, with_lesson, with_remote
+from support.programs import DEVELOPER, npm_package, run
 from support.project import PROGRAM, SOURCE_ROOT, Project
 
-# Taken before the tests get a home folder of their own, which has no settings for npm or pip.
-DEVELOPER = dict(os.environ)
 ACTION = yaml.safe_load((SOURCE_ROOT / "action.yml").read_text())
-
-
-def run(folder, *command, env=None):
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def npm_package(name, folder):
-    archive = run(folder, "npm", "pack", "--silent", name, env=DEVELOPER).strip()
-    with tarfile.open(folder / archive) as packed:
-        for member in filter(tarfile.TarInfo.isfile, packed):
-            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / member.name).write_bytes(packed.extractfile(member).read())
-    return folder / "package"
 
 
 @pytest.mark.parametrize(

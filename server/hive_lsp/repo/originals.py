@@ -15,16 +15,13 @@ from hive_lsp.repo.git import GitError, Repo, git, git_answer
 _OUR_MARK = "hive-lsp"
 
 
-def note_original(repo: Repo, path: str, text: str) -> None:
-    """Called before a file is edited. One with settings of its own is never deleted, and needs no note."""
-    if _sets_nothing(text):
-        with suppress(OSError):
-            disk.write_atomically(_note_of(repo, path), text.encode(errors="surrogateescape"))
-
-
-def forget_original(repo: Repo, path: str) -> None:
+def note_original(repo: Repo, path: str, text: str | None) -> None:
+    """Called before a file is written, with None if it is new or is being put back. Only an empty one is noted."""
     with suppress(OSError):
-        os.unlink(_note_of(repo, path))
+        if text is None:
+            os.unlink(_note_of(repo, path))
+        elif _sets_nothing(text):
+            disk.write_atomically(_note_of(repo, path), text.encode(errors="surrogateescape"))
 
 
 def empty_original(repo: Repo, path: str, text: str) -> str | None:

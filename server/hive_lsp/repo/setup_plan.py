@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.originals import empty_original, note_original
 
 # In the git directory. It holds the program's path, for the git clients whose PATH lacks it.
 PROGRAM_FILE = "hive-lsp.path"
@@ -62,10 +63,17 @@ class Plan:
     def write(self, path: str, text: str | None, why: str, *, executable: bool = False) -> None:
         """None removes the file, and the folders that this empties. Writing what is already there plans nothing."""
         location, old = self.location(path), self.read(path)
+        if text is None and old and self.options.uninstall:
+            text = empty_original(self.repo, self.shown(path), old)
         if text != old:
             self._texts[location] = text
             verb = "remove" if text is None else "create" if old is None else "update"
-            self.add(verb, path, why, lambda: _put(location, text, executable))
+
+            def do() -> None:
+                note_original(self.repo, self.shown(path), None if self.options.uninstall else old)
+                _put(location, text, executable)
+
+            self.add(verb, path, why, do)
 
     def move(self, path: str, to: str, why: str) -> None:
         """Renames a file, or a link itself, over whatever is at `to`."""
