@@ -84,6 +84,19 @@ CASES = {
         [],
         False,
     ),
+    "a symbol that only moves": (
+        TOTAL | {"forbid": ["edit"], "requires": ["invoice.html"]},
+        {"src/order.py": "from .model import Order\n", "src/model.py": ORDER},
+        [],
+        False,
+    ),
+    "a symbol that moves and changes": (
+        TOTAL | {"requires": ["invoice.html"]},
+        {"src/order.py": None, "src/model.py": NEW_TOTAL["src/order.py"]},
+        ["src/model.py:2", "src/order.py:1"],
+        True,
+    ),
+    "a symbol that is only mentioned": (TOTAL | {"forbid": ["add"]}, {"src/README.md": "Order.total\n"}, [], False),
     "a removed symbol": (
         TOTAL | {"forbid": ["delete"]},
         {"src/order.py": ORDER.replace("total", "amount")},

@@ -38,7 +38,7 @@ def test_concise_prints_one_line_for_each_finding_and_nothing_else(indebted):
 def test_stats_show_what_is_left_and_point_out_weak_lessons(indebted):
     text = indebted.run("stats").stdout
     assert re.search(r"0 +0 +0 +2  - +no-eval", text)
-    assert "retire:\n  no-exec" in text and "no file to read:\n  idle" in text
+    assert "retire:\n  no-exec" in text and "commands are off):\n  idle" in text
     flags = {one["id"]: (one["often_waived"], one["guards_nothing"]) for one in indebted.json("stats")["memories"]}
     assert flags == {"no-eval": (False, False), "no-exec": (True, False), "idle": (False, True)}
 

@@ -71,7 +71,9 @@ def _lessons(lessons: "list[LessonStats]") -> tuple[dict[str, Any], str]:
     blocks = [
         "\n".join(["refusals warnings waivers existing  last fired  lesson", *rows]) if rows else "",
         _named("Often waived, so narrow or retire", [one for one in lessons if one.often_waived]),
-        _named("Guards nothing, as its scope holds no file to read", [one for one in lessons if one.guards_nothing]),
+        _named(
+            "Guards nothing (no file in scope, or commands are off)", [one for one in lessons if one.guards_nothing]
+        ),
     ]
     silent = [one for one in lessons if one.never_fired and not (one.existing or one.guards_nothing)]
     blocks.append(_named(f"{plural(len(silent), 'sensor')} never fired in this clone", silent))

@@ -1,7 +1,6 @@
 """Runs a change sensor on an example, which lists a change: `edit shop/order.py#Order.total, add changes/12.md`."""
 
 import re
-from collections.abc import Collection
 
 from hive_lsp.core.engine.branch import Branch, Versions
 from hive_lsp.core.engine.change_rules import Alteration, violations
@@ -28,9 +27,9 @@ def judge_example(sensor: Sensor, example: str) -> Result:
         if parts[3]:
             named_symbols.setdefault(path, []).append(parts[3].strip())
 
-    def read_symbols(path: str, versions: Versions, symbols: Collection[str]) -> list[Alteration]:
+    def read_symbols(_: Rule, path: str, versions: Versions) -> list[Alteration]:
         """A step that names no definition is about all of them."""
-        altered = [symbol for symbol in symbols if symbol in named_symbols.get(path, symbols)]
+        altered = [symbol for symbol in sensor.symbols if symbol in named_symbols.get(path, sensor.symbols)]
         return [Alteration(versions.action or "edit", symbol=symbol) for symbol in altered]
 
     rule = Rule("example", "", sensor=sensor, scope=scope_of("", sensor.paths, sensor.exclude))

@@ -24,6 +24,7 @@ class Alteration(NamedTuple):
     action: Action
     span: Span = _FILE_START
     symbol: str | None = None
+    shapes: frozenset[str] | None = None  # of an added or deleted definition, by which a move is known
 
 
 class Violation(NamedTuple):
@@ -34,8 +35,8 @@ class Violation(NamedTuple):
     can_be_met_later: bool
 
 
-# Given a file's path, its versions and a sensor's symbols: what became of those definitions.
-SymbolReader = Callable[[str, Versions, Collection[str]], list[Alteration]]
+# Given a rule, a file's path and its versions: what became of the definitions that the rule names.
+SymbolReader = Callable[[Rule, str, Versions], list[Alteration]]
 
 
 def covers(rule: Rule, path: str) -> bool:
@@ -107,6 +108,16 @@ def violations(
     rule: Rule, branch: Branch, focus: Collection[str] | None = None, read_symbols: SymbolReader | None = None
 ) -> Iterator[Violation]:
     """Every way in which the branch breaks the rule, whoever did it."""
+    assert rule.sensor
+    if not branch.is_full_scan:
+        yield from _forbidden_or_incomplete(rule, branch, focus, read_symbols or _altered_symbols)
+    if rule.sensor.sibling:
+        yield from _sibling_violations(rule, branch, focus)
+
+
+def _forbidden_or_incomplete(
+    rule: Rule, branch: Branch, focus: Collection[str] | None, read_symbols: SymbolReader
+) -> Iterator[Violation]:
     sensor = rule.sensor
     assert sensor
     changed = [path for path, versions in branch.files.items() if versions.action]
@@ -115,26 +126,36 @@ def violations(
         [entry] = entries(rule.root, [typed])
         return any(matches(entry, path) for path in changed)
 
+    @cache
+    def alterations(path: str) -> list[Alteration]:
+        versions = branch.files[path]
+        if not covers(rule, path):
+            return []
+        if sensor.symbols:
+            return read_symbols(rule, path, versions)
+        return [Alteration(versions.action or "edit", _first_changed_line(versions))]
+
+    def is_only_moved(one: Alteration) -> bool:
+        others = (other for path in changed for other in alterations(path))
+        return bool(one.shapes) and any(other.action != one.action and other.shapes == one.shapes for other in others)
+
     forbidden = () if any(map(is_touched, sensor.unless)) else [action.lower() for action in sensor.forbid]
     lacking = [typed for typed in sensor.requires if not is_touched(typed)]
-    in_scope = [path for path in changed if (focus is None or path in focus) and covers(rule, path)]
-    for path in in_scope if (forbidden or lacking) and not branch.is_full_scan else ():
-        versions, is_new = branch.files[path], path in branch.touched
-        if sensor.symbols:
-            alterations = (read_symbols or _altered_symbols)(path, versions, sensor.symbols)
-        else:
-            alterations = [Alteration(versions.action or "edit", _first_changed_line(versions))]
-        for action, span, symbol in alterations:
-            deed = f"the change {_VERBS[action]} {f'`{symbol}`' if symbol else 'this file'}"
+    if not (forbidden or lacking):
+        return
+    for path in (path for path in changed if focus is None or path in focus):
+        is_new = path in branch.touched
+        for one in alterations(path):
             # Taking a definition out of a file that stays is an edit too.
-            if action in forbidden or (action == "delete" and versions.action in forbidden):
+            is_cut_out = one.action == "delete" and branch.files[path].action in forbidden and not is_only_moved(one)
+            if one.action in forbidden or is_cut_out:
+                deed = f"the change {_VERBS[one.action]} {f'`{one.symbol}`' if one.symbol else 'this file'}"
                 without = f" and does not touch {' or '.join(sensor.unless)}" if sensor.unless else ""
-                yield Violation(path, span, deed + without, is_new, can_be_met_later=bool(sensor.unless))
-            if lacking:
-                detail = f"the change does not touch {', '.join(lacking)}"
-                yield Violation(path, span, f"`{symbol}` changed, and {detail}" if symbol else detail, is_new, True)
-    if sensor.sibling:
-        yield from _sibling_violations(rule, branch, focus)
+                yield Violation(path, one.span, deed + without, is_new, can_be_met_later=bool(sensor.unless))
+            if lacking and not is_only_moved(one):
+                cause = f"`{one.symbol}` changed, and " if one.symbol else ""
+                detail = f"{cause}the change does not touch {', '.join(lacking)}"
+                yield Violation(path, one.span, detail, is_new, can_be_met_later=True)
 
 
 def _sibling_violations(rule: Rule, branch: Branch, focus: Collection[str] | None) -> Iterator[Violation]:
@@ -173,14 +194,17 @@ def _line(data: bytes | None, number: int) -> Span:
     return Span(number, 1, number, len(lines[number - 1]) + 1)
 
 
-def _altered_symbols(path: str, versions: Versions, symbols: Collection[str]) -> list[Alteration]:
+def _altered_symbols(rule: Rule, path: str, versions: Versions) -> list[Alteration]:
     # Importing the parsers takes longer than most of a commit's check.
     from hive_lsp.core.engine.anchoring import anchored_in, shapes
 
+    assert rule.sensor
     before, after = decode(versions.before or b""), decode(versions.after or b"")
     altered = []
-    for symbol in symbols:
-        old, new = anchored_in(path, before, symbol, [path]), anchored_in(path, after, symbol, [path])
-        if action := action_between(shapes(path, before, old) or None, shapes(path, after, new) or None):
-            altered.append(Alteration(action, new[0].name_span if new else _first_changed_line(versions), symbol))
+    for symbol in rule.sensor.symbols:
+        old, new = (anchored_in(path, text, symbol, rule.scope.include) for text in (before, after))
+        old_shapes, new_shapes = shapes(path, before, old), shapes(path, after, new)
+        if action := action_between(old_shapes or None, new_shapes or None):
+            span = new[0].name_span if new else _first_changed_line(versions)
+            altered.append(Alteration(action, span, symbol, None if action == "edit" else old_shapes or new_shapes))
     return altered

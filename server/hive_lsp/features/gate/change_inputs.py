@@ -28,10 +28,11 @@ def load_branch(
     span = branch_range(comparison)
     wanted = {path for path in judged if any(covers(rule, path) for rule in rules)}
     satisfying = [entry for rule in rules for entry in counterparts(rule)]
-    if satisfying or pairing:
-        # A file elsewhere on the branch may satisfy a rule, or be the old name of one that lacks its sibling.
+    following_moves = [rule for rule in rules if rule.sensor and (rule.sensor.sibling or rule.sensor.symbols)]
+    if satisfying or following_moves:
+        # A file elsewhere on the branch may satisfy a rule, or be where a file or a definition has moved from.
         others = judged | span.suspects()
-        wanted |= {p for p in others if matches_any(satisfying, p) or any(covers(rule, p) for rule in pairing)}
+        wanted |= {p for p in others if matches_any(satisfying, p) or any(covers(rule, p) for rule in following_moves)}
     siblings = {sibling for path in wanted for rule in pairing if (sibling := sibling_of(rule, path))}
     siblings = {path for path in siblings if not path.startswith("../")}
     files = span.versions(wanted | siblings)

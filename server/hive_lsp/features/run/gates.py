@@ -16,6 +16,7 @@ from hive_lsp.features.run.prompts import diff_between, review_prompt, verdict_i
 from hive_lsp.features.run.record import CHECK, RunStep
 from hive_lsp.features.run.setup import RunSetup
 from hive_lsp.repo import comparisons
+from hive_lsp.repo.default_branch import default_tips
 from hive_lsp.repo.dependencies import environment_in
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.processes import Outcome, run_process
@@ -48,7 +49,8 @@ def agent_step(setup: RunSetup, agent: AgentCommand, worktree: Repo, prompt: str
 def _check(setup: RunSetup, base: str, tip: str) -> RunStep:
     """Made in the user's checkout, where the personal memories are."""
     started = time.monotonic()
-    report = check_comparison(comparisons.commits(setup.repo, [base], tip), Policy(agent=True), agent_start=setup.start)
+    comparison = comparisons.commits(setup.repo, [base], tip)._replace(trunks=default_tips(setup.repo))
+    report = check_comparison(comparison, Policy(agent=True), agent_start=setup.start)
     if refusing := [finding for finding in report.findings if finding.refuses]:
         catch_counts.record(setup.repo, "run", refusing)
     breaches = tuple(breaches_in(report))

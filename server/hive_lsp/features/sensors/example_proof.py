@@ -44,5 +44,5 @@ def _names_of_nothing(rule: Rule, tree: WorkTree) -> Iterator[str]:
     in_scope = [path for path in tree.files() if covers(rule, path)] if rule.sensor.symbols else []
     texts = source_texts(tree.read(in_scope))
     for symbol in rule.sensor.symbols:
-        if not any(anchored_in(path, text, symbol, [path]) for path, text in texts.items()):
+        if not any(anchored_in(path, text, symbol, rule.scope.include) for path, text in texts.items()):
             yield f"No file in its scope defines `{symbol}`; check its spelling."

@@ -80,7 +80,8 @@ def survey(repo: Repo, progress: Progress | None = None) -> Survey:
     for rule in rules:
         catches = totals.get((rule.root, rule.id), catch_counts.CatchCounts())
         if rule.sensor and (rule.sensor.severity != "review" or catches.last_fired):
-            is_idle = not readability.guards(rule, tree.files())
+            is_off = rule.sensor.is_command and not rule.gate.run_commands
+            is_idle = is_off or not readability.guards(rule, tree.files())
             waived = tuple(waivers.get(rule.path, ()))
             lessons.append(LessonStats(rule, rule.sensor.severity, catches, waived, existing[rule.path], is_idle))
     lessons.sort(key=lambda s: (-s.catches.refusals, -s.catches.warnings, -len(s.waivers), -s.existing, s.rule.id))
