@@ -131,7 +131,7 @@ def lines_of(operators, language, code):
         (
             "go",
             'patterns: [pattern: import "$I", metavariable-regex: {metavariable: $I, regex: text/}]',
-            'package a\nimport (\n"html/a"\n"text/a"!\n)',
+            'package a\nimport (\n"html/a"\n"text/a"!\n)\nvar a = f("text/a")',
         ),
         (
             "python",

@@ -108,7 +108,8 @@ class NodeRules:
             # A wrapper, such as a list of one item, which a pattern for that item does not match.
             items = self._tree.items_of(node)
             is_a_list = "_list" in node.kind() and node.kind() not in _BAGS
-            return self._list(node, items) if is_a_list else relations.has(self._rule(items[0]))
+            inner = self._list(node, items) if is_a_list else relations.has(self._rule(items[0]))
+            return all_of([{"kind": node.kind()}, inner])
         if self._is_deep(node):
             return relations.at_any_depth(self._rule(self._tree.items_of(node)[0]))
         if self._is_any_string(node):
