@@ -9,16 +9,19 @@ from hive_lsp.core.engine.fixing import bindings
 from hive_lsp.core.engine.fixing.arguments import check_arguments
 from hive_lsp.core.engine.fixing.deleting import deletions, statement_of
 from hive_lsp.core.engine.fixing.excerpt import excerpt_around
+from hive_lsp.core.engine.fixing.import_rewrites import OTHER_FORM, rewritten_import
 from hive_lsp.core.engine.fixing.importing import Speller
 from hive_lsp.core.engine.fixing.merging import merge
 from hive_lsp.core.engine.fixing.model import Fix, SharedBlock, Withheld
 from hive_lsp.core.engine.fixing.parts import captures_of
 from hive_lsp.core.engine.fixing.rendering import Rendering, render
 from hive_lsp.core.engine.fixing.spelling_marks import marks_in
-from hive_lsp.core.engine.fixing.tokens import Token, source_tokens, template_tokens
+from hive_lsp.core.engine.fixing.tokens import Token, plain_tokens, source_tokens, template_tokens
 from hive_lsp.core.engine.fixing.tree import Node, Range
 from hive_lsp.core.engine.fixing.verifying import Verifier, check_kept
 from hive_lsp.core.engine.fixing.writers import writer_of
+from hive_lsp.core.engine.meaning.name_patterns import declared_imports
+from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.names import Names
@@ -57,8 +60,10 @@ class Fixer:
             return self._deletion(match)
         source = source_tokens(match, captures, marks.ignored)
         base = template_tokens(pattern, captures, strict=False)
+        if _texts(base) != _texts(source) and (swapped := self._swapped_import(match)):
+            return swapped
         meanings = self._speller.meanings(base, source)
-        verifier, reason = self._verifier(match), Withheld("this import is written in another form than the pattern")
+        verifier, reason = self._verifier(match), Withheld(OTHER_FORM)
         for tokens in self._candidates(base, source, fix, is_literal=found.has_patterns_shape) if fix else ():
             try:
                 tokens, imports = self._speller.respelt(tokens, meanings, match[0])
@@ -78,14 +83,34 @@ class Fixer:
         code = self._file.code_in(start, end)
         if not text and code[0] < code[1] and statement_of(self._file, code):
             return self._deletion(code)
+        # The words that it only copies from the match are not the fix's own.
+        words = set(re.findall(r"\w+", self._file.source[start:end]))
+        imports: dict[str, str] = {}
+        if self._sensor.imports and not re.search("comment|string", first.kind):
+            tokens = [token._replace(offset=start) if token.text in words else token for token in plain_tokens(text)]
+            tokens, imports = self._speller.respelt(tokens, {}, start)
+            text = "".join(token.gap + token.text for token in tokens) + text[len(text.rstrip()) :]
         verifier = self._verifier(match)
         tree = verifier.parsed(text)
         written = (verifier.excerpt.start, verifier.excerpt.start + len(text))
-        # The words that it only copies from the match are not the fix's own.
-        words = set(re.findall(r"\w+", self._file.source[start:end]))
         own = [node.range for node in tree.within(*written) if not node.children and node.text not in words]
-        bindings.check_new_names(self._names, start, tree, own, (), self._language)
-        return self._finished(match, tree.source[written[0] : written[1]])
+        bindings.check_new_names(self._names, start, tree, own, imports, self._language)
+        return self._finished(match, tree.source[written[0] : written[1]], imports)
+
+    def _swapped_import(self, match: Range) -> Fix | None:
+        """None unless the pattern, the fix and the match are all imports."""
+        templates = (self._sensor.pattern or "", self._sensor.fix or "")
+        statement = next((s for s in self._names.statements if s.start < match[1] and match[0] < s.end), None)
+        if self._sensor.exact or not statement or any(map(METAVARIABLE.search, templates)):
+            return None
+        old, new = (declared_imports(template, self._language) for template in templates)
+        if not (old and new):
+            return None
+        node = self._file.covering(*self._file.code_in(statement.start, statement.end))
+        text = rewritten_import(node, statement.imports, old, new, self._writer, self._names.path)
+        check_kept(text, marks_in(self._file, node.range, (), "").kept)
+        self._verifier(node.range).parsed(text)
+        return self._finished(node.range, text)
 
     def _candidates(
         self, base: list[Token], source: list[Token], fix: list[Token], *, is_literal: bool
@@ -181,6 +206,10 @@ class Fixer:
             raise Withheld("the file has too many to verify at once; apply the others first")
         self._verifiers.append(Verifier(self._file, excerpt_around(self._file, match, self._language), self._language))
         return self._verifiers[-1]
+
+
+def _texts(tokens: Sequence[Token]) -> list[str]:
+    return [token.text for token in tokens if token.text != ";"]
 
 
 def _trimmed(source: str, match: Range) -> Range:

@@ -15,6 +15,8 @@ def replace_tokens(tokens: list[Token], old: slice, fix: Sequence[Token], new: s
     """`tokens`, with the `new` ones of the fix in place of the `old`."""
     before, removed, after = tokens[: old.start], tokens[old], tokens[old.stop :]
     added = list(fix[new])
+    # The file may go on where the fix ends, as with a semicolon that the pattern leaves out.
+    fix = [*fix, *after[:1]]
     if not removed and after and added:
         return [*before, *_inserted(before, added, after[0], fix[new.stop].gap), *after[1:]]
     dropped = [token.gap for token in removed[1:]]

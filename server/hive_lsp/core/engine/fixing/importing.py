@@ -90,8 +90,8 @@ class Speller:
         term = self._names.code.root
         goal = self._names.naming.target(wanted, self._names.path, term)
         start = self._names.naming.target(existing, self._names.path, term)
-        for full in (tail + rest for tail in goal.tails()):
-            for path in start.tails():
+        for full in (tail + rest for tail in (goal.path, *goal.tails())):
+            for path in (start.path, *start.tails()):
                 is_same_file = not wanted.file.strip(".") or len(path) >= len(full) - len(rest) - len(wanted.names)
                 if path and full[: len(path)] == path and is_same_file and _is_one_module(existing, wanted):
                     return full[len(path) :]

@@ -15,7 +15,8 @@ _FIRST_MARK, _PADDING, _EMPTY_LIST = 0xD800, "\udfff", "\udffe"
 _MARK = "[\ud800-\udffd]\udfff*"
 _STRING = r"""[A-Za-z]{0,2}(?:\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`)"""
 _TOKEN = re.compile(rf"(?s)(?P<string>{_STRING})|{_MARK}|(?:\.|::|\\|->)?[\w$]+|\S")
-_AROUND_EMPTY_LIST = re.compile(r"_\s*,[ \t]*|,\s*_|\n[ \t]*_(?=\n|$)| ?_".replace("_", _EMPTY_LIST))
+# An empty list takes a comma with it, or else its line or the space before it.
+_AROUND_EMPTY_LIST = [form.replace("_", _EMPTY_LIST) for form in (r"_\s*,[ \t]*", r",\s*_", r"\n[ \t]*_$", " ?_")]
 
 
 class Token(NamedTuple):
@@ -61,8 +62,15 @@ def template_tokens(template: str, captures: Captures, *, strict: bool = True) -
             raise Withheld(f"{variable[0]} captured nothing here")
         return variable[0]
 
-    text = _AROUND_EMPTY_LIST.sub("", METAVARIABLE.sub(marks, template))
+    text = METAVARIABLE.sub(marks, template)
+    for form in _AROUND_EMPTY_LIST:
+        text = re.sub(form, "", text, flags=re.MULTILINE)
     return [token for _, token in _split(text, captures)]
+
+
+def plain_tokens(text: str) -> list[Token]:
+    """The tokens of a text that has no metavariables."""
+    return [token for _, token in _split(text, Captures("", (), {}, {}))]
 
 
 def source_tokens(match: Range, captures: Captures, ignored: Sequence[Range]) -> list[Token]:

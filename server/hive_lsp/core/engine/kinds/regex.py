@@ -17,6 +17,7 @@ class RegexKind(TextKind):
         "flags": Key("For a regex: i, s, u"),
         "absent": Key("What excuses a match", set_or_altered),
         "skip": Key("Where a match does not count: comments, strings", gained_an_entry),
+        "imports": Key("Import statements for the names that `fix` adds", never),
         "fix": Key("The text to put in place of the match", never),
     }
     is_line_based = True
