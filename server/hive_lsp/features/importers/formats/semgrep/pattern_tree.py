@@ -18,7 +18,7 @@ METAVARIABLE = re.compile(r"\$[A-Z_][A-Z0-9_]*\b")
 _STRING = r"""(?P<string>"{3}(?s:.*?)"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`)"""
 # A language's own spread, as in `...rest` and `items...`, touches a name. Semgrep's ellipsis stands apart.
 _TOKEN = re.compile(
-    rf"{_STRING}|(?P<deep><\.\.\.|\.\.\.>(?<=\s....))|(?P<gap>\$\.\.\.[A-Z_0-9]+|(?<![\w)\].])\.\.\.(?![\w$(\[{{.]))"
+    rf"{_STRING}|(?P<deep><\.\.\.|\.\.\.>(?<=\s....))|(?P<gap>\$\.\.\.[A-Z_0-9]+|(?<![\w)\].])\.\.\.(?![\w$(\[{{]|\.\.))"
     rf"|(?P<variable>{METAVARIABLE.pattern})"
 )
 _CONDITION = re.compile(r"\b(?:if|while|switch|catch|synchronized)\s*\(\s*$|\bfor\s*\([^()]*;\s*$")
