@@ -72,6 +72,7 @@ def test_cline_hears_why_and_goes_on(agent, model, project):
             agent.shell("touch ran; pip install requests"),
             agent.write(project.root / "src/c.py", "y = 2\n"),
             agent.mcp("mem_get", id="no-eval"),
+            ToolCall("submit_and_exit", {"summary": "The work is done, and nothing is left.", "verified": True}),
         ]
     )
     assert "error[no-eval]" in model.answer_to(0) and "error[use-uv]" in model.answer_to(1)

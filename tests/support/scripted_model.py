@@ -5,6 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+_MOST_UNSCRIPTED = 10
+
 
 class ToolCall(NamedTuple):
     name: str
@@ -55,8 +57,9 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
         events_for = next((api for ending, api in _APIS.items() if path.endswith(ending)), None)
-        if not events_for:
-            self.send_error(404)
+        # An agent that does not take "Done." for an end would ask for ever.
+        if not events_for or len(self.server.requests) > len(self.server.steps) + _MOST_UNSCRIPTED:
+            self.send_error(400)
             return
         step = self.server.next_step(request)
         self.send_response(200)

@@ -1,5 +1,6 @@
 """What is asked of a matcher, and what it answers."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.fixing.model import Fix
@@ -43,6 +44,10 @@ class Job(NamedTuple):
     path: str
     text: str
     probes: list[Probe]
+
+
+# Has workers run the jobs, and gives the result of each probe of each.
+Runner = Callable[[Sequence[Job]], Sequence[Sequence[Result]]]
 
 
 def result_record(result: Result) -> str | list[Any]:

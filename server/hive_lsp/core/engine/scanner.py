@@ -1,18 +1,16 @@
 """Decides which sensors may match a file, has them run, and remembers the answers."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hive_lsp.core.engine.hit import Job, Probe, Result
+from hive_lsp.core.engine.hit import Job, Probe, Result, Runner
 from hive_lsp.core.engine.kinds import text_kind_of
 from hive_lsp.core.engine.prefilter import Prefilter
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.syntax.embedded import unfolded
 
-# For each job, the result of each of its probes.
-Runner = Callable[[Sequence[Job]], Sequence[Sequence[Result]]]
 AFTER = -1
 
 

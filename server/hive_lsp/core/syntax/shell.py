@@ -15,7 +15,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _SHELL_OPTIONS = "-o -O --rcfile --init-file"
 # Programs that run the rest of their arguments as a command, each with its options that take a value.
 _WRAPPERS = {
-    "env": "-u -C -S --unset --chdir --split-string",
+    "env": "-u -C -S --unset --chdir",
     "sudo": "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type",
     "doas": "-u -C",
     "command": "",
@@ -68,7 +68,8 @@ def written_commands(line: str) -> list[str]:
 def split_options(words: Sequence[str], with_value: str, *, anywhere: bool = False) -> tuple[list[Option], list[str]]:
     """The options and the other words. Unless they may stand `anywhere`, the options end at the first other word.
 
-    `with_value` names the options that take a value, with spaces between them.
+    `with_value` names the options that take a value, with spaces between them. A letter with `?` behind it takes
+    one only if that is in the same word.
     """
     valued = with_value.split()
     options: list[Option] = []
@@ -93,6 +94,9 @@ def _letter_options(word: str, valued: Sequence[str], rest: Iterator[str]) -> It
     for end, letter in enumerate(word[1:], start=2):
         if f"-{letter}" in valued:
             yield Option(f"-{letter}", word[end:] or next(rest, ""))
+            return
+        if f"-{letter}?" in valued:
+            yield Option(f"-{letter}", word[end:])
             return
         yield Option(f"-{letter}")
 
@@ -125,10 +129,9 @@ def _wrapped(command: SimpleCommand, stdin: str, depth: int) -> Iterator[SimpleC
     options, rest = split_options(arguments, _WRAPPERS[wrapper])
     if wrapper == "command" and any(option.name in ("-v", "-V") for option in options):
         return
-    for option in options:
-        if wrapper == "env" and option.name in ("-S", "--split-string"):
-            yield from commands_in(" ".join([option.value or "", *rest]), command.variables, depth)
-            return
+    if wrapper == "env" and "-S" in arguments and any(option.name == "-S" for option in options):
+        yield from commands_in(" ".join(arguments[arguments.index("-S") + 1 :]), command.variables, depth)
+        return
     if wrapper == "timeout":
         rest = rest[1:]  # the duration
     first = next((index for index, word in enumerate(rest) if not _ASSIGNMENT.match(word)), len(rest))

@@ -11,12 +11,12 @@ _MANAGERS_OFF = ("HUSKY=0", "LEFTHOOK=0", "LEFTHOOK=false")
 _MESSAGE_OPTIONS = "-m -F --message --file"
 # Git's commands that run hooks, each with the options whose value could look like an option.
 _HOOKED = {
-    "commit": f"{_MESSAGE_OPTIONS} -c -C -t --author --date --trailer --fixup --squash --template",
+    "commit": f"{_MESSAGE_OPTIONS} -c -C -t -u? -S? --author --date --trailer --fixup --squash --template",
     "merge": _MESSAGE_OPTIONS,
     "push": "-o --push-option",
     "rebase": "-x --exec",
     "pull": "",
-    "am": "",
+    "am": "-S?",
 }
 # Git takes any beginning of an option that is not `--no-verbose`'s too.
 _NO_VERIFY = ("--no-veri", "--no-verif", "--no-verify")

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from hive_lsp.core.engine.branch import Branch
 from hive_lsp.core.engine.change import Change
+from hive_lsp.core.engine.hit import Runner
 from hive_lsp.core.engine.kinds.change import change_rules_among
 from hive_lsp.core.engine.report import Notice, Policy, Weakening
 from hive_lsp.core.engine.rule import Rule, Rulebook
-from hive_lsp.core.engine.scanner import Runner, Scanner
+from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.memory.layout import in_ai_folder, roots_above
 from hive_lsp.features.gate.scans import CachedScanner
 from hive_lsp.repo import clock

@@ -4,9 +4,9 @@ import marshal
 from _blake2 import blake2b  # hashlib would load OpenSSL, which takes longer than the hashing
 from collections.abc import Collection, Mapping, Sequence
 
-from hive_lsp.core.engine.hit import Failure, Result, result_from, result_record
+from hive_lsp.core.engine.hit import Failure, Result, Runner, result_from, result_record
 from hive_lsp.core.engine.rule import Rule
-from hive_lsp.core.engine.scanner import AFTER, Runner, Scan, Scanner
+from hive_lsp.core.engine.scanner import AFTER, Scan, Scanner
 from hive_lsp.repo.cache import Cache
 
 # Every later run would pay to load a larger entry.

@@ -81,7 +81,7 @@ def run_examples(sensor: Sensor, files: Sequence[str] = (), *, broken: str | Non
         return [example._replace(cause=fault.message) for example in examples]
     sensor = sensor._replace(fix=None) if fault else sensor
     if not text_kind_of(sensor):
-        answers = ((example, kind_of(sensor).judge_example(sensor, example.text)) for example in examples)
+        answers = ((example, kind_of(sensor).judge_example(sensor, example.text, run_jobs)) for example in examples)
         return [_answered(example, [answer]) for example, answer in answers if answer is not None]
     if sensor.kind != "ast":
         # What is a comment depends on the type of file, and an example does not say which it is from.

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from hive_lsp.core.engine.hit import Job, Probe, Result
+from hive_lsp.core.engine.hit import Job, Probe, Result, Runner
 from hive_lsp.core.engine.prefilter import RequiredLiterals
 from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.memory.model import Sensor
@@ -63,7 +63,7 @@ class Kind(ABC):
         """Whether the rule could ever have a finding in a repository with these files."""
         return any(map(rule.reach.covers, files))
 
-    def judge_example(self, sensor: Sensor, example: str) -> Result | None:
+    def judge_example(self, sensor: Sensor, example: str, run: Runner) -> Result | None:
         """For a kind whose examples are not the text of a file. None if it has no use for examples."""
         return None
 

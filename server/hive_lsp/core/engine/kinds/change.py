@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from hive_lsp.core.engine.hit import Result
+from hive_lsp.core.engine.hit import Result, Runner
 from hive_lsp.core.engine.kinds.base import Key, Kind, gained_an_entry, lost_an_entry
 from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.memory.model import Sensor
@@ -63,7 +63,7 @@ class ChangeKind(Kind):
         assert rule.sensor
         return "add" in map(str.lower, rule.sensor.forbid) or any(covers(rule, path) for path in files)
 
-    def judge_example(self, sensor: Sensor, example: str) -> Result | None:
+    def judge_example(self, sensor: Sensor, example: str, run: Runner) -> Result | None:
         from hive_lsp.core.engine.change_examples import judge_example
 
         return judge_example(sensor, example)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from hive_lsp.core.engine.hit import Job, Probe
+from hive_lsp.core.engine.hit import Job, Probe, Result, Runner
 from hive_lsp.core.engine.kinds.base import Key, Kind, set_or_altered
 from hive_lsp.core.engine.rule import Fault, Rule
 from hive_lsp.core.memory.model import Sensor
@@ -29,6 +29,12 @@ class InvocationKind(Kind):
 
     def guards(self, rule: Rule, files: Sequence[str]) -> bool:
         return True
+
+    def judge_example(self, sensor: Sensor, example: str, run: Runner) -> Result:
+        from hive_lsp.core.syntax.shell import commands_in
+
+        texts = [command.text for command in commands_in(example) if command.words]
+        return next((result for [result] in run(jobs_for([sensor], texts)) if result), [])
 
 
 def jobs_for(sensors: Iterable[Sensor], commands: Iterable[str]) -> list[Job]:
