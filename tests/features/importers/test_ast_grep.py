@@ -108,6 +108,58 @@ def test_the_configuration_cannot_lead_outside(project, refused):
     assert "outside the repository" in refused("ast-grep")
 
 
+REWRITING = """\
+id: r
+language: python
+message: Write $NEW
+rule: {pattern: dict($$$ARGS)}
+rewriters:
+  - id: pair
+    rule: {pattern: {context: "f($KEY=$VALUE)", selector: keyword_argument}}
+    transform: {LOUD: {convert: {source: $KEY, toCase: upperCase}}}
+    fix: "'$LOUD': $VALUE"
+transform:
+  PAIRS: {rewrite: {source: $$$ARGS, rewriters: [pair], joinBy: ", "}}
+  NEW: "replace($PAIRS, replace='1', by='2')"
+fix: "{$PAIRS}"
+"""
+
+
+def test_rewriters_serve_the_message_and_the_fix(project, imported):
+    project.commit({"r.yml": REWRITING})
+    assert imported("ast-grep", "r.yml")["remarks"] == []
+    project.write({"a.py": "é = dict(a=1,   b=f(c=3))\n"})
+    [found] = project.check()["findings"]
+    assert (found["message"], found["fix"]) == ("Write 'A': 2, 'B': f(c=3)", "{'A': 1, 'B': f(c=3)}")
+
+
+def test_a_pattern_is_read_as_ast_grep_reads_it(project, imported):
+    project.commit({"r.yml": "language: python\nrule: {pattern: verify=False}\n"})
+    imported("ast-grep", "r.yml")
+    project.write({"a.py": "get(verify=False)\nverify = False\n"})
+    assert [line for *_, line in places(project.check())] == [2]
+
+
+def test_pages_and_language_globs(project, imported):
+    config = "ruleDirs: [rules]\nlanguageGlobs: {html: ['*.vue'], javascript: ['*.es6', Jakefile]}\n"
+    rule = "language: javascript\nfiles: ['src/**']\nrule: {pattern: alert($$$A)}\n"
+    project.commit({"sgconfig.yml": config, "rules/r.yml": rule, "src/a.js": ""})
+    [memory] = imported("ast-grep")["memories"]
+    assert memory["anchor"]["paths"] == ["src/**"]
+    page = '<script>alert(1)</script>\n<script lang="ts">alert(2)</script>\n'
+    project.write({"src/a.html": page, "src/b.vue": page, "src/c.svelte": page, "src/d.es6": "alert(1)"})
+    found = [place[1:] for place in places(project.check())]
+    assert found == [("src/a.html", 1), ("src/b.vue", 1), ("src/d.es6", 1)]
+
+
+def test_an_example_is_a_file_that_ends_its_last_line(project, imported):
+    rule = "id: r\nlanguage: go\nrule: {kind: call_expression, regex: Load}\n"
+    cases = "id: r\ninvalid:\n  - |\n    var rows []Row\n    store.Load(&rows)\n"
+    project.write({**files(), "lint/rules/a.yml": rule, "lint/tests/t.yml": cases})
+    result = imported("ast-grep")
+    assert result["memories"][0]["sensor"] and result["remarks"] == []
+
+
 def test_a_message_quotes_what_its_metavariables_matched(project, imported):
     rule = "id: r\nlanguage: python\nmessage: Call log($$$ARGS), not $F; see $HOME\nrule: {pattern: $F($$$ARGS)}\n"
     project.commit({"r.yml": rule})

@@ -61,7 +61,7 @@ def match_ast(
         starting(SHARED_WORK)
         for index, nodes in _as_spelt(as_spelt, root, language, starting, combine=combine):
             sensor = probes[index].sensor
-            yield index, hits(sensor, [_match_of(node, sensor) for node in nodes[: MAX_HITS + 1]])
+            yield index, hits(sensor, [_match_of(node, sensor, language) for node in nodes[: MAX_HITS + 1]])
     finally:
         if names.cache_info().currsize:
             names().code.close()
@@ -108,7 +108,7 @@ def _find_all(root: SgNode, config: Any) -> list[SgNode] | None:
         return None
 
 
-def _match_of(node: SgNode, sensor: Sensor) -> AstMatch:
+def _match_of(node: SgNode, sensor: Sensor, language: str) -> AstMatch:
     """With the metavariables that the sensor has a use for."""
     captures: dict[str, list[Range]] = {}
     transformed: dict[str, str] = {}
@@ -119,6 +119,10 @@ def _match_of(node: SgNode, sensor: Sensor) -> AstMatch:
             transformed[name] = value
         elif items or is_list:
             captures[name] = [range_of(item) for item in items if item.kind() != "," and "comment" not in item.kind()]
+    if sensor.rewriters:
+        from hive_lsp.core.engine.ast_transforms import rewritten
+
+        transformed |= rewritten(node, sensor, language)
     return AstMatch(node, range_of(node), captures, transformed)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from ast_grep_py import SgRoot
 
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
+from hive_lsp.core.engine.ast_transforms import rewriter_config, rewriters_named
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
 from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.engine.reading import languages_in_scope
@@ -43,7 +44,8 @@ def ast_fault(sensor: Sensor) -> Fault | None:
     errors = []
     for language in languages:
         if not (error := _compile_error(config_of(sensor, language), language)):
-            return _imports_fault(sensor, languages) or _absent_fault(sensor, language) or _fix_fault(sensor)
+            fault = _imports_fault(sensor, languages) or _absent_fault(sensor, language)
+            return fault or _rewriters_fault(sensor, language) or _fix_fault(sensor)
         errors.append(error)
     return Fault(key, f"`{key}` does not compile: {errors[0]}")
 
@@ -65,7 +67,7 @@ def _mistakes(rule: Any) -> Iterator[str]:
 
 def _semgrep_ellipsis(sensor: Sensor, rules: list[Any]) -> str | None:
     """Semgrep's `...` is plain code here, so the sensor would arm and match nothing."""
-    is_meant = getattr(sensor, "exact", False) or any("..." in example for example in sensor.examples_bad)
+    is_meant = sensor.exact or any("..." in example for example in sensor.examples_bad)
     for pattern in () if is_meant else _patterns_in(rules):
         # Whoever writes `$$$` knows it, and means the other sign as code.
         if "$$$" not in pattern and _ELLIPSIS.search(_STRING.sub('""', pattern)):
@@ -114,6 +116,26 @@ def _absent_fault(sensor: Sensor, language: str) -> Fault | None:
     fault = regex_fault("absent", sensor.absent, sensor.flags)
     is_code = _balanced(sensor.absent or "") and not _compile_error({"rule": {"pattern": sensor.absent}}, language)
     return Fault("absent", f"{fault.message}; nor is it a valid pattern") if fault and not is_code else None
+
+
+def _rewriters_fault(sensor: Sensor, language: str) -> Fault | None:
+    rewriters = sensor.rewriters or {}
+    transforms = [sensor.transform or {}]
+    for name, rewriter in rewriters.items():
+        if not (isinstance(rewriter, Mapping) and rewriter.get("rule") and isinstance(rewriter.get("fix"), str)):
+            return Fault("rewriters", f"the rewriter `{name}` needs a `rule` and a `fix`")
+        if error := _compile_error(
+            {**rewriter_config(rewriter, sensor), "transform": rewriter.get("transform")}, language
+        ):
+            return Fault("rewriters", f"the rewriter `{name}` does not compile: {error}")
+        transforms.append(rewriter.get("transform") or {})
+    unknown = [name for transform in transforms for name in rewriters_named(transform) if name not in rewriters]
+    if unknown:
+        # A sensor without any runs as if each rewrite changed nothing, which spoils only its fix.
+        return Fault(
+            "rewriters" if rewriters else "fix", f"`transform` names the rewriter `{unknown[0]}`, and there is none"
+        )
+    return None
 
 
 def _fix_fault(sensor: Sensor) -> Fault | None:

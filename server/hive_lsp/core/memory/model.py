@@ -83,6 +83,7 @@ class Sensor(NamedTuple):
     constraints: Mapping[str, Any] | None = None
     utils: Mapping[str, Any] | None = None
     transform: Mapping[str, Any] | None = None
+    rewriters: Mapping[str, Any] | None = None
     fix: str | None = None
     fix_arguments: str | None = None
     examples_bad: tuple[str, ...] = ()

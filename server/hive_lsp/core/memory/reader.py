@@ -31,7 +31,7 @@ KEYS = tuple(key for key in Memory._fields if key not in _DERIVED)
 SENSOR_KEYS = (*(key for key in Sensor._fields if not key.startswith("examples_")), "examples")
 # Without one of these the sensor would match more than its author meant, and refuse good work.
 _NARROWING_KEYS = {*SENSOR_KEYS} - {
-    *("severity", "message", "flags", "transform", "fix", "examples", "command", "timeout_ms"),
+    *("severity", "message", "flags", "transform", "rewriters", "fix", "examples", "command", "timeout_ms"),
     *("incident", "red_proven", "autogen", "last_fired", "promoted_at"),
 }
 # How a sensor's key is read, by the type of its field.

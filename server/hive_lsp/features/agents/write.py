@@ -11,7 +11,6 @@ from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, matches
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.model import Memory
-from hive_lsp.core.memory.provenance import is_guess
 from hive_lsp.core.memory.span import decode
 from hive_lsp.features.agents.sessions import Session
 from hive_lsp.features.gate.inputs import CheckInputs, load_inputs
@@ -96,7 +95,7 @@ def memories_of(repo: Repo, rules: Collection[Rule]) -> list[Memory]:
     from hive_lsp.core.memory.reader import read_memory
 
     read = (read_memory(rule.path, decode(disk.read_file(repo, rule.path) or b""))[0] for rule in rules)
-    return [memory for memory in read if memory and not is_guess(memory)]
+    return [memory for memory in read if memory]
 
 
 def anchored_to(rules: Iterable[Rule], paths: Collection[str], report: Report) -> list[Rule]:
@@ -112,6 +111,11 @@ def anchored_to(rules: Iterable[Rule], paths: Collection[str], report: Report) -
 
     for rule in rules:
         covering = covering_entries(rule.root, rule.anchor.paths)
-        if (covering or rule.path in edited) and rule.is_active(now) and rule.type != "session_recap":
+        if (
+            (covering or rule.path in edited)
+            and rule.is_active(now)
+            and rule.type != "session_recap"
+            and not rule.is_guess
+        ):
             ranked.append((rule.path not in edited, -max(map(len, covering), default=0), rule.path, rule))
     return [rule for *_, rule in sorted(ranked, key=lambda ranking: ranking[:3])]

@@ -35,6 +35,7 @@ class AstKind(TextKind):
         "exact": Key("true matches only as spelt, as ast-grep does", _became_exact, "turned on"),
         "constraints": Key("ast-grep rules that metavariables must meet"),
         "utils": Key("Named ast-grep rules, for `matches`"),
+        "rewriters": Key("ast-grep's rewriters by name, for a `rewrite` under `transform`", never),
         "transform": Key("ast-grep's derived metavariables, for `fix`", never),
         "fix": Key("The text to put in place of the match", never),
         "fix_arguments": Key("The arguments that `fix` is right for, such as (_, _, timeout)", never),

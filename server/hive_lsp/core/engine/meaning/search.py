@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from ast_grep_py import SgRoot
 
 from hive_lsp.core.engine.absent_ast import is_excused
 from hive_lsp.core.engine.ast_found import AstMatch, captured_text, range_of
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
+from hive_lsp.core.engine.ast_transforms import transformed_texts
 from hive_lsp.core.engine.meaning.bound import IMPORT, NAME, Bound, Liberty
 from hive_lsp.core.engine.meaning.compare import Comparer
 from hive_lsp.core.engine.meaning.matchers import Search, has_pattern
@@ -31,7 +30,7 @@ _compiled: dict[tuple[str, str], Finder | None] = {}
 
 def finder_for(sensor: Sensor, language: str) -> Finder | None:
     """None where the sensor is matched as it is spelt."""
-    if sensor.exact or not dialect_of(language).matches_by_meaning:
+    if sensor.exact or sensor.rewriters or not dialect_of(language).matches_by_meaning:
         return None
     key = (language, repr(sensor))
     if key not in _compiled:
@@ -106,7 +105,7 @@ class Finder:
         values = (
             {name: captured_text(ranges, text) for name, ranges in captures.items()} if self.sensor.transform else {}
         )
-        transformed = _transformed(self.sensor.transform or {}, values, self.language)
+        transformed = transformed_texts(self.sensor.transform or {}, values, self.language)
         return AstMatch(term.node, _place(term), captures, transformed, _meaning(term, bound), bound.can_fix)
 
     def _is_cure(self, bound: Bound) -> bool:
@@ -163,23 +162,3 @@ def _meaning(term: Term, bound: Bound) -> str | None:
             pieces += [text[position : name.start], spelling]
             position = name.end
     return "".join([*pieces, text[position : term.end]]) if pieces else None
-
-
-def _transformed(transform: Mapping[str, Any], captured: Mapping[str, str], language: str) -> dict[str, str]:
-    """The derived metavariables. ast-grep computes each from a text that holds only its source."""
-    values, pending = dict(captured), dict(transform)
-    for _ in transform:
-        for name, step in list(pending.items()):
-            source = METAVARIABLE.search(step if isinstance(step, str) else next(iter(step.values()))["source"])
-            if source and source[2] not in pending:
-                config = {"rule": {"pattern": "$SOURCE"}, "transform": {name: _with_source(pending.pop(name))}}
-                value = values.get(source[2], "")
-                node = SgRoot(value, language).root().find(config) if value else None  # type: ignore[call-overload]
-                values[name] = (node.get_transformed(name) if node else None) or ""
-    return {name: values[name] for name in transform if name in values}
-
-
-def _with_source(step: str | Mapping[str, Any]) -> str | dict[str, Any]:
-    if isinstance(step, str):
-        return re.sub(METAVARIABLE, "$SOURCE", step, count=1)
-    return {operation: {**options, "source": "$SOURCE"} for operation, options in step.items()}

@@ -17,6 +17,7 @@ from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile,
 
 CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
 _CONFIG_KEYS = ("ruleDirs", "testConfigs", "utilDirs", "customLanguages", "languageGlobs", "languageInjections")
+_REWRITER_KEYS = ("rule", "constraints", "utils", "transform")
 _SEVERITIES = ("error", "warning", "info", "hint", "off")
 
 
@@ -211,13 +212,25 @@ def _references(rule: Any, negated: bool) -> Iterator[tuple[str, bool]]:
 
 
 def _with_fix(sensor: Sensor, rule: Value, name: str, remarks: list[Note]) -> Sensor:
-    fix = next(iter(rule.at("fix").one_or_more()), None)
-    if rule.at("rewriters").raw:
-        remarks.append(Note(name, "its fix is left out, because it needs `rewriters`"))
+    """The sensor with the rule's fix, and with the rewriters that the fix or the message may use."""
+    rewriters = {item.at("id").text(): item for item in rule.at("rewriters").items()}
+    templates = {key: _template(item) for key, item in rewriters.items()}
+    if None in templates.values():
+        remarks.append(Note(name, "its fix and transforms are left out, because a rewriter reaches beyond its match"))
         return sensor._replace(transform=None)
-    if fix is None or not isinstance(fix.raw, dict):
-        return sensor._replace(fix=None if fix is None else fix.code())
-    if fix.at("expandStart").raw or fix.at("expandEnd").raw:
+    stored = {
+        key: {**{part: item.at(part).raw for part in _REWRITER_KEYS if item.at(part).raw}, "fix": templates[key]}
+        for key, item in rewriters.items()
+    }
+    fix = _template(rule)
+    if fix is None and rule.at("fix").raw:
         remarks.append(Note(name, "its fix is left out, because it reaches beyond the match"))
-        return sensor
-    return sensor._replace(fix=fix.at("template").code())
+    return sensor._replace(fix=fix, rewriters=typed_rule(stored) or None)
+
+
+def _template(rule: Value) -> str | None:
+    """The text of a rule's first fix. None if it has none, or one that replaces more than the match."""
+    fix = next(iter(rule.at("fix").one_or_more()), None)
+    if fix is None or not isinstance(fix.raw, dict):
+        return None if fix is None else fix.code()
+    return None if fix.at("expandStart").raw or fix.at("expandEnd").raw else fix.at("template").code()
