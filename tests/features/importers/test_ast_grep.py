@@ -128,7 +128,7 @@ fix: "{$PAIRS}"
 def test_rewriters_serve_the_message_and_the_fix(project, imported):
     project.commit({"r.yml": REWRITING})
     assert imported("ast-grep", "r.yml")["remarks"] == []
-    project.write({"a.py": "é = dict(a=1,   b=f(c=3))\n"})
+    project.write({"a.py": "from m import f\né = dict(a=1,   b=f(c=3))\n"})
     [found] = project.check()["findings"]
     assert (found["message"], found["fix"]) == ("Write 'A': 2, 'B': f(c=3)", "{'A': 1, 'B': f(c=3)}")
 

@@ -131,7 +131,9 @@ def _languages(sensor: Sensor, files: Sequence[str]) -> tuple[list[str], list[st
 def _run(sensor: Sensor, examples: list[ExampleResult], path: str, language: str | None) -> list[ExampleResult]:
     # An example is often a bare expression, which some grammars read as something else outside a function.
     in_a_function = LANGUAGES[language].frame if language and not sensor.rule else ""
-    frames = ["%s", in_a_function] if in_a_function else ["%s"]
+    # A file ends its last line, and without that a grammar may misread the last statement.
+    as_a_file = "%s\n" if language else "%s"
+    frames = [as_a_file, in_a_function] if in_a_function else [as_a_file]
     texts = [normalise(example.text).encode(errors="replace").decode() for example in examples]
     is_script = family_of(language or "") == family_of("javascript")
     # An example may also be a whole component.
