@@ -13,10 +13,10 @@ _DOTTED_NAME = re.compile(r"(?<![\w$.])[^\W\d][\w$]*(?:\.[\w$]+)*|(?<![\w$.])\$[
 
 
 def check_new_names(
-    old: Names, at: int, result: Node, written: Collection[Range], imported: Collection[str], language: str
+    old: Names, match: Range, result: Node, written: Collection[Range], imported: Collection[str], language: str
 ) -> None:
     """No name that the fix writes is certainly unbound. `written` are its own ranges in the `result` of the excerpt."""
-    writer = writer_of(language)
+    writer, at = writer_of(language), match[0]
     visible = (statement for statement in old.statements if statement.scope.start <= at < statement.scope.end)
     if WILDCARD in (*imported, *(each.local for statement in visible for each in statement.imports)):
         return
@@ -26,13 +26,13 @@ def check_new_names(
     for node in suspects:
         term = new.code.term_at(node.start)
         is_use = term in new.uses(node.text) and not new.naming.declaration(term)
-        if is_use and not new.is_bound(node.text, node.start) and not _is_bound_elsewhere(old, node.text):
+        if is_use and not new.is_bound(node.text, node.start) and not _was_taken_on_trust(old, node.text, match):
             raise Withheld(f"`{node.text}` is not defined here; list its import under the sensor's `imports`")
 
 
-def _is_bound_elsewhere(names: Names, name: str) -> bool:
-    """A function may make a module's variable, with `global`."""
-    return any(names.naming.outer_scope(use) for use in names.uses(name))
+def _was_taken_on_trust(names: Names, name: str, match: Range) -> bool:
+    """The match itself uses the name, or a function makes it a variable of the module, with `global`."""
+    return any(match[0] <= use.start < match[1] or names.naming.outer_scope(use) for use in names.uses(name))
 
 
 def check_lost_bindings(old: Names, match: Range, text: str, language: str) -> None:

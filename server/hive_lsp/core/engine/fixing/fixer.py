@@ -94,7 +94,7 @@ class Fixer:
         tree = verifier.parsed(text)
         written = (verifier.excerpt.start, verifier.excerpt.start + len(text))
         own = [node.range for node in tree.within(*written) if not node.children and node.text not in words]
-        bindings.check_new_names(self._names, start, tree, own, imports, self._language)
+        bindings.check_new_names(self._names, match, tree, own, imports, self._language)
         return self._finished(match, tree.source[written[0] : written[1]], imports)
 
     def _swapped_import(self, match: Range) -> Fix | None:
@@ -141,7 +141,7 @@ class Fixer:
                 continue
             start = verifier.excerpt.start
             own = _own_ranges(rendering, start + is_bracketed)
-            bindings.check_new_names(self._names, match[0], tree, own, imports, self._language)
+            bindings.check_new_names(self._names, match, tree, own, imports, self._language)
             return self._finished(match, tree.source[start : start + len(text)], imports)
         statement = statement_of(self._file, match)
         if statement and statement.parent and not statement.parent.is_block and tokens[0].text != "{":
