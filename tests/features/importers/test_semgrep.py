@@ -65,6 +65,7 @@ def lines_of(operators, language, code):
         ("python", "pattern: f(<... g($X) ...>)", "f(1 + h(g(a)))!\nf(g(a))!\nf(h(a))"),
         ("python", "pattern: $X == $X", "a.b == a.b!\na == b"),
         ("python", "pattern: ....mkdir(...)", "a.b.mkdir(1)!\nmkdir(1)"),
+        ("python", """pattern: f(("...", ...))""", "f(('a', 1))!\nf((1, 'a'))"),
         ("python", "pattern: x[...]", "x[1]!\ny[1]"),
         ("python", "pattern: $X = f(...)", "a = f()!\nb: int = f(1)!\nc += f()"),
         (

@@ -186,7 +186,11 @@ class NodeRules:
         if kind in _BAGS or (items and node.text().startswith("{") and items[0].kind() in _KEYED_ITEMS):
             return all_of([self._kind(node), *(relations.has(self._rule(item)) for item in items)])
         if (node.text()[0] + node.text()[-1] in ("()", "[]", "{}") and not self._has_fields(node)) or "_list" in kind:
-            return all_of([{"kind": kind}, self._list(node, items)])
+            # Without its gap, `(a, ...)` was parsed as `a` in brackets.
+            is_a_tuple = kind.startswith("parenthesized") and any(
+                self._tree.has_gap_before(item) or self._tree.has_gap_after(item) for item in items
+            )
+            return all_of([self._any_kind(["tuple"] if is_a_tuple else ()) or {"kind": kind}, self._list(node, items)])
         if kind == "assignment_expression" and has_kind(self._language, "variable_declarator"):
             declared = self._parts(node, {"left": "name", "right": "value"})
             return any_of(
