@@ -22,7 +22,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.12"
         update-environment: false
@@ -62,6 +62,8 @@ runs:
       shell: bash
       env:
         GH_TOKEN: ${{ inputs.token }}
+        # For a GitHub Enterprise Server, gh reads this one instead.
+        GH_ENTERPRISE_TOKEN: ${{ inputs.token }}
         NUMBER: ${{ github.event.pull_request.number }}
       run: |
         mark='<!-- hive-lsp report -->'

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hive_lsp.core.agents.registry import AGENTS
 from support.project import Project
 
 settings.register_profile(
@@ -19,6 +20,9 @@ def _isolated_user(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name == "CI" or name.startswith(("GIT_", "GITHUB_", "GITLAB_", "CI_", "XDG_", "HIVE", "PRE_COMMIT")):
             monkeypatch.delenv(name)
+    for agent in AGENTS.values():
+        for name in filter(None, [agent.project_variable, agent.user and agent.user.variable]):
+            monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
 

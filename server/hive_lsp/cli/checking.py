@@ -58,6 +58,8 @@ def run_check(args: CheckOptions) -> int:
         )
     if args.diff:
         _print_patch(patches[0], report, args)
+    elif args.format == "sarif" and "GITHUB_ACTIONS" in os.environ and not (args.all or args.paths):
+        _print_for_code_scanning(report, args)
     else:
         _print(report, args.format)
     is_bare = not (args.paths or args.staged or args.base or args.all)
@@ -76,6 +78,16 @@ def _print_patch(patch: str, report: "Report", args: CheckOptions) -> None:
 
     print_file(patch)
     remark(after_preview(report, has_patch=bool(patch), are_named=bool(args.only)))
+
+
+def _print_for_code_scanning(report: "Report", args: CheckOptions) -> None:
+    """GitHub closes each alert that an upload lacks, so the findings outside the change are listed too."""
+    from hive_lsp.features.gate.ci_reports import with_all_findings
+    from hive_lsp.features.gate.reports.ci_formats import sarif
+    from hive_lsp.features.gate.reports.text import report_text
+
+    print_json(sarif(with_all_findings(report, args.only), __version__, with_existing=True))
+    remark(report_text(report))
 
 
 def _print(report: "Report", form: str) -> None:
@@ -122,9 +134,11 @@ def _run_hook(hook: str, args: CheckOptions) -> int:
     policy = Policy(args.strict, args.allow_weakening, only=only)
     with progress_bar("Checking") as progress:
         verdicts = run_hook(hook, stdin, policy, progress, use_cache=not args.no_cache)
-    for ref, report in verdicts:
+    for ref, report, caveat in verdicts:
         if report is None:
             remark(f"hive-lsp: {ref or 'this checkout'} has no .ai/ folder, so it was not checked.")
         elif text := hook_text(report, ref, wants_colour()):
-            print(text)
-    return int(any(report and report.blocked for _, report in verdicts) and not args.exit_zero)
+            print(text, flush=True)
+        if report and caveat:
+            remark(f"hive-lsp: {caveat}")
+    return int(any(report and report.blocked for _, report, _ in verdicts) and not args.exit_zero)

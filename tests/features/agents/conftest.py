@@ -3,11 +3,6 @@ import pytest
 from support.agents import Agent
 
 
-@pytest.fixture(autouse=True)
-def _outside_any_agent(monkeypatch):
-    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
-
-
 @pytest.fixture
 def guarded(project):
     """A project whose one lesson refuses `eval(` under src/."""

@@ -116,12 +116,6 @@ def test_a_teammate_s_init_keeps_to_the_team_s_choice(guarded):
     assert files(guarded) == before
 
 
-def test_what_still_runs_hivelore_is_named(guarded):
-    hook = "#!/bin/sh\n_hivelore enforce check --stage pre-push || exit $?\n"
-    guarded.write({".git/hooks/commit-msg": hook, ".github/workflows/a.yml": "run: hivelore enforce ci\n"})
-    assert "out of: .git/hooks/commit-msg, .github/workflows/a.yml\n" in init(guarded).stdout
-
-
 def test_doctor_finds_and_mends_broken_wiring(guarded):
     def faults(*arguments):
         items = guarded.json("doctor", *arguments)["items"]

@@ -1,6 +1,7 @@
 """SARIF is validated against its schema under tests/toolchains."""
 
 import json
+import os
 
 from support.gate import BAD, busy_change
 from support.project import memory
@@ -15,15 +16,26 @@ def printed(project, form):
 def test_sarif(project):
     busy_change(project)
     [run] = json.loads(printed(project, "sarif"))["runs"]
-    first, second, waived, *rest = run["results"]
+    first, second, *rest = run["results"]
     assert first["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "src/caf%C3%A9%2C%20new.py"},
         "region": {"startLine": 1, "startColumn": 5, "endLine": 1, "endColumn": 17},
     }
-    assert (first["level"], waived["suppressions"][0]["justification"]) == ("error", "our own cache")
+    assert first["level"] == "error" and list(first["partialFingerprints"]) == ["hiveLsp/v1"]
     assert first["partialFingerprints"] != second["partialFingerprints"]
     assert [result["ruleId"] for result in rest] == ["hive-lsp/weakening", "hive-lsp/problem"]
     assert all(run["tool"]["driver"]["rules"][r["ruleIndex"]]["id"] == r["ruleId"] for r in run["results"])
+
+
+def test_sarif_in_a_github_job_keeps_the_alerts_of_old_findings_open(taught):
+    taught.commit({"src/old.py": BAD})
+    taught.commit({"src/new.py": "x = 1\n"})
+    done = taught.run("check", "--base", "HEAD~", "--format", "sarif", env=os.environ | {"GITHUB_ACTIONS": "true"})
+    [result] = json.loads(done.stdout)["runs"][0]["results"]
+    assert (done.returncode, result["locations"][0]["physicalLocation"]["artifactLocation"]) == (
+        0,
+        {"uri": "src/old.py"},
+    )
 
 
 def test_gitlab_fingerprints_survive_moving_and_reindenting(project):

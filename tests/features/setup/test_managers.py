@@ -58,7 +58,7 @@ def test_the_shipped_hook_definitions(taught, tmp_path):
     assert_guarded(taught)
     assert "error[no-pickle]" in run(taught, "pre-commit", "run", "--from-ref", "HEAD~", "--to-ref", "HEAD").stdout
     in_ci = run(taught, "pre-commit", "run", "--all-files", CI="true")
-    assert in_ci.returncode == 1 and "no base commit" in in_ci.stdout
+    assert in_ci.returncode == 1 and "only the last commit" in in_ci.stdout and "error[no-pickle]" in in_ci.stdout
     assert taught.json("stats")["memories"][0]["refusals"] == 2
     taught.git("remote", "set-url", "origin", str(Project(tmp_path / "empty").root))
     taught.git("update-ref", "-d", "refs/remotes/origin/main")

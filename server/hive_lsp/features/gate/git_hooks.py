@@ -18,6 +18,7 @@ from hive_lsp.repo.worker.runner import Progress
 class Verdict(NamedTuple):
     ref: str | None  # the remote's ref, in a push
     report: Report | None  # None where there is no `.ai/`, as on a branch from before it
+    caveat: str = ""  # what was judged in place of the change, where that could not be found
 
 
 def run_hook(
@@ -26,6 +27,8 @@ def run_hook(
     """One verdict for a commit, and one for each pushed commit that is new to the remote."""
     pool.warm_up()
     repo = _repo(hook)._replace(use_cache=use_cache, runs_filters=True)
+    if hook != "pre-push" and _is_pre_commit_job(repo):
+        return [_job_verdict(repo, policy, progress)]
     verdicts = []
     for ref, comparison in _changes(repo, hook, stdin):
         try:
@@ -33,7 +36,7 @@ def run_hook(
             verdicts.append(Verdict(ref, report._replace(notices=(*report.notices, *_unstaged(comparison, report)))))
         except NoMemoriesFolder:
             verdicts.append(Verdict(ref, None))
-    findings = [f for _, report in verdicts if report for f in report.findings if f.state == "introduced"]
+    findings = [f for _, report, _ in verdicts if report for f in report.findings if f.state == "introduced"]
     # Git sets this for its hooks, so a run by hand is not counted.
     if findings and "GIT_EXEC_PATH" in os.environ:
         from hive_lsp.features.gate.catch_counts import record
@@ -76,12 +79,40 @@ def _repo(hook: str) -> Repo:
 
 def _commit(repo: Repo) -> Comparison:
     """`pre-commit run` outside a commit has nothing staged, and would pass by checking nothing."""
-    if "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ:
-        from hive_lsp.features.gate import ci
-
-        base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-        if base and tip:
-            return comparisons.since_base(repo, base, tip)
-        if git_answer(repo, "diff-index", "--cached", "--quiet", "HEAD", "--") is not None:
-            return ci.change_under_test(repo).comparison if ci.is_running() else comparisons.work_tree(repo)
+    if _is_pre_commit_run():
+        if refs := _named_range():
+            return comparisons.since_base(repo, *refs)
+        if _has_nothing_staged(repo):
+            return comparisons.work_tree(repo)
     return comparisons.staged(repo)
+
+
+def _is_pre_commit_job(repo: Repo) -> bool:
+    """Whether this is `pre-commit run` in CI, with no change named."""
+    if not _is_pre_commit_run() or _named_range():
+        return False
+    from hive_lsp.features.gate import ci
+
+    return ci.is_running() and _has_nothing_staged(repo)
+
+
+def _job_verdict(repo: Repo, policy: Policy, progress: Progress | None) -> Verdict:
+    from hive_lsp.features.gate.ci_reports import best_possible_report
+
+    try:
+        return Verdict(None, *best_possible_report(repo, policy, progress))
+    except NoMemoriesFolder:
+        return Verdict(None, None)
+
+
+def _is_pre_commit_run() -> bool:
+    return "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ
+
+
+def _named_range() -> tuple[str, str] | None:
+    base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    return (base, tip) if base and tip else None
+
+
+def _has_nothing_staged(repo: Repo) -> bool:
+    return git_answer(repo, "diff-index", "--cached", "--quiet", "HEAD", "--") is not None

@@ -48,6 +48,7 @@ class Verified(NamedTuple):
     memory: Memory
     parts: tuple[Part, ...]
     repaired: bool = False
+    revived: bool = False  # Hivelore had marked it stale, and it is in force again
 
     @property
     def state(self) -> AnchorState:
@@ -65,6 +66,7 @@ class Verified(NamedTuple):
             "state": self.state,
             "path": memory.path,
             "repaired": self.repaired,
+            "revived": self.revived,
             "parts": parts,
         }
 

@@ -8,18 +8,20 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from hive_lsp.core.agents.record import Agent
 from hive_lsp.core.agents.registry import WITH_HOOKS
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.core.memory import layout
 from hive_lsp.core.text.terminal import plural
 from hive_lsp.errors import UserError
-from hive_lsp.features.agents import set_up
+from hive_lsp.features.agents import set_up, user_settings
 from hive_lsp.features.lessons.anchors import verify
 from hive_lsp.features.lessons.anchors_repair import repair, repair_of
 from hive_lsp.features.lessons.lookup import require_memories_folder
+from hive_lsp.features.lessons.revival import can_be_revived, marked_by_hivelore, revive
 from hive_lsp.features.sensors.unread import Readability, unread_text
-from hive_lsp.features.setup import folder, hooks
+from hive_lsp.features.setup import folder, hivelore, hooks
 from hive_lsp.features.setup.coverage import uncovered_areas
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo, git_names
@@ -69,6 +71,7 @@ def _examine(repo: Repo, progress: Progress | None) -> list[Item]:
     return [
         *_hooks(repo),
         *_agents(repo),
+        *_hivelore(repo),
         *_personal(repo),
         *_problems(rulebook),
         *_anchors(repo, progress),
@@ -105,22 +108,43 @@ def _agents(repo: Repo) -> Iterator[Item]:
     """Only the agents that call our hook at all: leaving one out is the team's choice."""
     need_path = []
     for name, agent in WITH_HOOKS.items():
-        plan, command = Plan(repo), f"hive-lsp init --agents {name}"
-        if not (files := set_up.hook_files(plan, agent)):
-            continue
-        set_up.wire(plan, agent, servers=False)
-        if plan.actions:
-            message = f"a hook for {name} is missing or out of date in {', '.join(a.path for a in plan.actions)}"
-            yield Item("agents", message, command, mend=plan.carry_out)
-        yield from (Item("agents", problem, command) for problem in plan.problems)
-        for path, text in files.items():
-            if re.search(r'(?m)^(?!\s*//).*"disableAllHooks"\s*:\s*true', text):
-                yield Item("agents", f"`disableAllHooks` in {path} switches the hooks for {name} off", _edit(path))
-        if any(re.search(r'(?m)(^|")hive-lsp hook', text) for text in files.values()):
+        texts = list(set_up.hook_files(Plan(repo), agent).values())
+        yield from _wiring(Plan(repo), agent, f"hive-lsp init --agents {name}")
+        if texts and (gap := user_settings.gap_of(agent)):
+            yield Item("agents", gap, user_settings.command_for(agent), advice=True)
+        own = user_settings.for_user(agent)
+        yield from _wiring(user_settings.plan_in_home(), own, user_settings.command_for(agent))
+        texts += set_up.hook_files(user_settings.plan_in_home(), own).values()
+        if any(re.search(r'(?m)(^|")hive-lsp hook', text) for text in texts):
             need_path.append(name)
     if need_path and not shutil.which("hive-lsp"):
         message = f"hive-lsp is not on PATH, so hooks check nothing in {', '.join(need_path)} if started from here"
         yield Item("agents", message, "pipx ensurepath", advice=True)
+
+
+def _wiring(plan: Plan, agent: Agent, command: str) -> Iterator[Item]:
+    """The faults in one agent's hooks, if it has any of ours. Only the repository's files are mended unasked."""
+    if not (files := set_up.hook_files(plan, agent)):
+        return
+    set_up.wire(plan, agent, servers=False)
+    if plan.actions:
+        message = f"a hook for {agent.name} is missing or out of date in {', '.join(a.path for a in plan.actions)}"
+        yield Item("agents", message, command, mend=None if plan.options.user else plan.carry_out)
+    yield from (Item("agents", problem, command) for problem in plan.problems)
+    for path, text in files.items():
+        if re.search(r'(?m)^(?!\s*//).*"disableAllHooks"\s*:\s*true', text):
+            yield Item("agents", f"`disableAllHooks` in {path} switches the hooks for {agent.name} off", _edit(path))
+
+
+def _hivelore(repo: Repo) -> Iterator[Item]:
+    plan = Plan(repo)
+    for remnant in hivelore.remnants(plan):
+        path = plan.shown(remnant.path)
+        command = _edit(path) if remnant.without is None else hivelore.TAKE_OUT
+        yield Item("hooks", f"{path} still runs Hivelore, and {hivelore.HARM}", command)
+    for one in filter(can_be_revived, verify(repo, marked_by_hivelore(store.load_memories(repo)))):
+        message = f"`{one.memory.id}` is off, because Hivelore marked it stale though its anchors hold"
+        yield Item("anchors", message, "hive-lsp memory verify --update", mend=partial(revive, repo, one))
 
 
 def _personal(repo: Repo) -> Iterator[Item]:

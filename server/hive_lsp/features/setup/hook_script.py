@@ -2,9 +2,9 @@
 
 import re
 
+from hive_lsp.repo.setup_plan import PROGRAM_FILE
+
 HOOKS = ("pre-commit", "pre-push")
-# In the git directory. It holds the program's path, for the git clients whose PATH lacks it.
-PROGRAM_FILE = "hive-lsp.path"
 HEADER = "#!/bin/sh\n# Written by hive-lsp.\n"
 
 _BEGIN = "# >>> hive-lsp: `hive-lsp init --uninstall` removes these lines"

@@ -1,4 +1,4 @@
-"""A report as SARIF, as GitHub annotations and as GitLab Code Quality. Existing findings are left out."""
+"""A report as SARIF, as GitHub annotations and as GitLab Code Quality."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Remark(NamedTuple):
     finding: Finding | None = None
 
 
-def _remarks(report: Report) -> Iterator[Remark]:
+def _remarks(report: Report, *, with_existing: bool = False) -> Iterator[Remark]:
     seen: Counter[tuple[str, ...]] = Counter()
 
     @cache
@@ -54,7 +54,7 @@ def _remarks(report: Report) -> Iterator[Remark]:
 
     for finding in report.findings:
         mark = fingerprint(finding.memory, finding.path, finding.as_seen.source)
-        if finding.state != "existing":
+        if with_existing or finding.state != "existing":
             level = "note" if finding.waiver else _LEVELS[finding.severity]
             message = one_line(f"Waived: {finding.waiver.reason}" if finding.waiver else finding.message)
             if finding.cell:
@@ -74,8 +74,10 @@ def _advice(rule: Rule) -> list[str]:
     return [*(f"{label}: {text}" for label, text in parts.items() if text), f"Lesson: {rule.path}"]
 
 
-def sarif(report: Report, version: str) -> dict[str, Any]:
-    remarks = list(_remarks(report))
+def sarif(report: Report, version: str, *, with_existing: bool = False) -> dict[str, Any]:
+    """Waived findings are left out: GitHub ignores `suppressions`, and would open an alert for each."""
+    every = _remarks(report, with_existing=with_existing)
+    remarks = [remark for remark in every if not (remark.finding and remark.finding.waiver)]
     rules = {remark.check: _sarif_rule(remark) for remark in remarks}
     numbers = {check: number for number, check in enumerate(rules)}
     run = {
@@ -110,17 +112,15 @@ def _sarif_result(remark: Remark, rule_index: int) -> dict[str, Any]:
     output = f"\n{safe(finding.output)}" if finding and finding.output else ""
     # In SARIF's plain text, `[text](target)` is a link.
     text = (remark.message + output).replace("](", "\\](")
-    result = {
+    return {
         "ruleId": remark.check,
         "ruleIndex": rule_index,
         "level": remark.level,
         "message": {"text": text or remark.check},
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"primaryLocationLineHash": remark.fingerprint},
+        # GitHub's upload action computes `primaryLocationLineHash`, and warns about any other value under that name.
+        "partialFingerprints": {"hiveLsp/v1": remark.fingerprint},
     }
-    if finding and finding.waiver:
-        result["suppressions"] = [{"kind": "inSource", "justification": one_line(finding.waiver.reason)}]
-    return result
 
 
 def gitlab(report: Report) -> list[dict[str, Any]]:
