@@ -79,7 +79,9 @@ def _word_need(word: str, member: str | None, imports: Sequence[str] | None) -> 
     """A word and the member that follows it, under any name that the word may have."""
     others = [] if imports is None else [*_originals(word, imports), "-".join(humps(word)), "_".join(humps(word))]
     spellings = dict.fromkeys(spelling.lower() for spelling in (word, *others))
-    return any_of(["member", spelling, member] if member and spelling else spelling for spelling in spellings)
+    if "" in spellings:
+        return None
+    return any_of(["member", spelling, member] if member else ["word", spelling] for spelling in spellings)
 
 
 def _originals(word: str, imports: Sequence[str]) -> Iterator[str]:
@@ -112,9 +114,10 @@ def _words(text: str) -> list[str]:
 @cache
 def _optional_words() -> re.Pattern[str]:
     """The prefixes that a name may go without, and the words that one spelling of a thing has and another lacks."""
-    prefixes = {prefix for language in LANGUAGES.values() for prefix in language.implicit} | {"crate", "super"}
-    choices = "|".join(map(re.escape, sorted(prefixes, key=len, reverse=True)))
-    return re.compile(rf"(?<![\w$.])(?:(?:{choices})(?:[?!]?\.|::))+|\barray(?=\s*\()|(?<=\.)default\b")
+    prefixes = {prefix + language.path_sign for language in LANGUAGES.values() for prefix in language.implicit}
+    prefixes |= {"crate::", "super::", "self::", "global::"}
+    choices = "|".join(map(re.escape, sorted(prefixes, key=len, reverse=True))).replace(r"\.", r"[?!]?\.")
+    return re.compile(rf"(?<![\w$.])(?:{choices})+|\barray(?=\s*\()|(?<=\.)default\b")
 
 
 def _regex_need(regex: Any) -> RequiredLiterals:

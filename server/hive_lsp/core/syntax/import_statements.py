@@ -15,6 +15,7 @@ from hive_lsp.core.syntax.terms import Code, Term
 if TYPE_CHECKING:
     from hive_lsp.core.syntax.dialects.base import Dialect
 
+_LINE = 200  # a longer one is not told to be a comment by its start
 _AWAITS = ("await_expression", "await")
 
 
@@ -54,6 +55,8 @@ def find_statements(code: Code, dialect: Dialect) -> list[ImportStatement]:
                 imports = tuple(imported._replace(local="") for imported in imports)
             found[term] = ImportStatement(term, naming.scope_of(term), imports)
     for name in _tokens(code, naming.load_words):
+        if name.parent and name.parent.kind in naming.import_kinds:
+            continue
         callee = name.parent if name.parent and name.parent.kind in code.spelling.accesses else name
         calls = [call for call, _ in zip(callee.ancestors(), range(2), strict=False)]
         if load := next(((call, loaded) for call in calls if (loaded := naming.load(call))), None):
@@ -70,15 +73,16 @@ def statements_with(code: Code, words: tuple[str, ...], kinds: frozenset[str]) -
 
 
 def _tokens(code: Code, words: tuple[str, ...]) -> Iterator[Term]:
+    """The keywords at the start of each word. Lines that are plainly comments are passed over, as docs have many."""
+    text = code.text
     for word in words:
-        reached = 0
+        keyword = word.rstrip(" '\"")
         for offset in code.offsets_of(word):
-            if offset >= reached:
+            before = text[max(offset - _LINE, 0) : offset].rpartition("\n")[2]
+            if not (before.lstrip().startswith(("* ", "// ", "# ")) and "*/" not in before and len(before) < _LINE):
                 term = code.term_at(offset)
-                if term.end - term.start == len(word):
+                if term.end - term.start == len(keyword):
                     yield term
-                elif term.is_comment:
-                    reached = term.end
 
 
 @lru_cache(4096)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 WILDCARD = "*"
@@ -35,9 +36,10 @@ class Import(NamedTuple):
         return self.file + ".".join(name for name in names if name not in DEFAULT_EXPORTS)
 
 
-def humps(name: str) -> list[str]:
+@lru_cache(4096)
+def humps(name: str) -> tuple[str, ...]:
     """The words of a name in camel case, in lower case."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name).lower().split()
+    return tuple(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name).lower().split(" "))
 
 
 def without_comments(statement: str) -> str:

@@ -55,6 +55,7 @@ class Language(NamedTuple):
     context: Context | None = None
     # Prefixes that a name may have or leave out with no import, such as `window` and `java.lang`.
     implicit: tuple[str, ...] = ()
+    path_sign: str = "."  # what follows such a prefix
     # A regular expression for the variables that have the form of a metavariable and are none.
     reserved_variables: str = ""
     import_form: str = ""  # the statement that imports a whole module, with `%s` for its name
@@ -95,7 +96,7 @@ _JAVASCRIPT = Language(
     context=_CATCH,
     import_form='import "%s"',
     member_import_form='import {{ {name} }} from "{module}"',
-    implicit=("window", "globalThis", "global", "self"),
+    implicit=("window", "globalThis", "global"),
 )
 _C = Language(
     "c",
@@ -165,6 +166,7 @@ _RECORDS = (
         module_separator="::",
         dialect="rust.Rust",
         implicit=("std", "core", "alloc"),
+        path_sign="::",
         frame="fn f() {\n%s;\n}",
     ),
     Language(

@@ -5,7 +5,9 @@ It reads the parse that the sensors run on, so the product calls it only inside 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +20,7 @@ from hive_lsp.core.syntax.import_statements import (
     package_names,
     statements_with,
 )
-from hive_lsp.core.syntax.imports import WILDCARD, Import
+from hive_lsp.core.syntax.imports import WILDCARD, Import, humps
 from hive_lsp.core.syntax.naming import Declaration, Path, Target
 from hive_lsp.core.syntax.terms import Code, Term
 
@@ -27,6 +29,9 @@ if TYPE_CHECKING:
 
 _MOST_ALIASES = 6  # in a row, as in `a = b` and then `c = a`
 _DEEPEST_PATTERN = 8
+_IN_A_PATH = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.?!['\"]"
+_CALLED = re.compile(r"[\w.]++\(")
+_DESTRUCTURED = re.compile(r"[\w$'\"]++\s*+(?=[,:=}])[^;}]{0,2000}+\}[\s\w,:{}]*+(?::[^=;]*+)?=[^=>]")
 
 
 class NameBinding(NamedTuple):
@@ -55,13 +60,27 @@ class Names:
         dialect = dialect_of(language)
         self.language, self.path, self.naming = language, path, dialect.naming
         self.code = Code(text, root, dialect.spelling)
-        self.statements = find_statements(self.code, dialect)
-        self._headers = list(statements_with(self.code, self.naming.package_words, self.naming.package_kinds))
-        self._imports: dict[str, list[tuple[ImportStatement, Import]]] = {}
+        self._targets: dict[tuple[Import, Term], Target] = {}
+        self._stand_ins: dict[str, list[str]] = {}
+        self._bindings: dict[str, dict[Term, list[NameBinding]]] = {}
+
+    @cached_property
+    def statements(self) -> list[ImportStatement]:
+        return find_statements(self.code, dialect_of(self.language))
+
+    @cached_property
+    def _headers(self) -> list[Term]:
+        """The statements that name the file's package."""
+        return list(statements_with(self.code, self.naming.package_words, self.naming.package_kinds))
+
+    @cached_property
+    def _imports(self) -> dict[str, list[tuple[ImportStatement, Import]]]:
+        """By the name that each binds."""
+        by_name: dict[str, list[tuple[ImportStatement, Import]]] = {}
         for statement in self.statements:
             for imported in statement.imports:
-                self._imports.setdefault(imported.local, []).append((statement, imported))
-        self._bindings: dict[str, dict[Term, list[NameBinding]]] = {}
+                by_name.setdefault(imported.local, []).append((statement, imported))
+        return by_name
 
     def resolve(self, name: str, offset: int) -> list[Import]:
         """The imports that a bare name may come from at an offset. Empty for a local, and for an unbound name."""
@@ -72,6 +91,10 @@ class Names:
         """Whether an import or a declaration of the file gives a bare name its meaning at an offset."""
         return any(self._visible(name, self.code.term_at(offset)))
 
+    def is_imported(self, name: str) -> bool:
+        """Whether any import of the file binds a name, in whatever scope."""
+        return name in self._imports
+
     def uses(self, name: str) -> list[Term]:
         """Each place outside the import statements where a bare name stands, other than as a member or a label."""
         terms = [term for term in self.leaves(name) if not self.code.spelling.is_label(term)]
@@ -81,13 +104,18 @@ class Names:
         """Whether a node is part of an import statement, or of the name of the file's package."""
         for outer in term.ancestors():
             if outer.kind in self.naming.import_kinds:
-                return any(outer.start <= statement.start < outer.end for statement in self.statements)
+                return any(s.start <= term.start < s.end and not s.is_call for s in self.statements)
             if outer.kind in self.naming.package_kinds:
                 body = outer.field("body")
                 return body is None or term.start < body.start
         return False
 
     def target_of(self, imported: Import, statement: Term, depth: int = 0) -> Target:
+        if (imported, statement) not in self._targets:
+            self._targets[imported, statement] = self._target(imported, statement, depth)
+        return self._targets[imported, statement]
+
+    def _target(self, imported: Import, statement: Term, depth: int) -> Target:
         target = self.naming.target(imported, self.path, statement)._replace(origin=statement)
         if self.naming.imports_follow_imports and target.path and depth < _MOST_ALIASES:
             for other, first in self._imports.get(target.path[0], ()):
@@ -122,19 +150,22 @@ class Names:
 
     def stand_ins(self, word: str) -> list[str]:
         """The word, and every name in the file that may stand for a path that has it."""
-        words = [word]
-        for local, imports in self._imports.items():
-            if local not in (word, "", WILDCARD) and any(self._mentions(*entry, word) for entry in imports):
-                words.append(local)
-        for known in words if self.naming.assignments else ():
-            for leaf in self.leaves(known, any_kind=True):
-                words += [name for name in self._assigned_near(leaf) if name not in words]
-        return words
+        if word not in self._stand_ins:
+            self._stand_ins[word] = words = [word]
+            for local, imports in self._imports.items():
+                if local not in (word, "", WILDCARD) and any(self._mentions(*entry, word) for entry in imports):
+                    words.append(local)
+            for known in words if self.naming.assignments else ():
+                for offset in self.code.offsets_of(known):
+                    if _may_be_assigned(self.code.text, offset):
+                        words += [name for name in self._assigned_near(self.code.term_at(offset)) if name not in words]
+        return self._stand_ins[word]
 
     def _mentions(self, statement: ImportStatement, imported: Import, word: str) -> bool:
         if word in imported.names:
             return True
-        if not imported.file and not self.naming.imports_follow_imports:
+        is_relative = imported.file.startswith(".") and word in self.path
+        if not (is_relative or self.naming.imports_follow_imports or humps(word)[0] in imported.file.lower()):
             return False
         path = self.target_of(imported, statement.term).path
         return any(part == word or self.naming.is_customary(word, part) for part in path)
@@ -231,7 +262,7 @@ class Names:
         self._bindings[name] = by_scope
         return by_scope
 
-    def leaves(self, word: str, *, may_declare: bool = False, any_kind: bool = False) -> Iterator[Term]:
+    def leaves(self, word: str, *, may_declare: bool = False) -> Iterator[Term]:
         """The names that are spelt as a word. `may_declare` passes over those that touch a dot."""
         text = self.code.text
         for start in self.code.offsets_of(word):
@@ -240,5 +271,13 @@ class Names:
             is_owner = text[end : end + 1] == "." and text[end + 1 : end + 2] != "."
             if not (may_declare and (is_member or is_owner)):
                 leaf = self.code.term_at(start)
-                if leaf.end - leaf.start == len(word) and (any_kind or leaf.kind in self.code.spelling.names):
+                if leaf.end - leaf.start == len(word) and leaf.kind in self.code.spelling.names:
                     yield leaf
+
+
+def _may_be_assigned(text: str, offset: int) -> bool:
+    """Told from the text around a word, since most of its places are plainly in no assignment of a path."""
+    if _CALLED.match(text, offset):
+        return False
+    before = text[max(offset - 200, 0) : offset].rstrip(_IN_A_PATH).rstrip("( \t\n")
+    return (before.endswith("=") and not before.endswith("==")) or _DESTRUCTURED.match(text, offset) is not None

@@ -71,9 +71,9 @@ class Term:
         return self.parent is not None and self.node in self.parent.node.field_children(name)
 
     def child_at(self, offset: int) -> Term | None:
-        count = len(self._child_nodes())
-        index = bisect_right(range(count), offset, key=lambda index: self._child(index).end)
-        child = self._child(index) if index < count else None
+        nodes = self._child_nodes()
+        index = bisect_right(nodes, offset, key=_end_of)
+        child = self._child(index) if index < len(nodes) else None
         return child if child and child.start <= offset else None
 
     def ancestors(self) -> Iterator[Term]:
@@ -106,6 +106,10 @@ class Term:
         self._nodes, self._children, self._form = None, {}, None
 
 
+def _end_of(node: SgNode) -> int:
+    return node.range().end.index
+
+
 class MadeTerm(Term):
     """A part of `whole` that has no node of its own, such as the `a.b` of a Java call `a.b()`."""
 
@@ -125,15 +129,18 @@ class Code:
     def __init__(self, text: str, root: SgNode, spelling: Spelling) -> None:
         self.text, self.spelling = text, spelling
         self.opened: list[Term] = []
-        self.root = Term(self, root, None)
+        self.root = self._last = Term(self, root, None)
         self._words: dict[str, list[int]] = {}
 
     def term_at(self, offset: int) -> Term:
-        """The smallest node that covers an offset."""
-        term = self.root
+        """The smallest node that covers an offset. The search starts from the last one, which is often near."""
+        term = self._last
+        while term.parent and not term.start <= offset < term.end:
+            term = term.parent
         # A name that is elsewhere a keyword has that keyword as its child.
         while term.kind not in self.spelling.names and (child := term.child_at(offset)):
             term = child
+        self._last = term
         return term
 
     def term_of(self, node: SgNode) -> Term | None:
@@ -163,4 +170,4 @@ class Code:
         """Breaks the cycles between nodes. The garbage collector cannot see how large a tree they keep alive."""
         for term in self.opened:
             term.close()
-        del self.opened, self.root
+        del self.opened, self.root, self._last

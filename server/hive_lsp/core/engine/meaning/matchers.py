@@ -29,7 +29,11 @@ class Search:
         self.known: dict[object, Any] = {}
 
     def find_all(self, rule: Mapping[str, Any]) -> list[SgNode]:
-        return self.code.root.node.find_all(**rule)
+        """Nothing where the rule is not written for this language, as happens under a scope of mixed files."""
+        try:
+            return self.code.root.node.find_all(**rule)
+        except RuntimeError:
+            return []
 
     def terms(self, rule: Mapping[str, Any]) -> list[Term]:
         return [term for node in self.find_all(rule) if (term := self.code.term_of(node))]
@@ -103,7 +107,8 @@ class AsSpelt(Matcher):
         if self.kind and len(self.rule) == 1:
             return True
         asked = search.known[self] = search.known.get(self, 0) + 1
-        if asked <= _FEW_NODES or not self._is_narrow:
+        # Only a walk of the file survives a pattern that does not compile in its language.
+        if (asked <= _FEW_NODES or not self._is_narrow) and not has_pattern(self.rule):
             return term.node.matches(**self.rule)
         if (self, "all") not in search.known:
             search.known[self, "all"] = set(search.find_all(self.rule))
@@ -161,8 +166,7 @@ def _rarest(anchors: list[NamePattern | str], search: Search) -> list[int]:
     anchor = min(anchors, key=count)
     if isinstance(anchor, str):
         return search.code.offsets_of(anchor)
-    words = {stand_in for word in anchor.words for stand_in in search.names.stand_ins(word)}
-    return [offset for word in words for offset in search.code.offsets_of(word)]
+    return anchor.offsets(search.names)
 
 
 def _around(offsets: Iterable[int], search: Search) -> Iterator[Term]:

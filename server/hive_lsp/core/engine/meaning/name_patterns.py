@@ -101,6 +101,20 @@ class NamePattern:
         loaded = vocabulary.naming.load(chain.head) if chain.names else None
         return cls(chain, vocabulary, loaded) if loaded and not hole_in(loaded.module) else None
 
+    def offsets(self, names: Names) -> list[int]:
+        """Places in the text, of which every match has one."""
+        code = names.code
+        words = {stand_in for word in self.words for stand_in in names.stand_ins(word)}
+        offsets = sorted(offset for word in words for offset in code.offsets_of(word))
+        owners = {
+            parts[-2] if len(parts) > 1 else None for parts in (self.spelt, *(each.parts for each in self.wanted))
+        }
+        if not isinstance(self.spelt[-1], str) or not all(isinstance(owner, str) for owner in owners):
+            return offsets
+        # Most places that have the last name plainly have it after another owner.
+        allowed = {"", "default", *(word for owner in owners for word in names.stand_ins(str(owner)))}
+        return [offset for offset in offsets if _word_before_dot(code.text, offset) in allowed]
+
     def match(self, term: Term, bound: Bound, names: Names, *, alone: bool, trusting: bool) -> Bound | None:
         """`alone` says that the name is the whole pattern, and `trusting` that an unbound name is a module."""
         chain = term.code.spelling.chain(term)
@@ -112,6 +126,8 @@ class NamePattern:
         as_spelt = self._bind(self.spelt, written, taken) if _is_same(self.spelt, written) else None
         if not self._is_reference(chain, names):
             return as_spelt if chain.term.kind == self.kind else None
+        if as_spelt and not self.is_declared and not names.is_imported(chain.head.text):
+            return as_spelt
         resolution = names.read(chain)
         if as_spelt and self._holds_as_spelt(resolution):
             return as_spelt
@@ -231,6 +247,14 @@ def is_project_path(parts: Parts, target: Target) -> bool:
 def differences(own: frozenset[str], theirs: frozenset[str]) -> list[tuple[str, str]]:
     """The liberties of code that has the marks `theirs`, where the pattern has `own`."""
     return [("with", mark) for mark in theirs - own if mark] + [("without", mark) for mark in own - theirs if mark]
+
+
+def _word_before_dot(text: str, offset: int) -> str:
+    """Empty where anything else stands before an offset."""
+    start = end = offset - 1
+    while start > 0 and text[end] == "." and (text[start - 1].isalnum() or text[start - 1] in "_$"):
+        start -= 1
+    return text[start:end] if offset else ""
 
 
 def _is_same(parts: Parts, terms: Sequence[Term]) -> bool:

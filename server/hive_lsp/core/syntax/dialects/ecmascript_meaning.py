@@ -81,7 +81,7 @@ class ScriptSpelling(Spelling):
 
 
 class ScriptNaming(Naming):
-    import_words = ("import", "from")
+    import_words = ("import", "from '", 'from "', "from'", 'from"')
     import_kinds = kinds("import_statement export_statement")
     export_kinds = kinds("export_statement")
     load_words = ("require", "import")

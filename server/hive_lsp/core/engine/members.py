@@ -1,0 +1,144 @@
+"""Whether a text may use `owner.name`, in any spelling and any language, told without parsing it.
+
+An answer of no must be sure, since the file is then never parsed. Each place where the owner stands is one of three
+things: an access to one member, something that reaches no member, or a statement that may give it another name or
+take members from it. Every word of such a statement counts as a member, and so do the members of each name that it
+gives.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+
+_ANY = ""  # among the members: a wildcard brings in all of them
+_IN_A_WORD = "abcdefghijklmnopqrstuvwxyz0123456789_"
+_LONGEST_STATEMENT = 4000
+_LOOK_BACK = 200
+_PASSING_ON = ("=", "using", "static", "package")
+
+# What may follow an owner without hiding a member. Anything else is taken for a statement.
+_AFTER_OWNER = "|".join(
+    (
+        r"""\s*+[?!]*+\.\s*+(?!default\b)(?P<member>\w++)(?!["'`/])""",
+        r"[ \t]++(?!as\b|import\b|satisfies\b)\w|\.\s*+(?:\"\"\"|\*[ /\n])",  # prose
+        r"[ \t]*+[(=+*%|>]|\?:",
+        r":(?!:|[^;()]{0,2000}?\}\s*+(?::[^=;]*+)?=[^=>])",  # not a key in a destructuring pattern
+        r"<(?![^\n(=]*>\s*+[.:])|\[(?!\s*+[\"'`])",  # not type arguments before a member, nor a quoted member
+        r"(?P<end>[ \t]*+[,;\]}]|\)++(?!\s*+[.?!\[<#/])|[ \t]*+\n(?!\s*+[.?!)#/]))",  # of an expression
+        r"(?P<quoted>[\w./?-]*+[\"'`])",
+    )
+)
+# What stands before a module's path or a key, up to its quote.
+_BEFORE_QUOTE = r"(?:from|import[\w. ]*|(?:require|import\w*)\s*\(|[\[{,]|[\n(;][ \t]*[\w.]*)\s*[\"'`][\w@~#$:./-]*\Z"
+_WILDCARD = r"(?m)(?:import[\s(]*|[.:{,]\s*)\*(?!\s*as\b|\*|\w)|\.\s+[\"`]|^\s*(?:global )?(?:using|package) [^=]*$"
+_RENAMED = r"([\w*]++)[\"']?\s*+(?:as\b|:)\s*+(?!any\b|unknown\b)([\w$]++)"
+# In the code before an owner: a default import, the target of an assignment, or a Go import's alias.
+_NAMED_BEFORE = (
+    r"\bimport\s+(?:type\s+)?+([\w$]++)|(?<![\w.$])([\w$]++)\s*+(?::[^=\n]*+)?=(?![=>])[^=]*+\Z"
+    r"|\A[ \t]*+(\w++) +[\"`][^\"`]*+\Z"
+)
+_GOES_ON = r"(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+(?:[.?!)=]|from\s*[\"'])"  # a line that continues the one above
+
+# Most runs need few of these, and `re` would forget them among the owners' own.
+_compiled = cache(re.compile)
+
+
+class Members:
+    def __init__(self, text: str) -> None:
+        self._text = text.lower()
+        self._known: dict[str, set[str]] = {}
+
+    def has_word(self, word: str) -> bool:
+        text, end = self._text, 0
+        while (start := text.find(word, end)) >= 0:
+            end = start + len(word)
+            if (text[start - 1 : start] or " ") not in _IN_A_WORD and (text[end : end + 1] or " ") not in _IN_A_WORD:
+                return True
+        return False
+
+    def has(self, owner: str, name: str) -> bool:
+        """Leaves out the places that spell it plainly as `owner.name`, which one search for that finds."""
+        if owner not in self._known:
+            self._known[owner] = self._members_of(owner)
+        return not self._known[owner].isdisjoint((name, _ANY))
+
+    @cached_property
+    def _namespaces(self) -> str:
+        return " ".join(re.findall(r"namespace +([\w.]+)", self._text))
+
+    @cached_property
+    def _assigned(self) -> set[str]:
+        """The last word of each path that is assigned, or is brought into scope whole."""
+        paths = (path for sign in _PASSING_ON if sign in self._text for path in _paths_after(sign).findall(self._text))
+        return {path.rpartition(".")[2].strip("?!") for path in paths}
+
+    def _members_of(self, owner: str) -> set[str]:
+        # The names in a file's own namespace need no owner.
+        if owner in self._namespaces:
+            return {_ANY}
+        text, after_owner = self._text, _compiled(_AFTER_OWNER)
+        members, names = set[str](), [owner]
+        for name in names:
+            for place in _places(name, is_alias=name != owner, is_assigned=name in self._assigned).finditer(text):
+                after = after_owner.match(text, place.end())
+                if after and after["member"]:
+                    members.add(after["member"])
+                elif not after or self._is_passed_on(after, place.start()):
+                    bounds = self._statement(*place.span())
+                    if bounds is None or _compiled(_WILDCARD).search(text[slice(*bounds)]):
+                        return {_ANY}
+                    members.update(_compiled(r"\w+").findall(text, *bounds))
+                    names += set(self._given_names(place, *bounds)).difference(names)
+        return members
+
+    def _is_passed_on(self, after: re.Match[str], start: int) -> bool:
+        """Whether a path that ends with the owner is assigned or brought into scope, or a string names a module."""
+        if after["end"] is None and after["quoted"] is None:
+            return False
+        before = self._text[max(start - _LOOK_BACK, 0) : start]
+        if after["end"] is None:
+            line = before[max(before.rfind("\n", 0, before.rstrip(" \t\"'`").rfind("\n")), 0) :]
+            return _compiled(_BEFORE_QUOTE).search(line) is not None
+        before = before.rstrip(_IN_A_WORD + ".?!$").rstrip("( \t\n")
+        return before.endswith(_PASSING_ON) and not before.endswith("==")
+
+    def _given_names(self, place: re.Match[str], first: int, last: int) -> Iterator[str]:
+        for old, new in _compiled(_RENAMED).findall(self._text, first, last):
+            if old in (place[0], "*", "self", "default"):
+                yield new
+        yield from map("".join, _compiled(_NAMED_BEFORE).findall(self._text[first : place.start()]))
+
+    def _statement(self, start: int, end: int) -> tuple[int, int] | None:
+        """The lines that belong with a place. None where they are too long to follow."""
+        text, goes_on = self._text, _compiled(_GOES_ON)
+        first, last = text.rfind("\n", 0, start) + 1, start
+        while first and start - first < _LONGEST_STATEMENT:
+            above = text.rfind("\n", 0, first - 1) + 1
+            is_continued = text[above:first].rstrip().endswith(("=", "(", "from", "\\"))
+            if not (is_continued or _depth(text[first:start], "{", "}") < 0 or goes_on.match(text, first)):
+                break
+            first = above
+        while last - start < _LONGEST_STATEMENT and start - first < _LONGEST_STATEMENT:
+            last = found if (found := text.find("\n", last + 1)) >= 0 else len(text)
+            rest = text[end:last]
+            is_open = _depth(rest, "{", "}") > 0 or _depth(rest, "(", ")") > 0 or rest.endswith("\\")
+            if last == len(text) or not (is_open or goes_on.match(text, last)):
+                return first, last
+        return None
+
+
+def _depth(code: str, opener: str, closer: str) -> int:
+    return code.count(opener) - code.count(closer)
+
+
+@cache
+def _paths_after(sign: str) -> re.Pattern[str]:
+    return re.compile(rf"{sign}[\s(]*+([\w.?!$]++)(?!\()")
+
+
+@lru_cache(4096)
+def _places(word: str, *, is_alias: bool, is_assigned: bool) -> re.Pattern[str]:
+    """Finds a whole word, less the commonest places that say nothing. This is for speed alone."""
+    plain = "" if is_alias else r"|\.(?!default)\w++(?![\"'`/.])"
+    ends = "" if is_assigned else r"|[,;]|\)[\s)]*+[^.?!\[<#/]"
+    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?![\w(]{plain}{ends})", re.ASCII)
