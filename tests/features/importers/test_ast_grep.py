@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.project import places
@@ -158,6 +160,23 @@ def test_an_example_is_a_file_that_ends_its_last_line(project, imported):
     project.write({**files(), "lint/rules/a.yml": rule, "lint/tests/t.yml": cases})
     result = imported("ast-grep")
     assert result["memories"][0]["sensor"] and result["remarks"] == []
+
+
+def test_a_rule_against_secrets_keeps_its_sensor_and_stores_none(project, imported):
+    rule = "id: r\nlanguage: python\nrule: {kind: string, regex: 'ghp_[a-z]'}\n"
+    cases = f"id: r\ninvalid: [\"token = 'ghp_{'a1b2' * 9}'\"]\n"
+    project.write({**files(), "lint/rules/a.yml": rule, "lint/tests/t.yml": cases})
+    [memory] = imported("ast-grep")["memories"]
+    assert memory["sensor"] and "a1b2" not in project.read(memory["path"])
+
+
+def test_a_rule_that_was_stored_without_exact_still_follows_its_source(project, imported):
+    project.write({"r.yml": "language: python\nrule: {pattern: a}\n"})
+    [memory] = imported("ast-grep", "r.yml")["memories"]
+    # The digest that the first release gave this memory.
+    stored = re.sub("digest: .*", "digest: 4199422df222", project.read(memory["path"])).replace("  exact: true\n", "")
+    project.write({memory["path"]: stored, "r.yml": "language: python\nrule: {pattern: b}\n"})
+    assert [memory["action"] for memory in imported("ast-grep", "r.yml")["memories"]] == ["updated"]
 
 
 def test_a_message_quotes_what_its_metavariables_matched(project, imported):

@@ -147,6 +147,11 @@ def lines_of(operators, language, code):
             "patterns: [pattern-inside: \"$S = require('s');\\n...\", pattern: $S(...)]",
             'const s = require("s")\nfunction f() { s(1) }!\nt(1)',
         ),
+        (
+            "javascript",
+            "patterns: [pattern: 'q(`...${$V}...`)', pattern-not-inside: \"safe(...) {\\n ...\\n}\"]",
+            "class A {\nsafe(a) { q(`a ${a}`) }\nother(a) { q(`${a} b`); }!\nplain() { q(`a`) }\n}",
+        ),
         ("javascript", "pattern: $X = eval(...)", "const a = eval(b)!\na = eval(b)!\neval(b)"),
         ("javascript", "pattern: 'on($E, function (...) {...})'", "on(a, async (b) => { c() })!\non(a, b)"),
         ("javascript", "pattern: '<$T html={...} />'", "<a b html={c}>d</a>;!\n<a b={c} />"),

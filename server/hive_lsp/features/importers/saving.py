@@ -8,7 +8,7 @@ from hive_lsp.core.memory import layout
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.provenance import PROVENANCE, stamp_of
 from hive_lsp.core.memory.reader import read_memory
-from hive_lsp.core.memory.secrets import without_secrets
+from hive_lsp.core.memory.secrets import holds_secret, without_secrets
 from hive_lsp.core.memory.span import decode
 from hive_lsp.core.memory.writer import REMOVE, memory_text, sensor_fields
 from hive_lsp.errors import UserError
@@ -33,7 +33,7 @@ class Imported(NamedTuple):
 
 def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: bool, dry_run: bool) -> Imported:
     """With `follows_source`, a memory that nobody has edited is brought up to date."""
-    cleaned = [draft._replace(memory=without_secrets(draft.memory)) for draft in harvest.drafts]
+    cleaned = [draft._replace(memory=_storable(kind, draft.memory)) for draft in harvest.drafts]
     harvest, counts = with_match_counts(repo, kind, proven(kind, harvest._replace(drafts=cleaned)))
     skipped, remarks = list(harvest.skipped), list(harvest.remarks)
     drafts = _stamped(kind, harvest.drafts, skipped)
@@ -65,6 +65,15 @@ def save_harvest(repo: Repo, kind: str, harvest: Harvest, *, follows_source: boo
     return Imported(written, skipped, remarks, {path: counts[key] for path, key in keys.items() if key in counts})
 
 
+def _storable(kind: str, memory: Memory) -> Memory:
+    """Without secrets. A team's rule against them loses such examples whole, since masked they would prove nothing."""
+    if memory.sensor and kind in RULE_SETS:
+        sides = (memory.sensor.examples_bad, memory.sensor.examples_good)
+        bad, good = (tuple(code for code in side if not holds_secret(code)) for side in sides)
+        memory = memory._replace(sensor=memory.sensor._replace(examples_bad=bad, examples_good=good))
+    return without_secrets(memory)
+
+
 def _stamped(kind: str, drafts: Iterable[Draft], skipped: list[Note]) -> dict[str, Memory]:
     stamped: dict[str, Memory] = {}
     for key, source, memory, _ in drafts:
@@ -85,6 +94,8 @@ def _stamped(kind: str, drafts: Iterable[Draft], skipped: list[Note]) -> dict[st
 def _digest(memory: Memory) -> str:
     """Of what an import writes and a person may edit. It is stored, so what goes into it must not change."""
     sensor = sensor_fields(memory.sensor._replace(last_fired=None)) if memory.sensor else None
+    if sensor and sensor.get("exact") and "ast_grep_id" in memory.extra:
+        del sensor["exact"]  # such a rule is exact whether or not its file says so
     parts = [memory.body, memory.type, memory.status, memory.tags, memory.anchor.paths, memory.anchor.symbols, sensor]
     return digest(json.dumps(parts, sort_keys=True))
 

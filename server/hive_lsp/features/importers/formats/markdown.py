@@ -84,7 +84,7 @@ def _without_marker(kind: str, source: str) -> str:
 def plain(text: str) -> str:
     """One line, without links and emphasis. Code spans stay."""
     pieces = re.split(r"(`+[^`]*`+)", re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", text))
-    pieces[::2] = [re.sub(r"\*\*|(?<![\w*/])\*(?=\w)|(?<=\w)\*(?![\w*/])", "", piece) for piece in pieces[::2]]
+    pieces[::2] = [re.sub(r"\*\*|(?<![\w*/])\*(?=\w)|(?<=[\w:])\*(?![\w*/])", "", piece) for piece in pieces[::2]]
     return " ".join("".join(pieces).split())
 
 

@@ -88,7 +88,7 @@ def parse_pattern(pattern: str, language_name: str) -> PatternTree:
             written = before + pattern + after
             parsed, blanked, gaps = _masked(written, mask, is_indented=not _has_braces(language.name))
             root = SgRoot(parsed, language.name).root()
-            if _is_sound(root) and (nodes := _nodes_within(root, len(before), len(before + pattern))):
+            if _is_sound(root, parsed) and (nodes := _nodes_within(root, len(before), len(before + pattern))):
                 tree = PatternTree(language, nodes, written, blanked, gaps)
                 return tree._replace(nodes=[n for n in nodes if blanked[_start(n) : _end(n)].strip()])
     if _TYPED_METAVARIABLE.search(pattern):
@@ -100,9 +100,9 @@ def parses_as(code: str, kind: str, language: str, frame: str = "%s") -> bool:
     """Whether the code, put in the frame, is the first node of this kind there."""
     root = SgRoot(frame % code, language).root()
     if frame == "%s":
-        return _is_sound(root) and innermost(root).kind() == kind
+        return _is_sound(root, code) and innermost(root).kind() == kind
     first = root.find(kind=kind)
-    return _is_sound(root) and first is not None and first.text() == code
+    return _is_sound(root, frame % code) and first is not None and first.text() == code
 
 
 def innermost(node: SgNode) -> SgNode:
@@ -182,13 +182,16 @@ def _separator_of(characters: list[str], start: int, end: int) -> int | None:
     return len(preceding) - 1 if preceding.endswith(",") else None
 
 
-def _is_sound(root: SgNode) -> bool:
-    return root.kind() != "ERROR" and not root.find(kind="ERROR") and not _lacks_a_part(root)
+def _is_sound(root: SgNode, text: str) -> bool:
+    return root.kind() != "ERROR" and not root.find(kind="ERROR") and not _lacks_a_part(root, text)
 
 
-def _lacks_a_part(node: SgNode) -> bool:
-    """The parser makes up a missing token as an empty one. It may do so for a statement's end."""
-    return any(_lacks_a_part(child) if child.text() else child.kind() not in (";", "\n") for child in node.children())
+def _lacks_a_part(node: SgNode, text: str) -> bool:
+    """The parser makes up a missing token as an empty one. Only a statement's end may be missing."""
+    if node.text():
+        return any(_lacks_a_part(child, text) for child in node.children())
+    is_made_up = node.is_leaf() and node.parent() is not None
+    return is_made_up and not (node.kind() in (";", "\n") and re.match(r"[ \t]*(?:[\n}]|$)", text[_start(node) :]))
 
 
 def _nodes_within(node: SgNode, start: int, end: int) -> list[SgNode]:
