@@ -9,8 +9,9 @@ from typing import NamedTuple
 from hive_lsp.core.engine.anti_pattern import code_as_regex
 from hive_lsp.core.engine.scope import is_glob, matches_any
 from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.embedded import languages_inside
 from hive_lsp.core.syntax.file_kinds import TEST_GLOBS, is_document
-from hive_lsp.core.syntax.languages import LANGUAGES, family_of, language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, family_of, language_of
 from hive_lsp.features.importers.formats import modules
 from hive_lsp.features.importers.formats.bans import TESTS, Ban
 from hive_lsp.features.importers.formats.globs import with_extensions
@@ -54,6 +55,8 @@ def sensor_for(ban: Ban, scope: Sequence[str], folder: str, codebase: Codebase) 
         return None
     mistakes = [_mistake(code, ban, language, folder, codebase) for code in banned]
     extensions = [e for other in LANGUAGES.values() if other.family == language for e in other.extensions]
+    components = (path for path in codebase.files if language in languages_inside(path) and not is_document(path))
+    extensions += sorted({extension_of(path) for path in components})
     globs = [place if is_glob(place) or place in codebase.files else f"{place}/**" for place in places] or ["**"]
     sensor = _matcher(mistakes, language)._replace(
         paths=tuple(entry for glob in globs for entry in with_extensions(glob, extensions)),
@@ -107,7 +110,9 @@ def _is_code(span: str, codebase: Codebase) -> bool:
         span in ("true", "false", "True", "False", "None", "null", "nil", "undefined") or span[0] in "\"'0123456789"
     )
     has_a_name = (
-        bool(re.search(r"[A-Za-z]{2}", span)) and not span.endswith("/") and not span.startswith(("/", "*", "~"))
+        bool(re.search(r"[A-Za-z]{2}|<\w", span))
+        and not span.endswith("/")
+        and not span.startswith(("/", "*", "~", "-", "!"))
     )
     return has_a_name and not is_value and not is_command(span) and (is_a_library or not is_file)
 
@@ -152,6 +157,8 @@ def _mistake(code: str, ban: Ban, language: str, folder: str, codebase: Codebase
         return _Mistake(
             example, code_as_regex(f"{callee}()").removeprefix(r"(?<![\w$])" if receiver else ""), (pattern,)
         )
+    if element := re.fullmatch(r"<([\w.]+) ?/?>", code):
+        return _Mistake(f"<{element[1]} />", rf"<{re.escape(element[1])}(?![\w.-])")
     if owner := re.fullmatch(rf"({_NAME}(?:\.{_NAME})*)\.\*", code):
         return _Mistake(f"{owner[1]}.x()", code_as_regex(f"{owner[1]}."), (f"{owner[1]}.$_($$$)",))
     if re.fullmatch(_DOTTED, code):

@@ -64,6 +64,7 @@ _SITUATION = re.compile(
     r"(?i)\b(?:when(?:ever)?|if|unless|while|without|inside|outside|before|after|on|with|as|to|of|from)\b"
 )
 _LATER_CONDITION = re.compile(r"(?i)(?:(?!because|since| so )[^;:—–(])*\b(?:unless|when|if)\b")
+_PLAIN_SIGNS = str.maketrans("’‑", "'-", "§")
 TESTS = "tests"
 
 
@@ -107,7 +108,7 @@ def without_advice(text: str) -> str:
 class _Sentence:
     def __init__(self, text: str) -> None:
         self.text = text
-        pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", text.replace("’", "'").replace("§", ""))
+        pieces = re.split(r"(?<!`)`([^`]+)`(?!`)", text.translate(_PLAIN_SIGNS).replace("bare `except`", "`except:`"))
         self.spans = [span.strip() for span in pieces[1::2]]
         self.words = "".join(f"§{number // 2}" if number % 2 else piece for number, piece in enumerate(pieces))
 

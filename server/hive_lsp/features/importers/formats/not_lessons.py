@@ -34,10 +34,12 @@ _CONDUCT = re.compile(
     r"|(?:explicitly|unless|when|if|been) (?:asked|requested|told|instructed)"
     r"|your (?:response|answer|reply|work)"
     r"|(?:this|that|the root) (?:file|document|guide|section)|(?:README|CONTRIBUTING)\.md|sub-?agents?"
-    r"|(?:create|open|file|reply to) an? issue|worktrees?|uncommitted|rebase|amend)\b"
+    r"|(?:create|open|file|reply to) an? issue|worktrees?|uncommitted|rebase|amend"
+    r"|security reports?|offer to|attempt to|impersonate|screenshots?|(?:is|be) running)\b"
     r"|\b(?:read|see|consult|refer to|follow|check)\b.{0,60}(?:\.md\b|\bdocs?\b|documentation|guidelines|guide\b)"
 )
 _INSTRUCTION_FILE = re.compile("|".join(re.escape(name) for name in INSTRUCTION_FILES if name.endswith(".md")))
+_ABOUT_A_GUIDE = re.compile(r"\b(?:AGENTS|CLAUDE|CONTRIBUTING)\.md|(?i:^(?:read|follow) )")
 _RUNNING = re.compile(r"(?i)(?:^|\b(?:always|must|should|never|not|don't|then|and) |[,;:] )(?:re-?)?run\b")
 _GENERATING = re.compile(r"(?i)gen(?:erat\w+)?\b|codegen|\b(?:after|whenever) (?:you )?(?:chang|edit|modif|add)")
 # It leans on a sentence before it, and means nothing as a title.
@@ -55,7 +57,8 @@ _PLATITUDE = re.compile(
     r"(?i)\b(?:clean|clear(?:ly)?|simple|small|short|concise|readab\w+|maintainab\w+|meaningful|descriptive|focused"
     r"|appropriate(?:ly)?|proper(?:ly)?|best practices?|good|idiomatic|consisten\w+|unnecessar\w+|unrelated|relevant"
     r"|existing (?:patterns?|conventions?|style|code)|over-?engineer\w*|minimal|when possible|where possible|assum\w+"
-    r"|guess\w*|thorough\w*|comprehensive|speculative|premature\w*|obvious|in mind)\b"
+    r"|guess\w*|thorough\w*|comprehensive|speculative|premature\w*|obvious|in mind|realistic"
+    r"|actionable|confusing|intentional|concerning|contextual|in doubt)\b"
 )
 
 

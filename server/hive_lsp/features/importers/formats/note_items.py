@@ -73,7 +73,8 @@ def rule_in(item: NoteItem, *, is_listed: bool) -> str | None:
         return f"Do: {first[1:].strip().rstrip('.:')}"
     if own == first:
         return as_title(own)
-    if own and len(first.split()) <= _LONGEST_LABEL and own == markdown.sentences(block.text)[1]:
+    is_a_label = len(first.split()) <= _LONGEST_LABEL and re.search(r"[^\W\d]", first)
+    if own and is_a_label and own == markdown.sentences(block.text)[1]:
         return as_title(f"{first.rstrip('.:')}: {own}")
     # Deeper in a description, only a firm sentence is a rule.
     if firm := instruction_in(block.text, firm=True):
