@@ -1,6 +1,8 @@
 """Questions about how commits descend from each other."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from itertools import combinations
 
 from hive_lsp.repo.git import Repo, git_answer, git_text
@@ -35,6 +37,14 @@ class CommitRange:
         listed = git_text(repo, "rev-list", "--reverse", "--topo-order", "--parents", *revisions, "--")
         self._parents = {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
         self.commits = list(self._parents)  # parents before their children
+
+    @cached_property
+    def _children(self) -> Counter[str]:
+        return Counter(parent for parents in self._parents.values() for parent in parents)
+
+    def is_only_child(self, commit: str, parent: str) -> bool:
+        """Whether history neither forks nor joins between the two, or just before them."""
+        return self._parents[commit] == [parent] and self._children[parent] == 1 and len(self._parents[parent]) < 2
 
     def last_without(self, commit: str) -> list[str]:
         """The latest commits, on each line of history that leads to the tip, that do not have `commit` yet."""

@@ -1,7 +1,7 @@
 """What each trigger compares with what, and the texts of the files that differ."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.engine.change import Change, Diff, Fork, diff_of
@@ -115,11 +115,11 @@ def load_change(
     *,
     also: Collection[str] = (),
     within: Sequence[str] = ("",),
-    only: Collection[str] | None = None,
+    only: Callable[[str], bool] | None = None,
 ) -> Loaded:
     """`also` are files to check even if unchanged. `within` spares reading the rest in a full scan.
 
-    With `only`, all other files count as unchanged.
+    With `only`, the files that fail that test count as unchanged.
     """
     repo, tree = comparison.repo, comparison.after
     parents = comparison.parents or (Tree(repo),)
@@ -127,7 +127,7 @@ def load_change(
     if comparison.is_full_scan:
         suspects = [[path for path in suspects[0] if not in_ai_folder(path) and matches_any(within, path)]]
     elif only is not None:
-        suspects = [[path for path in listed if path in only] for listed in suspects]
+        suspects = [list(filter(only, listed)) for listed in suspects]
     paths = dict.fromkeys([*(path for listed in suspects for path in listed), *also])
     # A full scan reads no blob, and still has to know which files are data.
     has_git_side = comparison.is_full_scan or any(isinstance(side, GitTree) for side in (tree, *parents))

@@ -17,6 +17,7 @@ from hive_lsp.repo.git import RAW_DIFF, git, git_text
 from hive_lsp.repo.store import load_rule_versions
 
 _GRAVITY = {"review": 0, "warn": 1, "block": 2}
+_ALL_BUT_MEMORIES = ":(glob,exclude)**/.ai/**"
 _MEMORY_FILES = ":(glob)**/.ai/memories/**"
 
 
@@ -42,6 +43,21 @@ class Armings:
         """The work that the rules judge. On another branch, that starts where the branch got the lesson."""
         parents = self._range.last_without(arming.commit) if arming.counts_itself else [arming.commit]
         return commits(self._repo, parents, self._revisions[0])
+
+    def joined(self, armings: Sequence[Arming]) -> list[Arming]:
+        """Lessons that were committed one after another, with no code in between, can judge the range together."""
+        order = {commit: position for position, commit in enumerate(self._range.commits)}
+        committed = sorted((arming for arming in armings if arming.counts_itself), key=lambda one: order[one.commit])
+        with_code = {commit for commit, *_ in self._writes([one.commit for one in committed], _ALL_BUT_MEMORIES)}
+        joined = [arming for arming in armings if not arming.counts_itself]
+        previous = None
+        for arming in committed:
+            if previous and previous not in with_code and self._range.is_only_child(arming.commit, previous):
+                joined[-1] = joined[-1]._replace(rules=[*joined[-1].rules, *arming.rules])
+            else:
+                joined.append(arming)
+            previous = arming.commit
+        return joined
 
     def left_behind(self, armings: Sequence[Arming], policy: Policy) -> Iterator[Weakening]:
         """The scopes that lost their code to a move after their arming, which the base of the range cannot show."""
@@ -90,8 +106,8 @@ class Armings:
         today = {path: path for path in paths}
         writes = [
             (commit, path, blob, now)
-            for commit, path, blob in self._memory_writes()
-            if (now := today.get(path) or (None if path in kept else by_name.get(os.path.basename(path))))
+            for commit, path, blob in self._writes(self._range.commits, _MEMORY_FILES)
+            if blob and (now := today.get(path) or (None if path in kept else by_name.get(os.path.basename(path))))
         ]
         versions = load_rule_versions(self._repo, [(path, blob) for _, path, blob, _ in writes])
         histories: dict[str, list[tuple[str, Rule]]] = {}
@@ -100,10 +116,10 @@ class Armings:
                 histories.setdefault(now, []).append((commit, version))
         return histories
 
-    def _memory_writes(self) -> Iterator[tuple[str, str, str]]:
-        """Each commit, path and blob. A merge has written a file only if that differs from every parent's."""
-        command = ("diff-tree", "--stdin", "--root", "-r", "-c", *RAW_DIFF, "--", _MEMORY_FILES)
-        listed = git(self._repo, *command, stdin="".join(f"{commit}\n" for commit in self._range.commits).encode())
+    def _writes(self, commit_ids: Sequence[str], pathspec: str) -> Iterator[tuple[str, str, str | None]]:
+        """Each commit, path and blob, if that is a file. A merge wrote only what differs from every parent."""
+        command = ("diff-tree", "--stdin", "--root", "-r", "-c", *RAW_DIFF, "--", pathspec)
+        listed = git(self._repo, *command, stdin="".join(f"{commit}\n" for commit in commit_ids).encode())
         fields, commit = iter(os.fsdecode(listed).split("\0")[:-1]), ""
         for field in fields:
             if not field.startswith(":"):
@@ -111,8 +127,7 @@ class Armings:
                 continue
             path, parents = next(fields), len(field) - len(field.lstrip(":"))
             *modes_and_blobs, blob, _ = field.lstrip(":").split()
-            if modes_and_blobs[parents].startswith("100"):
-                yield commit, path, blob
+            yield commit, path, blob if modes_and_blobs[parents].startswith("100") else None
 
     def _armings(self, rule: Rule, history: list[tuple[str, Rule]]) -> list[tuple[str | None, Rule]]:
         """Each commit that armed the rule or widened it (None for the base), with the scope that it had then."""

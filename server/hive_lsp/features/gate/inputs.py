@@ -103,7 +103,7 @@ def load_inputs(
 
         armings = Armings(changes, changes.range)
         from_start, armed = armings.split(rules)
-        later = [LaterPass(arming.rules, partial(armings.since, arming), run) for arming in armed]
+        later = [LaterPass(arming.rules, partial(armings.since, arming), run) for arming in armings.joined(armed)]
         weakenings += armings.left_behind(armed, policy)
     return CheckInputs(
         comparison,

@@ -1,5 +1,6 @@
 """Judges a range of commits by the rules that were armed inside it, one arming at a time."""
 
+import gc
 from collections.abc import Collection, Iterator, Sequence
 
 from hive_lsp.core.engine.change import Change, Diff
@@ -26,6 +27,8 @@ def later_reports(whole: Change, passes: Sequence[LaterPass], focus: Collection[
             report = _since_arming(later, paths)
             reported |= {(problem.memory, problem.path) for problem in report.problems}
             yield report._replace(notices=survey.notices)
+            # The command line turns the collector off, and would otherwise keep the files of every pass.
+            gc.collect(1)
     problems = tuple(problem for problem in survey.problems if (problem.memory, problem.path) not in reported)
     yield survey._replace(findings=tuple(map(_as_old, survey.findings)), problems=problems)
 
@@ -33,9 +36,10 @@ def later_reports(whole: Change, passes: Sequence[LaterPass], focus: Collection[
 def _since_arming(later: LaterPass, paths: Collection[str]) -> Report:
     """The other files are read only if a finding may have moved here from one of them."""
     comparison, scanner = later.comparison(), Scanner(later.rules, later.run)
-    report = compare(load_change(comparison, only=paths).change, scanner, paths)
+    report = compare(load_change(comparison, only=paths.__contains__).change, scanner, paths)
     if any(finding.state == "introduced" or (finding.waiver and finding.waiver.new) for finding in report.findings):
-        return compare(load_change(comparison).change, scanner, paths)
+        in_scope = load_change(comparison, only=lambda path: any(rule.covered(path) for rule in later.rules))
+        return compare(in_scope.change, scanner, paths)
     return report
 
 
