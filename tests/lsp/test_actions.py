@@ -3,6 +3,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from hive_lsp.core.engine.rule import Rule
+from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.features.editor.capture import capture
@@ -97,7 +98,7 @@ async def test_a_client_with_snippets_gets_the_cursor_at_the_reason(guarded):
 )
 def test_a_waiver_is_a_comment_where_it_stands(path, text, expected):
     lines = Lines(text)
-    place = waiver_insertion(path, lines, text[: text.index("BAD")].count("\n") + 1, Rule("x", "x.md"))
+    place = waiver_insertion(path, lines, text[: text.index("BAD")].count("\n") + 1, Rule("x", "x.md", sensor=Sensor()))
     at = place and lines.offset(place.line, place.column)
     waived = place and text[:at] + place.before + "why" + place.after + text[at:]
     assert waived == (expected and expected.replace("W", "hive-ignore[x]: why"))

@@ -34,10 +34,24 @@ class Editor:
         self.versions = {}
         self.server_capabilities = None
         self.registrations = []
+        self.questions = []
+        self.answers = []  # for each question in turn, how the title of the button to press starts
+        self.edits = []
         features = self.client.protocol.fm.features
         features[lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self.published.append
         features[lsp.WORKSPACE_DIAGNOSTIC_REFRESH] = self._refreshed
+        features[lsp.WINDOW_SHOW_MESSAGE_REQUEST] = self._choose
+        features[lsp.WORKSPACE_APPLY_EDIT] = self._apply
         features[lsp.CLIENT_REGISTER_CAPABILITY] = lambda params: self.registrations.extend(params.registrations)
+
+    def _choose(self, params):
+        self.questions.append(params)
+        wanted = self.answers.pop(0) if self.answers else None
+        return wanted and next(action for action in params.actions if action.title.startswith(wanted))
+
+    def _apply(self, params):
+        self.edits.append(params.edit)
+        return lsp.ApplyWorkspaceEditResult(applied=True)
 
     def _refreshed(self, _):
         self.refreshes += 1

@@ -27,7 +27,6 @@ class ClientAbilities(NamedTuple):
     applies_edits: bool = False
     previews_edits: bool = False
     watches_files: bool = False
-    registers_completion: bool = False
     wants_changes: bool = False
     takes_text: bool = False
     lists_locations: bool = False
@@ -60,7 +59,6 @@ def abilities_of(params: lsp.InitializeParams) -> ClientAbilities:
         applies_edits=bool(workspace.apply_edit),
         previews_edits=bool(edits.document_changes) and edits.change_annotation_support is not None,
         watches_files=bool(watching and watching.dynamic_registration) and not is_helix,
-        registers_completion=bool(document.completion and document.completion.dynamic_registration),
         wants_changes=bool(experimental.get(CHANGED)),
         takes_text=bool(experimental.get(ASK)),
         lists_locations=bool(experimental.get(LOCATIONS)),

@@ -7,13 +7,19 @@ from typing import NoReturn
 
 from hive_lsp.lsp import (
     actions,
+    blocking,
     briefing,
     capture,
     commands,
     commands_scan,
+    commands_setup,
+    fix_all,
     hover,
     lenses,
+    matches,
     memory_language,
+    memory_links,
+    notebook_sync,
     renames,
     sync,
     watch,
@@ -21,7 +27,25 @@ from hive_lsp.lsp import (
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo.worker import pool
 
-_FEATURES = (sync, watch, hover, actions, capture, briefing, lenses, memory_language, renames, commands, commands_scan)
+_FEATURES = (
+    sync,
+    notebook_sync,
+    watch,
+    hover,
+    actions,
+    lenses,
+    memory_language,
+    memory_links,
+    renames,
+    briefing,
+    capture,
+    blocking,
+    matches,
+    fix_all,
+    commands,
+    commands_scan,
+    commands_setup,
+)
 
 
 class _OneLine(logging.Formatter):

@@ -2,19 +2,28 @@
 
 import asyncio
 import os
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.text.terminal import one_line, plural
 from hive_lsp.errors import UserError
 from hive_lsp.features.editor.capture import capture
 from hive_lsp.lsp import command_helpers, dialogs
+from hive_lsp.lsp.command_helpers import Arguments, text_in
 from hive_lsp.lsp.commands_progress import with_progress
+from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.fix_all import FIX_THEM_ALL, fix_them_all
+from hive_lsp.lsp.matches import show_places
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo.disk_changes import changes_to
+
+if TYPE_CHECKING:
+    from hive_lsp.features.learn.learn import Learned
+
+_SHOW_OTHERS = "Show the other places"
 
 
 def register(server: HiveServer) -> None:
@@ -23,29 +32,29 @@ def register(server: HiveServer) -> None:
     command_helpers.add_command(server, "open", _open)
 
 
-async def _capture(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
-    uri, kind, title, why, instead = (
-        command_helpers.text_in(arguments, k) for k in ("uri", "type", "title", "why", "instead")
-    )
-    selection = command_helpers.range_in(arguments)
-    if not await server.project_at(uri) and (folder := server.workspace_folder_of(uri)):
-        # Without git, it is this folder that makes a project.
-        os.makedirs(os.path.join(folder, MEMORIES), exist_ok=True)
+async def _selection(server: HiveServer, arguments: Arguments) -> tuple[Project, str, Document, Span | None]:
+    uri, selection = text_in(arguments, "uri"), command_helpers.range_in(arguments)
+    await command_helpers.ensure_project(server, uri)
     project, path = await command_helpers.place_of(server, uri)
     file = server.files.get(uri)
     document = file.document if file else await command_helpers.document_at(server, project, path)
-    span = document.span(selection) if selection else None
-    memory = await asyncio.to_thread(
-        capture, project.repo, path, document.text, span, kind or "gotcha", title, why, instead
-    )
+    return project, path, document, document.span(selection) if selection else None
+
+
+async def _capture(server: HiveServer, arguments: Arguments) -> dict[str, Any] | None:
+    """Given a `title`, it asks nothing. Null if the user dismisses a question."""
+    kind = text_in(arguments, "type") or "gotcha"
+    title, why, instead = (text_in(arguments, key) for key in ("title", "why", "instead"))
+    project, path, document, span = await _selection(server, arguments)
+    memory = await asyncio.to_thread(capture, project.repo, path, document.text, span, kind, title, why, instead)
     return await _opened(server, project, memory)
 
 
-async def _learn(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
+async def _learn(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
     # The learner is large, and most sessions never need it.
     from hive_lsp.features.learn.learn import NOTHING_TO_LEARN, lessons_in_buffer, save_lessons
 
-    uri, title, why = (command_helpers.text_in(arguments, key) for key in ("uri", "title", "why"))
+    uri, title, why = (text_in(arguments, key) for key in ("uri", "title", "why"))
     selection = command_helpers.range_in(arguments)
     project, path = await command_helpers.place_of(server, uri)
     document = await command_helpers.document_at(server, project, path)
@@ -60,15 +69,37 @@ async def _learn(server: HiveServer, arguments: command_helpers.Arguments) -> di
     )
     if lessons is None:
         return {"memories": []}
-    if learned := await asyncio.to_thread(save_lessons, project.repo, lessons, title=title, why=why):
+    if arguments.get("why") is None and server.client.takes_text:
+        planned = await asyncio.to_thread(save_lessons, project.repo, lessons, title=title, dry_run=True)
+        if new := next((one.memory for one in planned if one.state != "known"), None):
+            question = "Why? Say what went wrong, or what would"
+            why = await dialogs.ask_text(server, one_line(new.title).replace("`", ""), question) or ""
+    learned = await asyncio.to_thread(save_lessons, project.repo, lessons, title=title, why=why)
+    await server.refresh(project, changes_to(*(one.memory.path for one in learned)))
+    if learned:
         await _opened(server, project, learned[0].memory)
-    news = [
-        f"{'already known' if one.state == 'known' else 'learned'}: {one_line(one.memory.title)}"
-        + (f" ({plural(len(one.lesson.others), 'other place')} to fix)" if one.lesson.others else "")
-        for one in learned
-    ]
-    dialogs.tell(server, "; ".join(news) or NOTHING_TO_LEARN)
+        server.follow_up(_offer_the_rest(server, project, learned))
+    else:
+        dialogs.tell(server, NOTHING_TO_LEARN)
     return {"memories": [{**one.to_json(), "uri": project.uri(one.memory.path)} for one in learned]}
+
+
+async def _offer_the_rest(server: HiveServer, project: Project, learned: "Sequence[Learned]") -> None:
+    for one in learned:
+        memory, others = one.memory, one.lesson.others
+        news = f"{'already known' if one.state == 'known' else 'learned'}: {one_line(memory.title)}"
+        choices = []
+        if others and not memory.retired_by:
+            news += f" ({plural(len(others), 'other place')} to fix)"
+            has_fix = memory.sensor and memory.sensor.fix is not None and server.client.applies_edits
+            choices = [_SHOW_OTHERS, FIX_THEM_ALL] if has_fix else [_SHOW_OTHERS]
+        chosen = await dialogs.choose(server, news, choices)
+        if chosen == _SHOW_OTHERS:
+            await show_places(server, project, memory.path)
+            if FIX_THEM_ALL in choices:
+                chosen = await dialogs.choose(server, news, [FIX_THEM_ALL])
+        if chosen == FIX_THEM_ALL:
+            await fix_them_all(server, project, memory.path)
 
 
 async def _opened(server: HiveServer, project: Project, memory: Memory) -> dict[str, Any]:
@@ -81,8 +112,8 @@ async def _opened(server: HiveServer, project: Project, memory: Memory) -> dict[
     return {"id": memory.id, "uri": document.uri}
 
 
-async def _open(server: HiveServer, arguments: command_helpers.Arguments) -> None:
-    project, path = await command_helpers.place_of(server, command_helpers.text_in(arguments, "uri"))
+async def _open(server: HiveServer, arguments: Arguments) -> None:
+    project, path = await command_helpers.place_of(server, text_in(arguments, "uri"))
     if not os.path.isfile(project.repo.absolute(path)):
         raise UserError(f"{path} is no longer there")
     dialogs.show(server, project.uri(path))

@@ -9,6 +9,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.uris import from_fs_path
 
+from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.errors import UserError
 from hive_lsp.lsp.documents import Document
@@ -70,6 +71,18 @@ async def place_of(server: HiveServer, uri: str) -> tuple[Project, str]:
     if not found:
         raise UserError(f"{uri or 'the `uri`'} is not a file in a git repository or under a folder with .ai/")
     return found
+
+
+async def ensure_project(server: HiveServer, uri: str) -> None:
+    """Without git, it is `.ai/` that makes a workspace folder a project."""
+    if not await server.project_at(uri) and (folder := server.workspace_folder_of(uri)):
+        os.makedirs(os.path.join(folder, MEMORIES), exist_ok=True)
+
+
+async def require_saved(server: HiveServer, project: Project, path: str) -> None:
+    saved = await asyncio.to_thread(saved_document, server, project, path)
+    if (await document_at(server, project, path)).text.rstrip() != saved.text.rstrip():
+        raise UserError(f"save {path} first")
 
 
 async def document_at(server: HiveServer, project: Project, path: str) -> Document:

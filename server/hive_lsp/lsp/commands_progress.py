@@ -59,7 +59,9 @@ async def with_progress(
 
 def _request(server: HiveServer) -> "Future[Any]":
     """On `$/cancelRequest` pygls cancels and drops this future, but leaves the command's own task running."""
-    if (request := server.protocol._request_futures.get(server.protocol.msg_id or 0)) is None:
+    if server.protocol.msg_id is None:  # a follow-up, which no request waits for
+        return Future()
+    if (request := server.protocol._request_futures.get(server.protocol.msg_id)) is None:
         request = Future()
         request.cancel()
     return request

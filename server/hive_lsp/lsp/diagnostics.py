@@ -1,6 +1,6 @@
 """Findings as diagnostics, pushed or pulled."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
 
 from lsprotocol import types as lsp
 
@@ -24,17 +24,25 @@ def offer_pull(server: HiveServer) -> None:
 
     @server.feature(lsp.TEXT_DOCUMENT_DIAGNOSTIC, options)
     async def pull(params: lsp.DocumentDiagnosticParams) -> lsp.RelatedFullDocumentDiagnosticReport:
-        file = server.files.get(params.text_document.uri)
-        return lsp.RelatedFullDocumentDiagnosticReport(items=(await diagnose(server, file))[1] if file else [])
+        file = await server.holder_of(uri := params.text_document.uri)
+        by_part = (await diagnose(server, file))[1] if file else {}
+        items = [diagnostic for part, found in by_part.items() if part.uri == uri for diagnostic in found]
+        return lsp.RelatedFullDocumentDiagnosticReport(items=items)
+
+
+def push(server: HiveServer, uri: str, diagnostics: list[lsp.Diagnostic], version: int | None = None) -> None:
+    """A client that pulls is never pushed to."""
+    if not server.client.pulls_diagnostics:
+        server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics, version))
 
 
 async def publish(server: HiveServer, file: OpenFile) -> None:
     """Publishes for the file's present version, unless another supersedes it first."""
     asked_for = file.document
-    document, diagnostics = await diagnose(server, file)
+    document, by_part = await diagnose(server, file)
     if asked_for is document is file.document and server.files.get(document.uri) is file:
-        params = lsp.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
-        server.text_document_publish_diagnostics(params)
+        for part in document.parts:
+            push(server, part.uri, by_part.get(part, []), part.version)
 
 
 async def update(server: HiveServer, files: list[OpenFile]) -> None:
@@ -51,20 +59,27 @@ async def update_if(server: HiveServer, file: OpenFile, is_news: Awaitable[bool]
         await update(server, [file])
 
 
-async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, list[lsp.Diagnostic]]:
+async def diagnose(server: HiveServer, file: OpenFile) -> tuple[Document, dict[Document, list[lsp.Diagnostic]]]:
+    """The version that was judged, and the diagnostics of each of its parts."""
     document, report = await server.verdict(file)
     file.diagnosed = report
     if not file.project:
-        return document, []
+        return document, {}
     if memory := open_memory(server, file):
         if verifying := await memory.opened():
             server.spawn(update_if(server, file, verifying))
         analysis = await memory.analyse()
-        return analysis.document, memory_diagnostics(analysis)
+        return analysis.document, {analysis.document: memory_diagnostics(analysis)}
     if is_config_file(file.path):
-        return document, [problem_diagnostic(document, problem) for problem in read_config(file.path, document.text)[1]]
-    shown = [diagnostic_of(server, file.project, document, finding) for finding in report.findings]
-    return document, [*filter(None, shown), *_remarks(document, report)]
+        problems = read_config(file.path, document.text)[1]
+        return document, {document: [problem_diagnostic(document, problem) for problem in problems]}
+    by_part: dict[Document, list[lsp.Diagnostic]] = {}
+    for part, finding in map(document.seen, report.findings):
+        if diagnostic := diagnostic_of(server, file.project, part, finding):
+            by_part.setdefault(part, []).append(diagnostic)
+    for part, diagnostic in _remarks(document, report):
+        by_part.setdefault(part, []).append(diagnostic)
+    return document, by_part
 
 
 def severity_of(server: HiveServer, project: Project, finding: Finding) -> lsp.DiagnosticSeverity | None:
@@ -101,13 +116,12 @@ def diagnostic_with(severity: _Severity, project: Project, document: Document, f
     )
 
 
-def _remarks(document: Document, report: Report) -> list[lsp.Diagnostic]:
+def _remarks(document: Document, report: Report) -> Iterator[tuple[Document, lsp.Diagnostic]]:
     """Sensors that could not judge the file, and waivers that waive nothing."""
     remarks = [
         *((p.line, p.message, _Severity.Error if p.refuses else _Severity.Warning, "problem") for p in report.problems),
         *((notice.line, notice.message, _Severity.Hint, "idle-waiver") for notice in report.notices),
     ]
-    return [
-        lsp.Diagnostic(document.line_range(line), message, severity, code=code, source=SOURCE)
-        for line, message, severity, code in remarks
-    ]
+    for line, message, severity, code in remarks:
+        part, line_there = document.seen_line(line)
+        yield part, lsp.Diagnostic(part.line_range(line_there), message, severity, code=code, source=SOURCE)

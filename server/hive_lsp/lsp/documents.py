@@ -1,13 +1,15 @@
 """A text as the client holds it, and positions in the encoding that the client chose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from lsprotocol import types as lsp
 
-from hive_lsp.core.memory.span import Lines, Span, normalise
+from hive_lsp.core.engine.fixes import Edit
+from hive_lsp.core.engine.report import Finding
+from hive_lsp.core.memory.span import Lines, Span, normalise, shared_ends
 
 SOURCE = "hive-lsp"  # of every diagnostic
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -69,6 +71,37 @@ class Document:
 
     def span(self, selection: lsp.Range) -> Span:
         return Span(*self.place(selection.start), *self.place(selection.end))
+
+    @property
+    def parts(self) -> Sequence["Document"]:
+        """The texts that the user sees. This and the methods below differ only for a notebook."""
+        return [self]
+
+    def seen(self, finding: Finding) -> tuple["Document", Finding]:
+        """The part that a finding lies in, and the finding with its place in that part."""
+        return self, finding
+
+    def seen_line(self, line: int) -> tuple["Document", int]:
+        return self, line
+
+    def findings_in(self, part: "Document", findings: Iterable[Finding]) -> list[Finding]:
+        return [finding for where, finding in map(self.seen, findings) if where is part]
+
+    def part_at(self, uri: str) -> "Document":
+        return next((part for part in self.parts if part.uri == uri), self)
+
+    def path_for(self, path: str, part: "Document") -> str:
+        """A file name that tells the language of a part."""
+        return path
+
+    def text_edits(self, edits: Sequence[Edit]) -> dict["Document", list[lsp.TextEdit]]:
+        return {self: [lsp.TextEdit(self.range(span), text.replace("\n", self.newline)) for span, text in edits]}
+
+    def edit_to(self, text: str) -> lsp.TextEdit:
+        """One edit that gives this text, and leaves alone what the two share at either end."""
+        head, tail = shared_ends(self.text, text)
+        where = self.range(self.lines.span(head, len(self.text) - tail))
+        return lsp.TextEdit(where, text[head : len(text) - tail].replace("\n", self.newline))
 
     def after(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> "Document":
         document = Document(self.uri, self.raw, self.encoding, version)

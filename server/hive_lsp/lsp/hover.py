@@ -1,18 +1,31 @@
 """Hovering a finding or an anchored symbol shows its lessons, and a memory's key its meaning."""
 
 import asyncio
+import json
 from collections.abc import Callable, Mapping, Sequence
+from urllib.parse import quote
 
 from lsprotocol import types as lsp
 
 from hive_lsp.core.engine.report import Finding
 from hive_lsp.core.memory.layout import in_ai_folder, is_memory_file
-from hive_lsp.core.text.cards import MOST_CARDS, Card, cards_markdown, cards_plain, finding_card, memory_card
+from hive_lsp.core.memory.span import Span
+from hive_lsp.core.text.cards import (
+    MOST_CARDS,
+    Card,
+    cards_markdown,
+    cards_plain,
+    finding_card,
+    memory_card,
+    without_hook,
+)
 from hive_lsp.features.editor.anchor_index import AnchorIndex, ResolvedAnchor
 from hive_lsp.features.editor.key_help import keys_under
 from hive_lsp.features.editor.yaml_positions import scalar_at
+from hive_lsp.lsp.commands_setup import INSTALL_HOOK, lacks_hook
 from hive_lsp.lsp.diagnostics import severity_of
 from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.notebooks import NotebookDocument
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo.disk_changes import DiskChanges
@@ -31,7 +44,7 @@ def register(server: HiveServer) -> None:
 
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     async def hover(params: lsp.HoverParams) -> lsp.Hover | None:
-        file = await server.located(params.text_document.uri)
+        file = await server.holder_of(params.text_document.uri)
         if not file or not (project := file.project):
             return None
         if in_ai_folder(file.path):
@@ -39,22 +52,50 @@ def register(server: HiveServer) -> None:
         document, report = await server.shown_verdict(file)
         index, buffers = await project.lessons(), server.buffers_in(project)
         buffers[file.path] = document.text
-        place = document.place(params.position)
-        findings = [f for f in report.findings if f.span.contains(*place) and severity_of(server, project, f)]
+        part = document.part_at(params.text_document.uri)
+        place = part.place(params.position)
+        here = (finding for finding in document.findings_in(part, report.findings) if finding.span.contains(*place))
+        findings = [finding for finding in here if severity_of(server, project, finding)]
+        is_unguarded = any(finding.refuses for finding in findings) and await lacks_hook(project)
 
         def look() -> lsp.Hover | None:
-            name, marks = index.marks_at(file.path, *place, buffers)
+            name, marks = _anchors_at(index, file.path, document, part, place, buffers)
             cards = _cards(index, findings, marks, buffers, project.uri)
+            if is_unguarded:
+                refusing = {project.uri(finding.rule.path) for finding in findings if finding.refuses}
+                cards = [_offering_hook(server, project, card) if card.link in refusing else card for card in cards]
             span = name if marks and name else findings[0].span if findings else None
-            return span and lsp.Hover(_content(server, cards), document.range(span))
+            return span and lsp.Hover(_content(server, cards), part.range(span))
 
         return await asyncio.to_thread(look)
+
+
+def _anchors_at(
+    index: AnchorIndex, path: str, document: Document, part: Document, place: tuple[int, int], buffers: dict[str, str]
+) -> tuple[Span | None, list[ResolvedAnchor]]:
+    if not isinstance(document, NotebookDocument):
+        return index.marks_at(path, *place, buffers)
+    if part is document or not (code := document.code_view(path, part)):
+        return None, []
+    name, marks = index.marks_at(code.path, place[0] + code.lines_above, place[1], buffers | {code.path: code.text})
+    return name and name._replace(line=name.line - code.lines_above, end_line=name.end_line - code.lines_above), marks
+
+
+def _offering_hook(server: HiveServer, project: Project, card: Card) -> Card:
+    if not project.repo.git_dir:
+        return without_hook(card, "", "")
+    if server.client.follows_command_links:
+        arguments = quote(json.dumps([{"uri": project.uri("")}]), safe="")
+        return without_hook(card, INSTALL_HOOK, f"command:hive-lsp.installHook?{arguments}")
+    return without_hook(card, f"To install one, take the code action “{INSTALL_HOOK}”.", "")
 
 
 async def prepare(server: HiveServer, file: OpenFile) -> None:
     """Once the file has its diagnostics, does the slow part of its first hover."""
     await server.shown_verdict(file)
     if project := file.project:
+        if project.live.inputs and any(rule.blocks for rule in project.live.inputs.rules):
+            await lacks_hook(project)
         index, buffers = await project.lessons(latest=True), server.buffers_in(project)
         if file.path in buffers:
             await asyncio.to_thread(index.prepare, file.path, buffers)

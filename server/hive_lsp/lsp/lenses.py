@@ -15,7 +15,9 @@ from hive_lsp.features.editor.anchor_index import AnchorIndex, ResolvedAnchor
 from hive_lsp.features.editor.pages import matches_summary
 from hive_lsp.features.recall.briefing import module_contexts
 from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp.blocking import block_command
 from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.fix_all import fix_all_command
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
 from hive_lsp.lsp.project import OpenFile, Project
 from hive_lsp.lsp.server import HiveServer
@@ -112,7 +114,14 @@ async def _on_sensor(memory: OpenMemory) -> list[lsp.CodeLens]:
     counting = asyncio.ensure_future(_counted(memory))
     await asyncio.wait([counting], timeout=_QUICK_COUNT)
     command = None if counting.cancel() else counting.result()
-    return [lsp.CodeLens(analysis.document.line_range(rule.sensor_line), command, data=memory.uri)]
+    where = analysis.document.line_range(rule.sensor_line)
+    client, project = memory.server.client, memory.project
+    # Each leads to a question or an edit, so a lens is shown only where the client can go on with it.
+    offers = [
+        block_command(project, rule) if client.shows_buttons and not rule.retired_by else None,
+        fix_all_command(project, rule) if client.applies_edits and not rule.retired_by else None,
+    ]
+    return [lsp.CodeLens(where, command, data=memory.uri), *(lsp.CodeLens(where, offer) for offer in offers if offer)]
 
 
 async def _counted(memory: OpenMemory) -> lsp.Command:
@@ -121,5 +130,5 @@ async def _counted(memory: OpenMemory) -> lsp.Command:
         return lsp.Command("The sensor cannot run", "")
     off = f" (the sensor is off: {rule.retired_by})" if rule.retired_by else ""
     return command_helpers.command(
-        one_line(matches_summary(found.hits, found.unjudged) + off), "matches", uri=memory.uri
+        one_line(matches_summary(found.findings, found.unjudged) + off), "matches", uri=memory.uri
     )

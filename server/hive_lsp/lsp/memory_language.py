@@ -2,18 +2,15 @@
 
 import asyncio
 import re
-from typing import Any
 
 from lsprotocol import types as lsp
 
 from hive_lsp.core.memory.span import Span
-from hive_lsp.errors import UserError
-from hive_lsp.features.editor.memory_file import Matches
 from hive_lsp.features.editor.memory_words import Suggestion, suggestions, targets
-from hive_lsp.features.editor.pages import matches_page
 from hive_lsp.features.editor.yaml_positions import Scalar, scalar_at, typed_at
-from hive_lsp.lsp import command_helpers, diagnostics, dialogs
+from hive_lsp.lsp import diagnostics
 from hive_lsp.lsp.documents import Document
+from hive_lsp.lsp.matches import locations_of
 from hive_lsp.lsp.open_memory import OpenMemory, open_memory
 from hive_lsp.lsp.project import Project
 from hive_lsp.lsp.server import HiveServer
@@ -32,8 +29,6 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w.][\w./$@+ -]*")
 
 
 def register(server: HiveServer) -> None:
-    command_helpers.add_command(server, "matches", _show_matches)
-
     async def verify_again(project: Project, _: DiskChanges) -> None:
         for file in server.files_in(project):
             if memory := open_memory(server, file):
@@ -66,7 +61,7 @@ def register(server: HiveServer) -> None:
         def find() -> list[lsp.Location]:
             places = targets(memory.path, document.text, value, index, buffers)
             texts = {path: buffers.get(path) or index.code.text(path) for path, _ in places}
-            return [location for path, span in places for location in _locations(memory, path, texts[path], [span])]
+            return [_location(memory, path, texts[path], span) for path, span in places]
 
         return await asyncio.to_thread(find) or None
 
@@ -74,7 +69,7 @@ def register(server: HiveServer) -> None:
     async def references(params: lsp.ReferenceParams) -> list[lsp.Location] | None:
         memory = open_memory(server, await server.located(params.text_document.uri))
         found = memory and await memory.matches(anew=True)
-        return await asyncio.to_thread(_located, memory, found) if memory and found else None
+        return await locations_of(server, memory.project, found) if memory and found else None
 
 
 def _item(document: Document, typed: Scalar, one: Suggestion, rank: int) -> lsp.CompletionItem:
@@ -93,26 +88,6 @@ def _item(document: Document, typed: Scalar, one: Suggestion, rank: int) -> lsp.
     )
 
 
-def _locations(memory: OpenMemory, path: str, text: str, spans: list[Span]) -> list[lsp.Location]:
+def _location(memory: OpenMemory, path: str, text: str, span: Span) -> lsp.Location:
     document = Document(memory.project.uri(path), text, memory.server.encoding)
-    return [lsp.Location(document.uri, document.range(span)) for span in spans]
-
-
-def _located(memory: OpenMemory, found: Matches) -> list[lsp.Location]:
-    files = (_locations(memory, path, found.texts[path], [h.span for h in hits]) for path, hits in found.hits.items())
-    return [location for locations in files for location in locations]
-
-
-async def _show_matches(server: HiveServer, arguments: command_helpers.Arguments) -> dict[str, Any]:
-    memory = open_memory(server, await server.located(command_helpers.text_in(arguments, "uri")))
-    found = memory and await memory.matches(anew=True)
-    if not memory or not found:
-        raise UserError("`uri` must be an open memory whose sensor has a pattern that compiles")
-    if arguments.get("show", True):
-        page = matches_page(memory.path, found.hits, found.texts, found.unjudged, memory.project.uri)
-        dialogs.show(server, await command_helpers.write_page(memory.project, "matches.md", page))
-    return {
-        "locations": [
-            {"uri": one.uri, "range": command_helpers.range_json(one.range)} for one in _located(memory, found)
-        ]
-    }
+    return lsp.Location(document.uri, document.range(span))

@@ -71,12 +71,9 @@ class ScanResults:
 def replace_rows(server: HiveServer, project: Project, rows: dict[str, list[lsp.Diagnostic]] | None) -> None:
     """Sends only the files whose rows differ, so that the user keeps their place. An open file has its own."""
     earlier, project.scan_rows, rows = project.scan_rows or {}, rows, rows or {}
-    if server.client.pulls_diagnostics:
-        return
     for path in sorted({*earlier, *rows} - {file.path for file in server.files_in(project)}):
         if earlier.get(path) != rows.get(path):
-            params = lsp.PublishDiagnosticsParams(project.uri(path), rows.get(path, []))
-            server.text_document_publish_diagnostics(params)
+            diagnostics.push(server, project.uri(path), rows.get(path, []))
 
 
 def by_path(findings: Sequence[Finding], problems: Sequence[Problem]) -> _Items:

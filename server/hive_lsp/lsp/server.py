@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextvars import Context
 from json import JSONDecodeError
 from typing import Any
 
@@ -26,6 +27,8 @@ from hive_lsp.repo.disk_changes import EVERYTHING, NO_CHANGES, DiskChanges
 from hive_lsp.repo.git import Repo, find_repo
 
 _log = logging.getLogger(__name__)
+_JUPYTER = lsp.NotebookDocumentFilterPattern(pattern="**/*.ipynb", scheme="file")
+_NOTEBOOKS = lsp.NotebookDocumentSyncOptions([lsp.NotebookDocumentFilterWithNotebook(_JUPYTER)], save=True)
 
 
 class HiveServer(LanguageServer):
@@ -36,6 +39,7 @@ class HiveServer(LanguageServer):
             "hive-lsp",
             __version__,
             text_document_sync_kind=lsp.TextDocumentSyncKind.Full,
+            notebook_document_sync=_NOTEBOOKS,
             protocol_cls=HiveProtocol,
             converter_factory=lenient_converter,
         )
@@ -53,10 +57,22 @@ class HiveServer(LanguageServer):
         chosen = self.workspace.position_encoding or "utf-16"
         return str(getattr(chosen, "value", chosen))
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.ensure_future(work)
+    def spawn(self, work: Coroutine[Any, Any, None], context: Context | None = None) -> None:
+        task = asyncio.create_task(work, context=context)
         self._tasks.add(task)
         task.add_done_callback(self._finished)
+
+    def follow_up(self, work: Coroutine[Any, Any, None]) -> None:
+        """Goes on with the user after a command has answered, since a question may stay open for ever."""
+
+        async def explained() -> None:
+            try:
+                await work
+            except (UserError, OSError) as error:
+                self.warn(one_line(str(error)))
+
+        # In a context of its own, so that its progress is not tied to the request.
+        self.spawn(explained(), Context())
 
     def _finished(self, task: "asyncio.Task[None]") -> None:
         self._tasks.discard(task)
@@ -136,6 +152,11 @@ class HiveServer(LanguageServer):
             file.project, file.path = await self.project_at(uri) or (None, "")
             file.located = True
         return file
+
+    async def holder_of(self, uri: str) -> OpenFile | None:
+        """The open file, or the notebook that has this cell."""
+        notebooks = (key for key, file in self.files.items() if any(part.uri == uri for part in file.document.parts))
+        return await self.located(uri if uri in self.files else next(notebooks, uri))
 
     async def verdict(self, file: OpenFile) -> tuple[Document, Report]:
         """The findings in the file's latest version, and that version."""

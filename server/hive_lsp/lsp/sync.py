@@ -63,7 +63,7 @@ def _register_files(server: HiveServer) -> None:
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
-        closed(server, params.text_document.uri)
+        closed(server, params.text_document.uri, rows_at=params.text_document.uri)
 
 
 def opened(server: HiveServer, document: Document) -> None:
@@ -85,12 +85,11 @@ async def saved(server: HiveServer, uri: str) -> None:
         await server.refresh(file.project, changes_to(file.path))
 
 
-def closed(server: HiveServer, uri: str) -> None:
-    file = server.files.pop(uri, None)
+def closed(server: HiveServer, key: str, rows_at: str) -> None:
+    """A scan's rows take the place of the file's own diagnostics."""
+    file = server.files.pop(key, None)
     project = file.project if file else None
-    if not server.client.pulls_diagnostics:
-        rows = (project.scan_rows or {}).get(file.path, []) if file and project else []
-        server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, rows))
+    diagnostics.push(server, rows_at, (project.scan_rows or {}).get(file.path, []) if file and project else [])
     if project:
         server.spawn(_judge_again(server, project))
 

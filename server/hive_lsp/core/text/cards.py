@@ -37,6 +37,7 @@ class Card(NamedTuple):
     instead: str
     facts: tuple[str, ...]
     link: str
+    offer: tuple[str, str] | None = None  # our own words, and the link that acts on them, which may be empty
 
 
 def inert(markdown: str) -> str:
@@ -86,6 +87,12 @@ def finding_card(finding: Finding, link: str, memory: Memory | None, changed: bo
     )
 
 
+def without_hook(card: Card, offer: str, link: str) -> Card:
+    """The card of a finding that would block, where no hook checks the commits."""
+    labels = (*card.labels[:-1], "no git hook is installed, so it stops no commit yet")
+    return card._replace(labels=labels, offer=(offer, link) if offer else None)
+
+
 def _standing(memory: Memory) -> str:
     if memory.status != "validated":
         return f"{memory.status.capitalize()}{'' if memory.retired_by else ', not validated yet'}"
@@ -121,6 +128,7 @@ def _paragraphs(card: Card) -> list[str]:
         # One that starts in lower case was written to follow a label.
         ("**Why:** " if card.reason[:1].islower() else "") + inert(card.reason),
         instead and f"**Instead:**{gap}{instead}",
+        card.offer and (f"[{card.offer[0]}](<{card.offer[1]}>)" if card.offer[1] else card.offer[0]),
         " · ".join([*map(inert_line, card.facts), f"[Open the lesson](<{card.link}>)"]),
     ]
     return list(filter(None, parts))
@@ -140,6 +148,7 @@ def _plain(card: Card) -> str:
         " · ".join([one_line(_title(card)), *card.labels]),
         _trimmed(card.reason),
         card.instead and f"Instead: {_trimmed(card.instead)}",
+        card.offer and card.offer[0],
         one_line(" · ".join(card.facts)),
         card.link,
     ]

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from hive_lsp.core.engine.change import Change, Diff
 from hive_lsp.core.engine.compile import compile_rule
-from hive_lsp.core.engine.hit import Failure, Hit
 from hive_lsp.core.engine.kinds import text_kind_of
+from hive_lsp.core.engine.report import Finding
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.rulebook import assemble
 from hive_lsp.core.engine.scanner import Scanner
+from hive_lsp.core.engine.verdict import compare
 from hive_lsp.core.memory.config import Config
 from hive_lsp.core.memory.model import Memory, Problem
 from hive_lsp.core.memory.reader import read_memory
@@ -35,8 +37,8 @@ class Examined(NamedTuple):
 
 
 class Matches(NamedTuple):
-    hits: dict[str, list[Hit]]
-    texts: dict[str, str]  # of the files with hits
+    findings: dict[str, list[Finding]]  # by path; each is new or waived, since no commit is looked at
+    texts: dict[str, str]  # of the files with findings
     unjudged: list[str]  # the files on which the sensor gave no answer
 
 
@@ -78,9 +80,9 @@ def matches_of(rule: Rule, code: Code, buffers: Mapping[str, str], is_wanted: Ca
             break
         batch = paths[start : start + _FILES_AT_ONCE]
         texts = source_texts(code.tree.read(batch)) | {path: buffers[path] for path in batch if path in buffers}
-        for path, results in sorted(Scanner([rule], run_jobs).scan(texts).items()):
-            if isinstance(result := results.get(0), Failure):
-                found.unjudged.append(path)
-            elif result:
-                found.hits[path], found.texts[path] = result, texts[path]
+        report = compare(Change((Diff({}, texts),)), Scanner([rule], run_jobs))
+        found.unjudged.extend(problem.path for problem in report.problems)
+        for finding in sorted(report.findings, key=lambda finding: (finding.path, finding.span)):
+            found.findings.setdefault(finding.path, []).append(finding)
+            found.texts[finding.path] = texts[finding.path]
     return found

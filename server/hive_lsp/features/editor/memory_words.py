@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
+from hive_lsp.core.engine.scope import entries, is_glob, is_scanned, matches_any
 from hive_lsp.core.memory import layout, model
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import definitions, symbol_name
@@ -38,6 +38,12 @@ class Suggestion(NamedTuple):
     text: str
     kind: Literal["key", "value", "file", "folder", "symbol", "memory"]
     detail: str = ""
+
+
+class Link(NamedTuple):
+    span: Span
+    path: str | None  # None where only git could find the target, which waits until the link is followed
+    line: int = 1
 
 
 def suggestions(
@@ -128,3 +134,18 @@ def targets(
     else:
         found = []
     return found[:_MOST_TARGETS]
+
+
+def links(path: str, text: str, index: AnchorIndex, buffers: Mapping[str, str]) -> list[Link]:
+    """The values that lead somewhere. A glob leads to its first file."""
+    written, root = scalars(text), layout.root_of(path)
+    found = []
+    for value in (one for one in written if not one.is_key and one.text.strip()):
+        [entry] = entries(root, [value.text.strip()])
+        if value.parent in _PATHS and not is_glob(entry) and index.code.matching(entry):
+            found.append(Link(value.span, entry))
+        elif value.parent == "anchor.symbols" and not index.code.is_small(_scope(root, written)):
+            found.append(Link(value.span, None))
+        elif places := targets(path, text, value, index, buffers):
+            found.append(Link(value.span, places[0][0], places[0][1].line))
+    return found
