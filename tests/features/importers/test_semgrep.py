@@ -129,6 +129,11 @@ def lines_of(operators, language, code):
             "pattern: $T = $X + $Y",
             "package a\nfunc f() {\nt := a + b!\nt = a + b!\nt += a + b\nt, u = a + b, c\n}",
         ),
+        (
+            "go",
+            'pattern: "if $X { return }\\nif $X { ... }"',
+            "package a\nfunc f() {\nif a { return }!\nif a { return }\nif a := g(); a { h() }\n}",
+        ),
         ("go", "pattern: 'return ..., nil'", "package a\nfunc f() {\nreturn a, b, nil!\nreturn a, err\n}"),
         (
             "go",

@@ -19,6 +19,7 @@ from hive_lsp.core.syntax.terms import MadeTerm, Term
 
 # ast-grep compiles a rule on every call, so past this many nodes one walk of the file is cheaper.
 _FEW_NODES = 24
+_MANY_NODES = 150  # for a rule that most nodes may meet, whose walk costs more
 
 
 class Search:
@@ -64,8 +65,8 @@ def has_pattern(rule: Any) -> bool:
 
 
 class Matcher(ABC):
-    # Whether its candidates are the ancestors of other nodes, and so are many.
-    looks_down = False
+    # Whether its candidates are all the ancestors or descendants of other nodes.
+    has_many_candidates = False
 
     @abstractmethod
     def match(self, term: Term, bound: Bound, search: Search) -> Bound | None:
@@ -88,7 +89,8 @@ class AsSpelt(Matcher):
         self.rule = rule
         kind = rule.get("kind")
         self.kind = kind if isinstance(kind, str) and kind.isidentifier() else None
-        variables = re.findall(r"\$(\$\$)?([A-Z][A-Z0-9_]*)", str(rule)) if has_pattern(rule) else []
+        self._has_pattern = has_pattern(rule)
+        variables = re.findall(r"\$(\$\$)?([A-Z][A-Z0-9_]*)", str(rule)) if self._has_pattern else []
         self.holes = [Hole(name, bool(is_list)) for is_list, name in variables]
 
     def match(self, term: Term, bound: Bound, search: Search) -> Bound | None:
@@ -108,7 +110,7 @@ class AsSpelt(Matcher):
             return True
         asked = search.known[self] = search.known.get(self, 0) + 1
         # Only a walk of the file survives a pattern that does not compile in its language.
-        if (asked <= _FEW_NODES or not self._is_narrow) and not has_pattern(self.rule):
+        if asked <= (_FEW_NODES if self._is_narrow else _MANY_NODES) and not self._has_pattern:
             return term.node.matches(**self.rule)
         if (self, "all") not in search.known:
             search.known[self, "all"] = set(search.find_all(self.rule))
@@ -235,14 +237,15 @@ class AllOf(Matcher):
         return any(part.is_selective for part in self.parts)
 
     def candidates(self, search: Search) -> Iterable[Term] | None:
-        # A part that speaks of the node itself has fewer candidates than one that speaks of its descendants.
-        order = sorted(self.parts, key=lambda part: (not part.is_selective, part.looks_down))
+        # A part that speaks of the node itself has fewer candidates than one that speaks of its relatives.
+        order = sorted(self.parts, key=lambda part: (not part.is_selective, part.has_many_candidates))
         return next((found for part in order if (found := part.candidates(search)) is not None), None)
 
 
 class AnyOf(Matcher):
     def __init__(self, parts: list[Matcher]) -> None:
         self.parts = parts
+        self.has_many_candidates = any(part.has_many_candidates for part in parts)
 
     def match(self, term: Term, bound: Bound, search: Search) -> Bound | None:
         return next(filter(None, (part.match(term, bound, search) for part in self.parts)), None)

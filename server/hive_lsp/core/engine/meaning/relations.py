@@ -29,6 +29,8 @@ class Relation(Matcher):
 
 
 class Inside(Relation):
+    has_many_candidates = True
+
     def related(self, term: Term, search: Search) -> Iterator[Term]:
         child = term
         for parent in term.ancestors():
@@ -38,9 +40,13 @@ class Inside(Relation):
                 return
             child = parent
 
+    def candidates(self, search: Search) -> Iterable[Term] | None:
+        around = self.other.candidates(search)
+        return None if around is None else list(dict.fromkeys(inner for term in around for inner in term.descendants()))
+
 
 class Has(Relation):
-    looks_down = True
+    has_many_candidates = True
 
     def related(self, term: Term, search: Search) -> Iterator[Term]:
         in_field = term.field(self.field) if self.field else None
@@ -61,7 +67,7 @@ class Has(Relation):
         return self.other.is_selective
 
     def candidates(self, search: Search) -> Iterable[Term] | None:
-        below = self.other.candidates(search) if self.other.is_selective else None
+        below = self.other.candidates(search)
         return None if below is None else list(with_ancestors(below))
 
 

@@ -39,7 +39,7 @@ _CONDUCT = re.compile(
     r"|\b(?:read|see|consult|refer to|follow|check)\b.{0,60}(?:\.md\b|\bdocs?\b|documentation|guidelines|guide\b)"
 )
 _INSTRUCTION_FILE = re.compile("|".join(re.escape(name) for name in INSTRUCTION_FILES if name.endswith(".md")))
-_ABOUT_A_GUIDE = re.compile(r"\b(?:AGENTS|CLAUDE|CONTRIBUTING)\.md|(?i:^(?:read|follow) )")
+_ABOUT_A_GUIDE = re.compile(r"\bCONTRIBUTING\.md|(?i:^(?:read|follow) )")
 _RUNNING = re.compile(r"(?i)(?:^|\b(?:always|must|should|never|not|don't|then|and) |[,;:] )(?:re-?)?run\b")
 _GENERATING = re.compile(r"(?i)gen(?:erat\w+)?\b|codegen|\b(?:after|whenever) (?:you )?(?:chang|edit|modif|add)")
 # It leans on a sentence before it, and means nothing as a title.
@@ -105,7 +105,7 @@ def why_not_kept(rule: str, block: Block, chapter: Chapter, *, is_firm: bool) ->
     words = re.sub("`[^`]*`", "code", rule).replace("’", "'")
     if (block.is_step and not is_firm) or (_RUNNING.search(words) and not _GENERATING.search(rule)):
         return "a procedure"
-    if _CONDUCT.search(words) or _INSTRUCTION_FILE.search(rule):
+    if _CONDUCT.search(words) or _INSTRUCTION_FILE.search(rule) or _ABOUT_A_GUIDE.search(rule):
         return "about how to work, not about the code"
     if _is_a_description(rule, block):
         return "describes how the code works"

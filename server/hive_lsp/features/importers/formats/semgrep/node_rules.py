@@ -23,6 +23,7 @@ from hive_lsp.features.importers.formats.semgrep.relations import ANYTHING, Node
 
 _BLOCKS = ("block", "statement_block", "compound_statement", "statement_list", "body_statement", "statements")
 _OTHER_HOLDERS = ("module", "program", "source_file", "translation_unit", "switch_case", "class_body", "body")
+_OPENINGS = ("short_var_declaration", "assignment_statement")
 # The order of their items does not count, and they may have more.
 _BAGS = (
     "object",
@@ -83,8 +84,13 @@ class NodeRules:
         wanted = []
         for node in nodes:
             own = self.expression(node)
-            statement = all_of([{"inside": holders} if holders else {}, any_of([own, self._wrapping(node, own)])])
-            wanted.append(sequences.Wanted(own, statement, self._tree.is_followed_by_statements(node)))
+            statement = all_of([any_of([own, self._wrapping(node, own)]), {"inside": holders} if holders else {}])
+            # To Semgrep, the `a := f()` of `if a := f(); a {` is a statement of its own, before the `if`.
+            opening = (
+                self._any_kind(_OPENINGS) if node.kind() == "if_statement" and not node.field("initializer") else {}
+            )
+            is_direct = {"not": relations.has(opening)} if opening else {}
+            wanted.append(sequences.Wanted(own, statement, self._tree.is_followed_by_statements(node), is_direct))
         return wanted
 
     def _wrapping(self, statement: SgNode, own: NodeRule) -> NodeRule:
@@ -243,7 +249,14 @@ class NodeRules:
         if self._tree.has_gap_before(statements[0]):
             return relations.has(sequences.starting_within(wanted, ends_its_block=True))
         return relations.has(
-            all_of([relations.CODE, relations.IS_FIRST, sequences.starting(wanted, ends_its_block=True)])
+            all_of(
+                [
+                    relations.CODE,
+                    relations.IS_FIRST,
+                    wanted[0].is_direct,
+                    sequences.starting(wanted, ends_its_block=True),
+                ]
+            )
         )
 
     def _list(self, node: SgNode, items: Sequence[SgNode]) -> NodeRule:

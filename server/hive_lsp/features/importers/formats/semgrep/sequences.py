@@ -16,6 +16,7 @@ class Wanted(NamedTuple):
     node: NodeRule  # the node that it spells
     statement: NodeRule  # a statement of the code that is that node, or wraps it
     has_gap_after: bool
+    is_direct: NodeRule  # what it must also meet where no gap stands before it
 
 
 def starting(statements: Sequence[Wanted], *, ends_its_block: bool = False) -> NodeRule:
@@ -49,5 +50,7 @@ def _rest(statements: Sequence[Wanted], ends_its_block: bool) -> NodeRule:
     first, *others = statements
     if not others:
         return relations.IS_LAST if ends_its_block and not first.has_gap_after else {}
-    find = starting_within if first.has_gap_after else starting
-    return relations.precedes(find(others, ends_its_block=ends_its_block), has_gap=first.has_gap_after)
+    if first.has_gap_after:
+        return relations.precedes(starting_within(others, ends_its_block=ends_its_block), has_gap=True)
+    following = all_of([others[0].is_direct, starting(others, ends_its_block=ends_its_block)])
+    return relations.precedes(following, has_gap=False)
