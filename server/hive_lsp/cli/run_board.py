@@ -7,10 +7,16 @@ from textwrap import indent
 
 from hive_lsp.core.text.terminal import one_line, paint, plural, safe
 from hive_lsp.features.agents.ledger import LEDGER
+from hive_lsp.features.run.planning import RunPlan
 from hive_lsp.features.run.record import TaskRecord, left_out_location, record_location
 from hive_lsp.features.run.setup import RunSetup
 
-_STYLES = {"passed": "green", "merged": "green", "escalated": "red", "interrupted": "yellow"}
+_STYLES = {
+    "passed": "green",
+    "merged": "green",
+    "escalated": "red",
+    **dict.fromkeys(("interrupted", "stopped", "held"), "yellow"),
+}
 _EVIDENCE_LINES = 20
 _MOST_REMARKS = 5
 
@@ -40,14 +46,26 @@ def _label(task: str, width: int = 50) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
+def plan_text(plan: RunPlan) -> str:
+    """Every task in full, since this is what the user says yes to."""
+    blocks = [f"Plan: {plural(len(plan.tasks), 'task')} for: {one_line(plan.request)}"]
+    for task in plan.tasks:
+        details = {"files": task.files, "after": task.depends_on}
+        lines = [safe(task.task), *(one_line(f"{key}: {', '.join(names)}") for key, names in details.items() if names)]
+        blocks.append(f"{one_line(task.id)}\n" + indent("\n".join(lines), "  "))
+    return "\n\n".join(blocks)
+
+
 def outcome_text(setup: RunSetup, record: TaskRecord, colour: bool) -> str:
     heading = paint(record.outcome.capitalize(), _STYLES[record.outcome], colour)
     repairs = f" after {plural(record.repairs, 'repair')}" if record.repairs else ""
-    gates = record.rounds[-1].gates if record.rounds else ()
+    gates = record.rounds[-1].gates if record.rounds else record.merge
+    writers = list(dict.fromkeys(each.writer for each in record.rounds))
     failed = record.failed if record.outcome == "escalated" else None
     evidence = failed.output.strip().splitlines()[-_EVIDENCE_LINES:] if failed else []
     details = {
         "reason": record.reason,
+        "agents": len(writers) > 1 and ", then ".join(writers),
         "gates": ", ".join(f"{gate.name} {'failed' if gate.failure else 'passed'}" for gate in gates),
         "branch": record.branch and record.branch + f" (take it with `git merge {record.branch}`)" * record.passed,
         "merged": record.outcome == "merged" and f"into {setup.merge_into}",
@@ -72,4 +90,6 @@ def outcome_text(setup: RunSetup, record: TaskRecord, colour: bool) -> str:
             f"        make it block with `hive-lsp sensors promote {lesson}`, or `hive-lsp memory reject` it",
         ]
     lines += [f"| {safe(line[:300])}".rstrip() for line in evidence]
-    return f"{heading}{repairs}: {_label(record.task, 100)}\n" + indent("\n".join(lines), "  ")
+    subject = " as a whole" if record.planning else ""
+    label = _label(f"{record.name}: {record.task}" if record.name else record.task, 100)
+    return f"{heading}{subject}{repairs}: {label}\n" + indent("\n".join(lines), "  ")

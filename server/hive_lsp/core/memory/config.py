@@ -18,10 +18,13 @@ SCHEMA: dict[str, Any] = {
     "gate": {"run_commands": bool, "unrunnable": _POLICY, "weakening": _POLICY},
     "agents": {"*": {"command": list}},
     "run": {
-        "agent": str,
-        "repair_agent": str,
-        "review_agent": str,
+        "agent": list,
+        "repair_agent": list,
+        "review_agent": list,
+        "plan_agent": list,
         "max_repairs": int,
+        "max_agent_calls": int,
+        "max_minutes": float,
         "timeout": int,
         "gates": {"*": str},
     },
@@ -32,7 +35,13 @@ _HIVELORE_KEYS = {
     "sensorWeakeningGate": "weakening",
 }
 _BACKSLASH = "write a path with / or in single quotes"
-_EXPECTED = {list: "a list of strings", bool: "true or false", int: "a whole number", str: "a string"}
+_EXPECTED = {
+    list: "a list of strings",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+}
 
 
 class Gate(NamedTuple):
@@ -150,6 +159,8 @@ def _accept(value: Any, expected: Any) -> Any:
     if expected is list:
         items = [value] if isinstance(value, str) else value
         return items if isinstance(items, list) and all(isinstance(item, str) for item in items) else None
+    if expected is float:
+        return value if type(value) in (int, float) and value >= 0 else None
     return value if type(value) is expected and not (expected is int and value < 0) else None
 
 

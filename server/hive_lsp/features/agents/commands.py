@@ -87,6 +87,26 @@ def agent_named(
     return AgentCommand(name, (program, *known[name][1:]), read_only, variables)
 
 
+def agents_named(
+    repo: Repo,
+    names: Sequence[str],
+    config: Config | None = None,
+    *,
+    read_only: bool = False,
+    may_run: Sequence[str] = (),
+) -> tuple[tuple[AgentCommand, ...], list[str]]:
+    """Those of the agents that this machine has, in order, and why each other is missing. One has to be there."""
+    found, missing = [], []
+    for name in dict.fromkeys(names):
+        try:
+            found.append(agent_named(repo, name, config, read_only=read_only, may_run=may_run))
+        except UserError as error:
+            missing.append(str(error))
+    if missing and not found:
+        raise UserError("\n  ".join(dict.fromkeys(missing)))
+    return tuple(found), missing
+
+
 def _variables(how: Headless, may_run: Sequence[str]) -> dict[str, str]:
     """Its own, and the commands that our hook has to tell apart because the agent's rules may not."""
     allowed = [command.words for line in (*may_run, *OUR_COMMANDS) for command in commands_in(line) if command.words]

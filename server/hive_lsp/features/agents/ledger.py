@@ -15,7 +15,7 @@ from hive_lsp.repo.store import load_memories
 
 LEDGER = ".ai/drift-ledger.md"
 _HEADING = "# Drift ledger\n\nWork that an agent left unrepaired. Delete an entry once it is dealt with.\n"
-_PERSONAL_LESSON = "a personal lesson"
+PERSONAL_LESSON = "a personal lesson"
 _MOST_BREACHES = 20
 _MOST_EVIDENCE = 2000
 
@@ -39,9 +39,9 @@ def breaches_in(report: Report) -> list[Breach]:
 
 def append_entry(repo: Repo, *, agent: str, breaches: Sequence[Breach], attempts: Sequence[str], task: str = "") -> str:
     """`attempts` says how each try at a repair ended, oldest first. Returns the ledger's path."""
-    if personal := _personal_names(repo):
+    if personal := personal_names(repo):
         breaches = [_withheld(breach) if _names_any(breach, personal) else breach for breach in breaches]
-        attempts = [personal.sub(_PERSONAL_LESSON, attempt) for attempt in attempts]
+        attempts = [personal.sub(PERSONAL_LESSON, attempt) for attempt in attempts]
     blocks = [f"## {clock.now()[:19]}Z {_code(agent)}", *([f"Task: {_code(task)}"] if task else [])]
     for breach in breaches[:_MOST_BREACHES]:
         blocks += [f"Rule: {_code(breach.rule)}", "Evidence:", _indented(breach.evidence)]
@@ -59,8 +59,8 @@ def append_entry(repo: Repo, *, agent: str, breaches: Sequence[Breach], attempts
     return LEDGER
 
 
-def _personal_names(repo: Repo) -> re.Pattern[str] | None:
-    """Matches the id, slug or file of any personal lesson. The ledger is committed, and those lessons are not."""
+def personal_names(repo: Repo) -> re.Pattern[str] | None:
+    """Matches the id, slug or file of any personal lesson. What the team sees must name none."""
     personal = [memory for memory in load_memories(repo) if memory.scope == "personal"]
     names = {name for memory in personal for name in (memory.path, memory.id, slug_of(memory.id))}
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -75,7 +75,7 @@ def _withheld(breach: Breach) -> Breach:
     """Keeps the place in the code, and nothing of the lesson."""
     place = re.match(r"[^\n:]+:\d+(?=:)", breach.evidence)
     where = f"{place[0]}: " if place and not in_ai_folder(place[0]) else ""
-    return Breach(_PERSONAL_LESSON, f"{where}`hive-lsp check` shows it on the machine that has the lesson")
+    return Breach(PERSONAL_LESSON, f"{where}`hive-lsp check` shows it on the machine that has the lesson")
 
 
 def _plain(text: str) -> str:

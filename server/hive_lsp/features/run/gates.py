@@ -36,12 +36,13 @@ def run_gates(
             return
         announce(name)
         yield (step := _command_gate(setup, worktree, name, command))
-    if task and setup.reviewer and not step.failure:
+    if task and setup.reviewers and not step.failure:
         announce("review")
-        yield _review(setup, setup.reviewer, worktree, review_prompt(task, diff_between(setup.repo, base, tip)))
+        yield _review(setup, worktree, review_prompt(task, diff_between(setup.repo, base, tip)))
 
 
 def agent_step(setup: RunSetup, agent: AgentCommand, worktree: Repo, prompt: str) -> RunStep:
+    setup.budget.take_call()
     outcome = ask_agent(setup.repo, agent, prompt, checkout=worktree, folder=setup.folder, timeout=setup.timeout)
     return _step(agent.name, shlex.join(agent.command), outcome, f"the agent {agent.name}")
 
@@ -85,7 +86,18 @@ def _run_in(setup: RunSetup, checkout: str, command: str) -> Outcome:
     return run_process(command, os.path.join(checkout, setup.folder), env, timeout=setup.timeout)
 
 
-def _review(setup: RunSetup, reviewer: AgentCommand, worktree: Repo, prompt: str) -> RunStep:
+def _review(setup: RunSetup, worktree: Repo, prompt: str) -> RunStep:
+    """The verdict of the first reviewer that gives one."""
+    silent: list[str] = []
+    for reviewer in setup.reviewers:
+        step = _review_by(setup, reviewer, worktree, prompt)._replace(remarks=tuple(silent))
+        if step.repairable:
+            break
+        silent.append(str(step.failure))
+    return step
+
+
+def _review_by(setup: RunSetup, reviewer: AgentCommand, worktree: Repo, prompt: str) -> RunStep:
     step = agent_step(setup, reviewer, worktree, prompt)._replace(name="review")
     verdict = verdict_in(step.output)
     if verdict is False:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from hive_lsp.features.agents.commands import OUR_COMMANDS
+from hive_lsp.features.run.plan import MOST_TASKS
 from hive_lsp.features.run.record import RunStep
 from hive_lsp.repo.git import Repo, git
 
@@ -13,8 +14,28 @@ _RULES = (
     "Edit the files in the current folder, and leave committing to the runner. Your work then goes through the "
     "team's lessons and the project's own gates. Weakening a lesson or waiving a blocking finding fails them."
 )
+# The form is not valid JSON, so that an agent that echoes its prompt has given no plan.
+_PLANNING = f"""\
+Split the request below into as few tasks as make sense, and {MOST_TASKS} at most. Read the code, and edit nothing.
+
+Each task goes to a fresh agent, and must leave the project's lint, build and tests passing. Tasks run side by side, \
+unless one depends on another: it then starts from that one's result. End your answer with one JSON object:
+
+    {{"tasks": [{{"id": <a short name>, "task": <what to do, in full>, "files": [<each file that it will edit or \
+create, from the repository's root>], "depends_on": [<the id of each task whose result it needs>]}}]}}"""
 # The prompts indent what they quote, so that an agent that echoes its prompt does not seem to answer.
 _VERDICT = re.compile(r"(?im)^[*#`]* ?(?:verdict\W+)?(pass|fail)(?:[*`.]*[ \t]*$|[*`]*:)|^\**verdict\W+(pass|fail)\b")
+
+
+def planning_prompt(request: str, briefing: str, faults: str) -> str:
+    sections = {"Plan": _PLANNING, "Request": _quoted(request), "Why your last plan was refused": faults}
+    return _sections({**sections, "What the team knows": briefing})
+
+
+def part_of_plan(task: str, files: Sequence[str], request: str) -> str:
+    """The task, with what its agent has to know of the plan."""
+    listed = f"\n\nIts files, from the repository's root:\n\n{_quoted(', '.join(files))}" if files else ""
+    return f"{task}{listed}\n\nOther agents do the other parts of this request, so keep to yours:\n\n{_quoted(request)}"
 
 
 def writing_prompt(task: str, briefing: str, gates: Sequence[tuple[str, str]]) -> str:

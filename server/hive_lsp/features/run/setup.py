@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.memory.config import Config
@@ -11,12 +12,13 @@ from hive_lsp.features.agents.commands import (
     BUILT_IN,
     DEFAULT_TIMEOUT_SECONDS,
     AgentCommand,
-    agent_named,
+    agents_named,
     config_in,
     configured_agents,
 )
 from hive_lsp.features.agents.variables import INSIDE_RUN
 from hive_lsp.features.lessons.lookup import nearest_root, require_memories_folder
+from hive_lsp.features.run.budget import Budget
 from hive_lsp.features.run.detect import detect_gates
 from hive_lsp.features.run.worktrees import current_branch
 from hive_lsp.repo.comparisons import load_change, work_tree
@@ -29,20 +31,26 @@ _DEFAULT_REPAIRS = 3
 
 
 class RunSetup(NamedTuple):
+    id: str
     repo: Repo
     folder: str  # the one whose `.ai/` is nearest; agents and gates run there
     start: str
-    writer: AgentCommand
-    repairer: AgentCommand
-    reviewer: AgentCommand | None
+    # Each of these is tried in order.
+    writers: tuple[AgentCommand, ...]
+    repairers: tuple[AgentCommand, ...]  # without any, a writer repairs its own work
+    reviewers: tuple[AgentCommand, ...]
+    planners: tuple[AgentCommand, ...]
     gates: tuple[tuple[str, str], ...]  # each one's name and command, in order
     max_repairs: int
     timeout: int  # seconds, for each agent and each gate
+    budget: Budget
     merge_into: str | None
     remarks: tuple[str, ...]
 
 
-def prepare_run(agent: str | None = None, *, merge: bool = False, timeout: int | None = None) -> RunSetup:
+def prepare_run(
+    agents: Sequence[str] = (), *, plan: bool = False, merge: bool = False, timeout: int | None = None
+) -> RunSetup:
     repo = find_repo()
     start = _starting_commit(repo)
     branch = current_branch(repo)
@@ -54,30 +62,42 @@ def prepare_run(agent: str | None = None, *, merge: bool = False, timeout: int |
     change, knowledge = load_change(work_tree(repo))
     gates = _gates(Commit(repo, start), config)
     may_run = list(dict.fromkeys(part for _, command in gates for part in written_commands(command)))
+    missing: list[str] = []
+
+    def available(names: Sequence[str], *, read_only: bool = False) -> tuple[AgentCommand, ...]:
+        allowed = () if read_only else may_run
+        found, causes = agents_named(repo, list(filter(None, names)), config, read_only=read_only, may_run=allowed)
+        missing.extend(causes)
+        return found
+
     try:
-        writer = agent_named(repo, agent or settings.get("agent") or _only_agent(config), config, may_run=may_run)
-        repairer = agent_named(repo, settings.get("repair_agent") or writer.name, config, may_run=may_run)
-        reviewer_name = settings.get("review_agent")
-        reviewer = agent_named(repo, reviewer_name, config, read_only=True) if reviewer_name else None
+        writer_names = agents or list(filter(None, settings.get("agent", ()))) or [_only_agent(config)]
+        writers, repairers = available(writer_names), available(settings.get("repair_agent", ()))
+        reviewers = available(settings.get("review_agent", ()), read_only=True)
+        planners = available(settings.get("plan_agent") or writer_names, read_only=True) if plan else ()
     except UserError as error:
         if config.path in knowledge:
             raise UserError(f"{error}. {_uncommitted(config)}") from None
         raise
     remarks = {
+        **{f"An agent is passed over: {cause}": True for cause in missing},
         _uncommitted(config): config.path in knowledge,
         "The agent starts from the last commit, without your uncommitted changes.": change.paths,
         f"No lint, build or test gate applies; name yours under [run] gates in {config.path}.": not gates,
     }
     return RunSetup(
+        os.urandom(6).hex(),
         repo,
         folder,
         start,
-        writer,
-        repairer,
-        reviewer,
+        writers,
+        repairers,
+        reviewers,
+        planners,
         gates,
         settings.get("max_repairs", _DEFAULT_REPAIRS),
         timeout or settings.get("timeout") or DEFAULT_TIMEOUT_SECONDS,
+        Budget(settings.get("max_agent_calls"), settings.get("max_minutes")),
         branch if merge else None,
         tuple(text for text, applies in remarks.items() if applies),
     )

@@ -13,6 +13,7 @@ from hive_lsp.features.setup.coverage import uncovered_areas
 from hive_lsp.features.stats.history import Sample, sample_history
 from hive_lsp.features.stats.lessons import LessonStats, Survey
 from hive_lsp.features.stats.markup import Html, line_chart, section, table, tag
+from hive_lsp.features.stats.runs import runs_section
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.worker.runner import Progress
@@ -123,10 +124,14 @@ def _uncovered(facts: PageFacts) -> Html:
     return section("Folders that no lesson covers", tag("p", method, class_="quiet"), listed)
 
 
+def _runs(facts: PageFacts) -> Html | None:
+    return runs_section(facts.repo)
+
+
 def _problems(facts: PageFacts) -> Html | None:
     rows = [(f"{problem.path}:{problem.line}", one_line(problem.message)) for problem in facts.survey.problems]
     return section("Not enforced as written", table(("Place", "Problem"), rows)) if rows else None
 
 
 # From top to bottom. One that returns None is left out.
-SECTIONS: list[Callable[[PageFacts], Html | None]] = [_totals, _lessons, _uncovered, _problems]
+SECTIONS: list[Callable[[PageFacts], Html | None]] = [_totals, _lessons, _uncovered, _problems, _runs]
