@@ -104,10 +104,11 @@ def test_a_name_that_was_only_ever_mentioned_is_not_moved_to_its_namesake(projec
     assert state(project) == "missing"
 
 
-def test_a_renamed_definition_is_suggested(project):
+def test_a_definition_that_was_renamed_and_edited_is_only_suggested(project):
     anchored(project)
-    project.write({"src/a.py": OTHER + TRACK.replace("track", "follow") + "def new(): 1\n"})
-    assert "it may now be `follow`\n" in project.run("memory", "verify").stdout
+    project.write({"src/a.py": OTHER + TRACK.replace("track", "follow").replace("5", "6") + "def new(): 1\n"})
+    assert "it may now be `follow`\n" in project.run("memory", "verify", "--update").stdout
+    assert saved(project).anchor.symbols == ("track",)
 
 
 @pytest.mark.parametrize(

@@ -37,15 +37,18 @@ def fingerprint(path: str, text: str, definition: Definition) -> str:
     """
     from hashlib import sha256
 
+    return sha256("\0".join(tokens_of(path, text, definition)).encode()).hexdigest()[:16]
+
+
+def tokens_of(path: str, text: str, definition: Definition) -> list[str]:
+    """What a fingerprint is made of: the definition's tokens, and marks for the shape of its tree."""
     source = source_of(text, grammar_for(path))
     start, end = source.offset(*definition.span[:2]), source.offset(*definition.span[2:])
     node = source.node_at(start, end)
     if node is None or definition.kind == WORD:
-        tokens = re.findall(_TOKEN, source.text(start, end))
-    else:
-        inside = [child for child in node.children if child.end_byte > start and child.start_byte < end]
-        tokens = list(_tokens(source, inside or [node], start, end))
-    return sha256("\0".join(tokens).encode()).hexdigest()[:16]
+        return re.findall(_TOKEN, source.text(start, end))
+    inside = [child for child in node.children if child.end_byte > start and child.start_byte < end]
+    return list(_tokens(source, inside or [node], start, end))
 
 
 def _tokens(source: Source, nodes: list[Node], start: int, end: int) -> Iterator[str]:

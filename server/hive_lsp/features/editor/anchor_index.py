@@ -6,6 +6,7 @@ from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from hive_lsp.core.engine.anchoring import is_prose
+from hive_lsp.core.engine.renamed_definitions import FileText, Rename
 from hive_lsp.core.engine.scope import Scope, is_glob, matches, scope_of
 from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.memory.model import Memory
@@ -14,6 +15,7 @@ from hive_lsp.core.syntax.definitions import WORD, Definition, definitions, symb
 from hive_lsp.core.syntax.dialects import dialect_of
 from hive_lsp.core.syntax.languages import grammar_for
 from hive_lsp.core.syntax.uses import Identifier, identifier_at, refers_to
+from hive_lsp.features.editor.followed_renames import FollowedRenames, SymbolAnchor
 from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.features.lessons.anchors import Verifier, anchor_scope
 from hive_lsp.repo import clock, store
@@ -28,20 +30,13 @@ _MOST_PREPARED = 8
 _SLOW_TO_PARSE = 4000  # characters
 
 
-class SymbolAnchor(NamedTuple):
-    """One symbol of one memory."""
-
-    memory: Memory
-    symbol: str
-    scope: tuple[str, ...]
-
-
 class ResolvedAnchor(NamedTuple):
     """A symbol anchor, with the definition that it names."""
 
     pin: SymbolAnchor
     path: str
     definition: Definition
+    rename: Rename | None = None  # if the anchor still has the definition's old name
 
 
 def load_index(
@@ -51,7 +46,10 @@ def load_index(
     code, history = (earlier.code, earlier.history) if earlier else (Code(WorkTree(repo)), History(repo))
     code.look_again(changes if earlier else EVERYTHING)
     history.look_again()
-    return earlier if earlier and not memories_changed else AnchorIndex(store.load_memories(repo), code, history)
+    if earlier and not memories_changed:
+        earlier.look_again(changes)
+        return earlier
+    return AnchorIndex(store.load_memories(repo), code, history, earlier.renames if earlier else None)
 
 
 def by_relevance(memories: Iterable[Memory]) -> list[Memory]:
@@ -68,8 +66,11 @@ def by_relevance(memories: Iterable[Memory]) -> list[Memory]:
 
 
 class AnchorIndex:
-    def __init__(self, memories: Iterable[Memory], code: Code, history: History) -> None:
+    def __init__(
+        self, memories: Iterable[Memory], code: Code, history: History, renames: FollowedRenames | None = None
+    ) -> None:
         self.code, self.history = code, history
+        self.renames = renames or FollowedRenames(code, history)
         self.by_path = {memory.path: memory for memory in memories}
         now = clock.now()
         anchored = [m for m in self.by_path.values() if (m.anchor.paths or m.anchor.symbols) and m.is_active(now)]
@@ -96,6 +97,13 @@ class AnchorIndex:
         self._covering: dict[str, list[Memory]] = {}
         self._marks: dict[str, tuple[str, list[ResolvedAnchor]]] = {}
         self._words: dict[str, tuple[str, frozenset[str]]] = {}
+        self._rewritten: set[str] = set()
+        self._forsaken: list[str] | None = None
+
+    def look_again(self, changes: DiskChanges) -> None:
+        """Forgets what depends on the saved files and on HEAD."""
+        self._marks, self._forsaken = {}, None
+        self._rewritten = self._rewritten.union(list(changes.paths)[:_MOST_PREPARED])
 
     def covering(self, path: str) -> list[Memory]:
         """The memories whose anchor's paths take in a file, best first."""
@@ -111,12 +119,27 @@ class AnchorIndex:
         known = self._marks.get(path)
         if known is None or known[0] != text:
             pins = [pin for memory in self.covering(path) for pin in self._pins[memory.path]]
-            found = ((pin, self.code.defined(path, text, pin.symbol, pin.scope)) for pin in pins)
-            known = self._marks[path] = (
-                text,
-                [ResolvedAnchor(pin, path, one) for pin, defined in found for one in defined],
-            )
+            known = self._marks[path] = text, [mark for pin in pins for mark in self._resolved(pin, path, text)]
         return known[1]
+
+    def _resolved(self, pin: SymbolAnchor, path: str, text: str) -> list[ResolvedAnchor]:
+        defined = self.code.defined(path, text, pin.symbol, pin.scope)
+        if rename := self.renames.rename_in(FileText(path, text), pin, defined):
+            return [ResolvedAnchor(pin, path, rename.definition, rename)]
+        return [ResolvedAnchor(pin, path, definition) for definition in defined]
+
+    def _renamed(self, buffers: Mapping[str, str]) -> list[ResolvedAnchor]:
+        """The renamed definitions in the files that are open, were written lately, or have lost an anchored name."""
+        if self._forsaken is None:
+            named = ((entry, pin) for pins in self._pins.values() for pin in pins for entry in pin.scope)
+            self._forsaken = [
+                entry
+                for entry, pin in named
+                if grammar_for(entry) and (text := self.code.text(entry)) and symbol_name(pin.symbol) not in text
+            ][:_MOST_PREPARED]
+        paths = filter(self.covering, {*buffers, *self._rewritten, *self._forsaken})
+        texts = {path: buffers[path] if path in buffers else self.code.text(path) for path in paths}
+        return [mark for path, text in texts.items() for mark in self.marks_in(path, text) if mark.rename]
 
     def marks_carried_over(self, path: str, text: str) -> list[ResolvedAnchor] | None:
         """The marks of a long file without parsing it again, if the lines edited since hold no anchored name.
@@ -131,6 +154,8 @@ class AnchorIndex:
         edited = set(_WORDS.findall("\n".join([*old[head : len(old) - tail], *new[head : len(new) - tail]])))
         symbols = (symbol for memory in self.covering(path) for symbol in memory.anchor.symbols)
         if any(edited.intersection(_WORDS.findall(symbol)) for symbol in symbols):
+            return None
+        if any(mark.rename and not edited.isdisjoint(mark.definition.parts) for mark in known[1]):
             return None
 
         def carried(mark: ResolvedAnchor) -> ResolvedAnchor:
@@ -162,15 +187,20 @@ class AnchorIndex:
         here = [mark for mark in self.marks_in(path, text) if _is_within(mark.definition.name_span, line, column)]
         if here:
             return here[0].definition.name_span, self._one_each(here)
-        may_name = self._words_in(path, text) or (
-            dialect_of(grammar_for(path)).default_exports and self._default_exports(text)
+        renamed = [mark for mark in self._renamed(buffers) if mark.definition.name in text]
+        may_name = (
+            renamed
+            or self._words_in(path, text)
+            or (dialect_of(grammar_for(path)).default_exports and self._default_exports(text))
         )
         name = identifier_at(path, text, line, column) if may_name else None
         if name is None or is_prose(path, text, line, column):
             return None, []
         pins = [pin for word in name.names for pin in self._by_word.get(_last_word(word), ())]
         pins += self._default_exports(text) if name.is_default_import else []
-        return name.span, self._one_each(self._meant(path, name, pins, buffers))
+        marks = self._meant(path, name, pins, buffers)
+        marks += [m for m in renamed if m.rename and refers_to(path, text, name, *m.rename.after, m.definition)]
+        return name.span, self._one_each(marks)
 
     def _meant(
         self, path: str, name: Identifier, pins: list[SymbolAnchor], buffers: Mapping[str, str]
@@ -223,8 +253,11 @@ class AnchorIndex:
         memory, symbol, scope = mark.pin
         text = buffers.get(mark.path) or self.code.text(mark.path)
         homes = {mark.path: self.code.defined(mark.path, text, symbol, scope)}
+        verifier = Verifier(self.code, self.history, buffers)
         try:
-            return Verifier(self.code, self.history, buffers).has_changed(memory, symbol, homes)
+            if mark.rename:
+                return verifier.has_changed_besides_name(memory, symbol, mark.rename)
+            return verifier.has_changed(memory, symbol, homes)
         except GitError:  # as in a partial clone without a network
             return None
 
@@ -232,6 +265,7 @@ class AnchorIndex:
         """Parses, and asks git, ahead of the hovers that a buffer is likely to get."""
         text = buffers[path]
         marks = self.marks_in(path, text)
+        self._renamed(buffers)
         words = self._words_in(path, text)
         if words:
             definitions(path, text)

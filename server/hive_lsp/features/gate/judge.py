@@ -9,7 +9,7 @@ from hive_lsp.core.engine.verdict import compare, merge
 from hive_lsp.core.memory.layout import is_memory_file
 from hive_lsp.core.memory.model import Problem
 from hive_lsp.features.gate.inputs import CheckInputs
-from hive_lsp.features.gate.touched import touched
+from hive_lsp.features.gate.touched import renamed_anchors, touched
 from hive_lsp.repo import clock
 
 
@@ -40,11 +40,13 @@ def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_tou
         report = with_lessons_reviewed(report, inputs, list_them=lists)
     problems = sorted({*_loading_problems(inputs), *report.problems}, key=lambda problem: problem[:3])
     edited = touched(inputs.change, inputs.rulebook.rules, clock.now(), focus) if lists else []
+    anchored = () if inputs.comparison.is_full_scan else inputs.rulebook.rules
+    renamed = renamed_anchors(inputs.change, anchored, clock.now(), focus)
     report = report._replace(
         weakenings=(*inputs.weakenings, *waivers),
         touched=tuple(edited),
         problems=tuple(problem._replace(refuses=True) if inputs.policy.strict else problem for problem in problems),
-        notices=(*report.notices, *inputs.notices, *_commands_without_their_file(inputs)),
+        notices=(*report.notices, *inputs.notices, *_commands_without_their_file(inputs), *renamed),
         skipped_commands=tuple(command_rules(inputs, focus)),
     )
     if inputs.policy.only:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from hive_lsp.core.engine.change import Change, Diff
-from hive_lsp.core.engine.report import Touch
+from hive_lsp.core.engine.report import Notice, Touch
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import entries, is_glob, matches
 from hive_lsp.core.memory.layout import in_ai_folder, roots_above
@@ -12,12 +12,33 @@ from hive_lsp.core.memory.layout import in_ai_folder, roots_above
 
 def touched(change: Change, rules: Iterable[Rule], now: str, focus: Collection[str] | None = None) -> list[Touch]:
     """A memory with symbols is touched only where one of their definitions is edited or removed."""
+    found: list[Touch] = []
+    for rule, path, scope in _anchored_to_changed_files(change, rules, now):
+        found += _edited_symbols(change.diffs[0], rule, path, scope) if rule.anchor.symbols else [Touch(rule, path)]
+    listed = {(t.rule.id, t.path, t.symbol or ""): t for t in found if focus is None or t.path in focus}
+    return [listed[key] for key in sorted(listed)]
+
+
+def renamed_anchors(change: Change, rules: Iterable[Rule], now: str, focus: Collection[str] | None) -> list[Notice]:
+    """A notice for each anchored definition that the change renames, while its lesson still has the old name."""
+    with_symbols = [rule for rule in rules if rule.anchor.symbols]
+    notices = {
+        notice
+        for rule, path, _ in _anchored_to_changed_files(change, with_symbols, now)
+        for notice in _renamed_symbols(change.diffs[0], rule, path)
+    }
+    return sorted(notice for notice in notices if focus is None or notice.path in focus)
+
+
+def _anchored_to_changed_files(
+    change: Change, rules: Iterable[Rule], now: str
+) -> Iterator[tuple[Rule, str, tuple[str, ...]]]:
+    """Each active rule with each changed file that its anchor covers, and the anchor's entries."""
     paths = [path for path in change.paths if not in_ai_folder(path)]
     under: dict[str, list[str]] = {}
     for path in paths:
         for entry in (path, *(folder.rstrip("/") for folder in roots_above(path))):
             under.setdefault(entry, []).append(path)
-    found: list[Touch] = []
     names = {"", ".", *(name for path in paths for name in path.split("/"))}
     for rule in rules:
         anchor = rule.anchor
@@ -31,9 +52,7 @@ def touched(change: Change, rules: Iterable[Rule], now: str, focus: Collection[s
                 is_plain = entry.isascii() and not is_glob(entry)
                 under[entry] = [] if is_plain else [path for path in paths if matches(entry, path)]
         for path in {path for entry in scope for path in under[entry]}:
-            found += _edited_symbols(change.diffs[0], rule, path, scope) if anchor.symbols else [Touch(rule, path)]
-    listed = {(t.rule.id, t.path, t.symbol or ""): t for t in found if focus is None or t.path in focus}
-    return [listed[key] for key in sorted(listed)]
+            yield rule, path, scope
 
 
 def _last_name(typed: str) -> str:
@@ -43,10 +62,9 @@ def _last_name(typed: str) -> str:
 
 
 def _edited_symbols(diff: Diff, rule: Rule, path: str, scope: tuple[str, ...]) -> Iterator[Touch]:
-    old_path = diff.predecessor(path)
+    old_path, new_path = _paths_of(diff, path)
     if old_path is None:
         return
-    new_path = path if path in diff.after else next((new for new, old in diff.renames.items() if old == path), path)
     before, after = diff.before[old_path], diff.after.get(new_path, "")
     for symbol in rule.anchor.symbols:
         if before != after and _may_be_in(before, symbol):
@@ -59,6 +77,39 @@ def _edited_symbols(diff: Diff, rule: Rule, path: str, scope: tuple[str, ...]) -
                 yield Touch(rule, new_path, symbol)
 
 
+def _renamed_symbols(diff: Diff, rule: Rule, path: str) -> Iterator[Notice]:
+    old_path, new_path = _paths_of(diff, path)
+    if old_path is None or new_path not in diff.after:
+        return
+    before, after = diff.before[old_path], diff.after[new_path]
+    for symbol in rule.anchor.symbols:
+        # Every commit comes this way, so the parsers are imported only if a name has become rarer.
+        if _may_be_in(before, symbol) and any(_count(word, after) < _count(word, before) for word in _words(symbol)):
+            from hive_lsp.core.engine.renamed_definitions import FileText, renames_of
+
+            for rename in renames_of(symbol, FileText(old_path, before), FileText(new_path, after))[:1]:
+                message = f"`{rule.slug}` is anchored to `{symbol}`, which " + (
+                    f"is now `{rename.symbol}`; run `hive-lsp memory verify --update`"
+                    if rename.is_exact
+                    else f"may now be `{rename.symbol}`; if so, give it that name with `hive-lsp memory update`"
+                )
+                yield Notice(new_path, rename.definition.name_span.line, message)
+
+
+def _paths_of(diff: Diff, path: str) -> tuple[str | None, str]:
+    """A changed file's path before and after, given either."""
+    new_path = path if path in diff.after else next((new for new, old in diff.renames.items() if old == path), path)
+    return diff.predecessor(path), new_path
+
+
+def _words(symbol: str) -> list[str]:
+    return re.findall(r"\w+", re.sub(r"(?<=\w)[(<].*", "", symbol))
+
+
+def _count(word: str, text: str) -> int:
+    return sum(not text[found.start() - 1 : found.start()].isidentifier() for found in re.finditer(rf"{word}\b", text))
+
+
 def _may_be_in(text: str, symbol: str) -> bool:
-    words = re.findall(r"\w+", re.sub(r"(?<=\w)[(<].*", "", symbol))
+    words = _words(symbol)
     return not words or (words[-1] in text and re.search(rf"{words[-1]}\b", text) is not None)

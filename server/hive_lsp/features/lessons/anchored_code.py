@@ -69,6 +69,8 @@ class Code:
         return known[entry]
 
     def _files_under(self, entry: str) -> list[str]:
+        if not entry:
+            return self.files
         # Listing a whole commit for one file would be slow, and each anchor may name another commit.
         may_be_file = "." in entry and entry.isprintable() and ".." not in entry.split("/")
         if may_be_file and isinstance(self.tree, Commit) and self._files is None and self.tree.stamps([entry]):
@@ -115,12 +117,18 @@ class Code:
 
     def homes(self, symbol: str, scope: Sequence[str], buffers: Mapping[str, str] = {}) -> Homes:
         """The files under these entries that define a symbol. `buffers` are read in place of their files."""
-        name, scope = symbol_name(symbol), tuple(scope)
-        if (holders := (known := self._holders).get((name, scope))) is None:
-            holders = known[name, scope] = self._holding(name, scope)
+        scope = tuple(scope)
+        holders = self.holding(symbol_name(symbol), scope)
         edited = [path for path in buffers if matches_any(scope, path)]
         texts = {path: buffers[path] if path in buffers else self.text(path) for path in [*holders, *edited]}
         return {path: found for path, text in texts.items() if (found := self.defined(path, text, symbol, scope))}
+
+    def holding(self, word: str, scope: Sequence[str]) -> list[str]:
+        """The files under these entries that may hold a word. Git is asked once, and only if they are many."""
+        key, known = (word, tuple(scope)), self._holders
+        if key not in known:
+            known[key] = self._holding(word, scope)
+        return known[key]
 
     def defined(self, path: str, text: str, symbol: str, scope: tuple[str, ...]) -> list[Definition]:
         known = self._definitions.get((path, symbol, scope))
@@ -136,7 +144,10 @@ class Code:
         if not self.repo.git_dir or len(paths) <= (3 if revision else _FEW_FILES):
             return [path for path in paths if path in scope or name in self.text(path)]
         options = ("-l", "-z", "-F", "-a", "--no-color", "--no-recurse-submodules", "-e", name)
-        listed = git_answer(self.repo, "grep", *options, revision or "--untracked", "--") or ""
+        folders = [fixed_part(entry) for entry in scope]
+        # Names outside ASCII may be composed differently on disk.
+        places = [f":(literal){one}" for one in folders] if all(one and one.isascii() for one in folders) else []
+        listed = git_answer(self.repo, "grep", *options, revision or "--untracked", "--", *places) or ""
         found = {path.removeprefix(f"{revision}:") for path in listed.split("\0")}
         return [path for path in paths if path in found]
 
@@ -174,6 +185,12 @@ class History:
         )
         commits = word and git_answer(self.repo, "log", *options, f"-G{word}", "HEAD", "--", *map(_pathspec, scope))
         return (version for commit in (commits or "").split() if (version := self.at(f"{commit}^")))
+
+    def before_creation_of(self, scope: Sequence[str]) -> Code | None:
+        """The version before the last commit that added a file under these entries, or renamed one to there."""
+        options = ("-1", "--format=%H", "--no-follow", "--no-renames", "--no-show-signature", "--diff-filter=A")
+        commit = git_answer(self.repo, "log", *options, "HEAD", "--", *map(_pathspec, scope))
+        return self.at(f"{commit}^") if commit else None
 
     def renames_out_of(self, entry: str) -> dict[str, str]:
         """Old path to new, in the change that took away an entry's last files: a commit, or the work in hand."""

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from hive_lsp.core.engine.anchoring import entry_after, shapes
+from hive_lsp.core.engine.renamed_definitions import Rename
 from hive_lsp.core.engine.scope import entries, matches_any
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.span import Lines
-from hive_lsp.core.syntax.definitions import WORD, definitions, symbol_name
-from hive_lsp.core.syntax.languages import extension_of, family_of, grammar_for, language_of
+from hive_lsp.core.syntax.definitions import resolve, symbol_name
+from hive_lsp.core.syntax.languages import grammar_for
 from hive_lsp.core.syntax.uses import identifier_at
 from hive_lsp.features.lessons.anchored_code import Code, History, Homes
+from hive_lsp.features.lessons.lost_symbols import LostSymbol
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
@@ -24,6 +26,21 @@ _MOST_MENTIONS = 50
 _NO_FILE, _NO_DEFINITION = "no file matches it", "the anchor's files do not define it"
 
 
+class NewName(NamedTuple):
+    """What an anchor must say of a definition that has been renamed."""
+
+    symbol: str
+    digest: str | None  # of the version that the lesson holds for, since `anchor.commit` lacks the new name
+    keeps_old: bool  # the old symbol still names a definition in another of the anchor's files
+
+
+class Guess(NamedTuple):
+    """What a missing symbol may have become."""
+
+    path: str
+    new_name: NewName | None = None
+
+
 class Part(NamedTuple):
     """One path or symbol of an anchor."""
 
@@ -33,7 +50,8 @@ class Part(NamedTuple):
     places: tuple[str, ...] = ()  # where it is now, from the repository's root
     note: str = ""
     left: tuple[str, ...] = ()  # the files that a moved symbol was in
-    guesses: tuple[tuple[str, str], ...] = ()  # for a missing symbol, each file and symbol that it may have become
+    guesses: tuple[Guess, ...] = ()  # for a missing symbol
+    new_name: NewName | None = None  # for a moved symbol that was renamed
 
     @property
     def is_symbol(self) -> bool:
@@ -158,27 +176,67 @@ class Verifier(NamedTuple):
     def _symbol(self, memory: Memory, index: int, scope: Sequence[str]) -> Part:
         symbol = memory.anchor.symbols[index]
         part = Part(f"anchor.symbols.{index}", symbol, "fresh")
+        lost = LostSymbol(symbol, [*anchor_scope(memory), *scope], memory.anchor.commit, *self)
         if homes := self.code.homes(symbol, scope, self.buffers):
             changed = self.has_changed(memory, symbol, homes)
+            # Once a function is renamed, a plain symbol falls to any method of that name.
+            renames = lost.renames_in_place(homes) if changed else []
+            if len(renames) == 1 and renames[0].is_exact:
+                return self._as_renamed(memory, part, renames[0])
             commit = memory.anchor.commit or ""
             unknown = commit and not self.history.at(commit)
             note = f"differs from {commit[:8]}" if changed else f"this clone lacks {commit[:8]}" if unknown else ""
             return part._replace(state="changed" if changed else "fresh", places=tuple(homes), note=note)
-        earlier, old = self._last_seen(memory, symbol, [*anchor_scope(memory), *scope])
-        users = () if old else self._users(symbol, scope)
-        if users and earlier:
-            return part._replace(places=users, note="used there, and never defined there")
-        found = self._elsewhere(memory, symbol, earlier, old)
-        if len(found) == 1:
-            return part._replace(state="moved", places=found, note=f"now defined in {found[0]}", left=tuple(old))
-        if users and not found:
-            return part._replace(places=users, note="used there, and never defined there")
-        guesses = [(path, symbol) for path in found] or self._renamed(earlier, old)
-        listed = ", ".join(path if name == symbol else f"`{name}`" for path, name in guesses[:3])
-        note = f"no longer defined there; it may now be {'in ' if found else ''}{listed}"
+        return self._lost(memory, part, lost, self._users(symbol, scope))
+
+    def _lost(self, memory: Memory, part: Part, lost: LostSymbol, users: tuple[str, ...]) -> Part:
+        """For a symbol that the anchor's files do not define. `users` are those among them that use its name."""
+        seen = lost.last_seen()
+        only_used = part._replace(places=users, note="used there, and never defined there")
+        if users and not seen and self.history.at(memory.anchor.commit):
+            return only_used
+        left = tuple(seen.homes) if seen else ()
+        moves, renames = lost.moves(seen), lost.renames(seen) if seen else []
+        if len(renames) == 1 and renames[0].is_exact and not moves.unchanged:
+            return self._as_renamed(memory, part, renames[0])
+        if len(found := moves.unchanged or moves.edited) == 1:
+            return part._replace(state="moved", places=tuple(found), note=f"now defined in {found[0]}", left=left)
+        if users and not seen and not found:
+            return only_used
+        guesses = [Guess(path) for path in found or moves.doubtful]
+        note = f"no longer defined there; it may now be in {', '.join(guess.path for guess in guesses[:3])}"
+        if renames and not found:
+            guesses = [Guess(rename.after.path, self.renamed(memory, part.name, rename)) for rename in renames]
+            note = f"no longer defined there; it may now be {', '.join(f'`{one.symbol}`' for one in renames[:3])}"
         return part._replace(
-            state="missing", note=note if guesses else _NO_DEFINITION, left=tuple(old), guesses=tuple(guesses)
+            state="missing", note=note if guesses else _NO_DEFINITION, left=left, guesses=tuple(guesses)
         )
+
+    def _as_renamed(self, memory: Memory, part: Part, rename: Rename) -> Part:
+        old_path, path = rename.before.path, rename.after.path
+        return part._replace(
+            state="moved",
+            places=(path,),
+            note=f"renamed to `{rename.symbol}`" + (f", in {path}" if path != old_path else ""),
+            left=(old_path,),
+            new_name=self.renamed(memory, part.name, rename),
+        )
+
+    def renamed(self, memory: Memory, symbol: str, rename: Rename) -> NewName:
+        """A definition that had changed before it was renamed goes on counting as changed."""
+        changed = self.has_changed_besides_name(memory, symbol, rename)
+        file, name = (rename.before, symbol) if changed else (rename.after, rename.symbol)
+        digest = self._replace(buffers=dict([file])).digest({file.path: resolve(*file, name)})
+        homes = self.code.homes(symbol, anchor_scope(memory), self.buffers)
+        return NewName(rename.symbol, None if changed is None else digest, bool(homes.keys() - {rename.after.path}))
+
+    def has_changed_besides_name(self, memory: Memory, symbol: str, rename: Rename) -> bool | None:
+        """As `has_changed`, for a definition that has been renamed."""
+        before = rename.before
+        changed = self._replace(buffers=dict([before])).has_changed(
+            memory, symbol, {before.path: resolve(*before, symbol)}
+        )
+        return changed if changed is None else changed or not rename.is_exact
 
     def has_changed(self, memory: Memory, symbol: str, homes: Homes) -> bool | None:
         """Against `anchor.commit`. None where there is nothing to compare with."""
@@ -218,17 +276,6 @@ class Verifier(NamedTuple):
     def _shapes(self, code: Code, homes: Homes) -> frozenset[str]:
         return frozenset().union(*(shapes(path, self._text(code, path), found) for path, found in homes.items()))
 
-    def _last_seen(self, memory: Memory, symbol: str, scope: Sequence[str]) -> tuple[Code | None, Homes]:
-        """A version in which the anchor held, and its definitions there; else the anchor's own commit, if any."""
-        anchored = self.history.at(memory.anchor.commit)
-        for version in (self.history.at("HEAD"), anchored):
-            if version and (old := version.homes(symbol, scope)):
-                return version, old
-        for version in self.history.before_edits_of(symbol_name(symbol), scope):
-            if old := version.homes(symbol, scope):
-                return version, old
-        return anchored, {}
-
     def _users(self, symbol: str, scope: Sequence[str]) -> tuple[str, ...]:
         """People also anchor a lesson to a library's function, a parameter or a local."""
         word = re.compile(rf"(?<!\w){re.escape(symbol_name(symbol))}(?!\w)")
@@ -242,39 +289,6 @@ class Verifier(NamedTuple):
 
         named = (path for path in scope if grammar_for(path) and self.code.matching(path) == [path])
         return tuple(filter(uses, named)) if symbol_name(symbol) == symbol else ()
-
-    def _elsewhere(self, memory: Memory, symbol: str, earlier: Code | None, old: Homes) -> tuple[str, ...]:
-        """A file that defined the name all along holds another thing of that name."""
-        families = {_family(path) for path in [*old, *anchor_scope(memory)] if extension_of(path)}
-        was_here = old or (earlier and any(symbol_name(symbol) in earlier.text(path) for path in anchor_scope(memory)))
-        found = {
-            path: homes
-            for path, homes in self.code.homes(symbol, [""], self.buffers).items()
-            if not families or _family(path) in families
-            if not (earlier and was_here and earlier.homes(symbol, [path]))
-        }
-        was = self._shapes(earlier, old) if earlier else frozenset()
-        same = [path for path, homes in found.items() if was & self._shapes(self.code, {path: homes})]
-        return tuple(same or (path for path, homes in found.items() if homes[0].kind != WORD))
-
-    def _renamed(self, earlier: Code | None, old: Homes) -> list[tuple[str, str]]:
-        """New definitions in the same file that differ from the lost one in name alone."""
-        guesses = []
-        for path, (lost, *_) in old.items() if earlier else ():
-            assert earlier
-            before, text = earlier.text(path), self._text(self.code, path)
-            known = {definition.qualified_name for definition in definitions(path, before)}
-            new = [found for found in definitions(path, text) if found.qualified_name not in known]
-            for found in [found for found in new if found.kind == lost.kind][:_MOST_RENAMES]:
-                respelt = re.sub(rf"(?<!\w){re.escape(lost.name)}(?!\w)", found.name.replace("\\", ""), before)
-                twins = [twin for twin in definitions(path, respelt) if twin.name == found.name]
-                if shapes(path, text, [found]) & shapes(path, respelt, twins):
-                    guesses.append((path, found.qualified_name))
-        return guesses
-
-
-def _family(path: str) -> str:
-    return family_of(language_of(path) or extension_of(path))
 
 
 def _following(part: Part, entry: Sequence[str], symbols: Sequence[Part]) -> Part:

@@ -12,7 +12,7 @@ from hive_lsp.core.memory.writer import REMOVE
 from hive_lsp.core.syntax.definitions import definitions, symbol_name
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.anchored_code import Code
-from hive_lsp.features.lessons.anchors import UNCOMMITTED, Part, Verified, anchor_scope
+from hive_lsp.features.lessons.anchors import UNCOMMITTED, Guess, NewName, Part, Verified, anchor_scope
 from hive_lsp.features.lessons.save import edit_memory
 from hive_lsp.repo import clock
 from hive_lsp.repo.git import Repo, commit_id
@@ -38,25 +38,44 @@ def repair_of(verified: Verified) -> Changes:
         return {}
     symbols = [part for part in parts if part.is_symbol]
     travellers = [part for part in symbols if part.state == "moved"]
+    renames = {part.name: part.new_name for part in travellers if part.new_name}
     paths = _replaced(memory, "anchor.paths", memory.anchor.paths, moved)
     guarded = _replaced(memory, "sensor.paths", memory.sensor.paths, moved) if memory.sensor else []
     vacated = {path for part in travellers for path in part.left} - {p for part in symbols for p in part.places}
     anchored = [path for path in paths if entries(memory.root, [path])[0] not in vacated]
-    anchored = _with(memory.root, anchored, [place for part in travellers for place in part.places])
+    if paths:
+        anchored = _with(memory.root, anchored, [place for part in travellers for place in part.places])
     # A sensor that takes its scope from the anchor must go on guarding the file that the symbol left.
     if memory.sensor and (guarded or set(paths) - set(anchored)):
         guarded = guarded or paths
         scope = entries(memory.root, guarded)
         followed = [s for s in travellers if any(matches_any(scope, p) for p in s.left or anchor_scope(memory))]
         guarded = _with(memory.root, guarded, [place for part in followed for place in part.places])
-    return _differences(memory, {"anchor.paths": anchored, "sensor.paths": guarded})
+    return _differences(memory, {"anchor.paths": anchored, "sensor.paths": guarded}) | after_renames(memory, renames)
 
 
-def repair_by_guess(verified: Verified, part: Part, path: str, symbol: str) -> Changes:
+def after_renames(memory: Memory, renames: Mapping[str, NewName]) -> Changes:
+    """For definitions that have new names: `renames` is keyed by the anchor's old symbols."""
+    symbols = []
+    for symbol in memory.anchor.symbols:
+        new = renames.get(symbol)
+        symbols += [symbol] if not new else [symbol, new.symbol] if new.keeps_old else [new.symbol]
+    # A change sensor keeps the old name too: dropping one would weaken it.
+    guarded = memory.sensor.symbols if memory.sensor else ()
+    guarded = (*guarded, *(renames[symbol].symbol for symbol in guarded if symbol in renames))
+    changes = _differences(
+        memory, {"anchor.symbols": list(dict.fromkeys(symbols)), "sensor.symbols": list(dict.fromkeys(guarded))}
+    )
+    if digests := [f"{new.symbol} {new.digest}" for new in renames.values() if new.digest]:
+        noted = memory.extra.get(UNCOMMITTED)
+        kept = [one for one in noted if str(one).rpartition(" ")[0] not in renames] if isinstance(noted, list) else []
+        changes[UNCOMMITTED] = [*kept, *digests]
+    return changes
+
+
+def repair_by_guess(verified: Verified, part: Part, guess: Guess) -> Changes:
     """For a missing symbol, once a person has chosen among `Part.guesses`."""
-    if symbol != part.name:
-        return {"anchor.symbols": [symbol if name == part.name else name for name in verified.memory.anchor.symbols]}
-    chosen = part._replace(state="moved", places=(path,))
+    chosen = part._replace(state="moved", places=(guess.path,), new_name=guess.new_name)
     return repair_of(verified._replace(parts=tuple(chosen if one is part else one for one in verified.parts)))
 
 
@@ -66,11 +85,12 @@ def repairs_for(verified: Verified, part: Part, code: Code, confirming: Changes)
     if part.state == "changed":
         return [("Confirm that the lesson still holds", confirming)] if confirming else []
     if part.state == "moved":
-        places = dict.fromkeys(place for one in verified.parts if one.state == "moved" for place in one.places)
+        moved = [one for one in verified.parts if one.state == "moved"]
+        places = dict.fromkeys(to for one in moved for to in ([one.new_name.symbol] if one.new_name else one.places))
         return [(f"Repair the anchor: follow it to {', '.join(places)}", c) for c in [repair_of(verified)] if c]
     offers = [
-        (f"Anchor to {path if symbol == part.name else symbol}", repair_by_guess(verified, part, path, symbol))
-        for path, symbol in part.guesses[:_MOST_OFFERS]
+        (f"Anchor to {guess.new_name.symbol if guess.new_name else guess.path}", repair_by_guess(verified, part, guess))
+        for guess in part.guesses[:_MOST_OFFERS]
     ]
     key = part.key.rpartition(".")[0]
     typed = memory.anchor.symbols if part.is_symbol else memory.anchor.paths
