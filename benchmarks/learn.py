@@ -1,124 +1,144 @@
-"""Measures `learn` on the history of any git repository: learn from one site of a fix, score on the others.
+"""Measures `learn` on the history of any git repository. docs/learn.md has the method.
 
-python benchmarks/learn.py ../aiohttp ../typeorm@281bfba42 [--language python] [--limit 15] [--verbose]
+python benchmarks/learn.py ../aiohttp ../typeorm@281bfba42 [--fixes 15] [--bug-fixes 100] [--verbose]
 """
 
 import argparse
+import csv
+import hashlib
 import subprocess
-import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-from learn_mine import SUFFIXES, Fix, Site, changes_api_use, git, mine, shuffled
+from learn_mine import SUFFIXES, Fix, Site, bug_fixes, git, mine, shuffled
 
-from hive_lsp.core.engine.compile import compile_rule
-from hive_lsp.core.engine.hit import Failure, Hit, Job, Result
-from hive_lsp.core.engine.matching import match_job
-from hive_lsp.core.engine.scanner import Scanner
-from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.span import decode
-from hive_lsp.features.learn.derive.lessons import derive
-from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Repository
+from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Hits, count_of
+from hive_lsp.features.learn.learner import Learner
+from hive_lsp.repo.git import Repo
+from hive_lsp.repo.trees import Overlay, Tree
 
-RECALL = 0.8
-Hits = Mapping[str, Sequence[Hit]]
-
-
-class Score(NamedTuple):
-    outcome: str  # "learned", or the first test that failed
-    seconds: float
-    site: Site
-    lesson: DerivedLesson | None = None
-    caught: int = 0
-    left: int = 0  # hits after the commit
-    elsewhere: int = 0  # hits before the commit that are at no site
+CAUGHT = 0.8  # the share of a fix's sites that its lesson must catch
+LABELS = Path(__file__).with_name("learn_labels.csv")
 
 
-def read_tree(repo: Path, ref: str, language: str, blobs: dict[str, str]) -> dict[str, str]:
-    entries = (entry.replace("\t", " ", 1).split(" ", 3) for entry in git(repo, "ls-tree", "-rz", ref).split("\0")[:-1])
-    ids = {
-        path: blob
-        for _, kind, blob, path in entries
-        if kind == "blob" and path.endswith(SUFFIXES[language]) and not path.startswith("vendor/")
-    }
-    wanted = sorted(set(ids.values()) - set(blobs))
-    request = "".join(f"{blob}\n" for blob in wanted).encode()
-    data = subprocess.run(["git", "-C", repo, "cat-file", "--batch"], input=request, capture_output=True).stdout
-    position = 0
-    for blob in wanted:
-        start = data.index(b"\n", position) + 1
-        size = data[position:start].split()[-1]
-        position = start if size == b"missing" else start + int(size) + 1
-        blobs[blob] = decode(data[start : position - 1])
-    return {path: blobs[blob] for path, blob in ids.items()}
+class History:
+    """One repository's source files, at any commit."""
+
+    def __init__(self, folder: Path, language: str) -> None:
+        self.folder, self.language = folder, language
+        self._blobs: dict[str, str] = {}
+
+    def texts(self, ref: str) -> dict[str, str]:
+        listing = git(self.folder, "ls-tree", "-rz", ref).split("\0")[:-1]
+        ids = {
+            path: blob
+            for _, kind, blob, path in (entry.replace("\t", " ", 1).split(" ", 3) for entry in listing)
+            if kind == "blob" and path.endswith(SUFFIXES[self.language]) and not path.startswith("vendor/")
+        }
+        wanted = sorted(set(ids.values()) - set(self._blobs))
+        request = "".join(f"{blob}\n" for blob in wanted).encode()
+        data = subprocess.run(
+            ["git", "-C", self.folder, "cat-file", "--batch"], input=request, capture_output=True
+        ).stdout
+        position = 0
+        for blob in wanted:
+            start = data.index(b"\n", position) + 1
+            size = data[position:start].split()[-1]
+            position = start if size == b"missing" else start + int(size) + 1
+            self._blobs[blob] = decode(data[start : position - 1])
+        return {path: self._blobs[blob] for path, blob in ids.items()}
+
+    def learner(self, texts: Mapping[str, str]) -> Learner:
+        return Learner(Overlay(Tree(Repo(str(self.folder))), texts))
+
+    def unprompted(self, commit: str) -> list[DerivedLesson]:
+        """What `learn --commit` offers just after the commit was made."""
+        before, after = self.texts(f"{commit}^"), self.texts(commit)
+        files = [
+            ChangedFile(path, before[path], text) for path, text in after.items() if before.get(path, text) != text
+        ]
+        return self.learner(after).lessons_of(files, lambda: True)
 
 
-def run(jobs: Sequence[Job]) -> list[list[Result]]:
-    return [[result for _, result in match_job(job)] for job in jobs]
-
-
-def search(sensor: Sensor, files: Mapping[str, str]) -> Hits:
-    rule, _ = compile_rule(Memory("candidate", "", sensor=sensor), [], None)
-    results = Scanner([rule], run).scan(files)
-    return {path: found[0] for path, found in results.items() if found and not isinstance(found[0], Failure)}
-
-
-def overlaps(hit: Hit, lines: tuple[int, int]) -> bool:
-    return hit.span.line <= lines[1] and lines[0] <= hit.span.end_line
-
-
-def score(repo: Path, language: str, fix: Fix, blobs: dict[str, str]) -> Score:
-    before, after = (read_tree(repo, ref, language, blobs) for ref in (f"{fix.commit}^", fix.commit))
-    site, *rest = sorted(fix.sites, key=lambda site: shuffled(fix.commit, site.path, site.old_lines))
-    # The learner sees one site's edit, and every other file as it was before the commit.
-    seen = {**before, site.path: after[site.path]}
-    started = time.process_time()
-    file = ChangedFile(site.path, before[site.path], after[site.path], site.new_lines)
-    lessons = derive([file], Repository(lambda sensor: search(sensor, seen).items(), seen.__getitem__))
-    seconds = time.process_time() - started
-    if not lessons:
-        return Score("nothing learned", seconds, site)
-    old, new = search(lessons[0].sensor, before), search(lessons[0].sensor, after)
-    caught = sum(any(overlaps(hit, other.old_lines) for hit in old.get(other.path, ())) for other in rest)
-    left = sum(map(len, new.values()))
-    elsewhere = sum(
-        not any(other.path == path and overlaps(hit, other.old_lines) for other in fix.sites)
-        for path, hits in old.items()
-        for hit in hits
+def caught(hits: Hits, sites: Sequence[Site], side: str) -> int:
+    """How many of the sites have a hit on their `old_lines` or `new_lines`."""
+    return sum(
+        any(hit.span.line <= last and first <= hit.span.end_line for hit in hits.get(site.path, ()))
+        for site in sites
+        for first, last in [getattr(site, side)]
     )
-    if caught < RECALL * len(rest):
-        outcome = "too narrow"
-    elif any(overlaps(hit, other.new_lines) for other in fix.sites for hit in new.get(other.path, ())):
-        outcome = "fires on a fixed line"
-    else:
-        outcome = "too noisy" if left > len(fix.sites) else "learned"
-    return Score(outcome, seconds, site, lessons[0], caught, left, elsewhere)
 
 
-def describe(fix: Fix, result: Score) -> str:
-    old, new = (" ".join(text.split())[:110] for text in (result.site.old, result.site.new))
-    sensor = result.lesson.sensor if result.lesson else Sensor()
-    shown = [part for part in (sensor.pattern, sensor.rule, sensor.absent, sensor.constraints) if part]
-    counts = f"caught {result.caught} of {len(fix.sites) - 1}, {result.left} left"
-    return f"{result.outcome}: {fix.commit[:9]} {fix.api}, {counts}\n  - {old}\n  + {new}\n  {shown} => {sensor.fix}"
+def from_one_site(history: History, fix: Fix) -> tuple[str, str]:
+    """The outcome of pointing at one site of the fix, and the details."""
+    before, after = history.texts(f"{fix.commit}^"), history.texts(fix.commit)
+    site, *rest = sorted(fix.sites, key=lambda site: shuffled(fix.commit, site.path, site.old_lines))
+    # The learner sees one file's edit, and every other file as it was before the commit.
+    file = ChangedFile(site.path, before[site.path], after[site.path], site.new_lines)
+    lessons = history.learner({**before, site.path: file.after}).lessons_of([file], lambda: True, is_prompted=True)
+    details = "".join(f"\n  {sign} {' '.join(code.split())[:110]}" for sign, code in (("-", site.old), ("+", site.new)))
+    if not lessons:
+        return "nothing learned", details
+    old, new = (history.learner(texts).search(lessons[0].sensor) for texts in (before, after))
+    found, left = caught(old, rest, "old_lines"), count_of(new)
+    details = f", caught {found} of {len(rest)}, {left} left{details}\n  {describe(lessons[0])}"
+    if found < CAUGHT * len(rest):
+        return "too narrow", details
+    if caught(new, fix.sites, "new_lines"):
+        return "fires on a fixed line", details
+    return "too noisy" if left > len(fix.sites) else "learned", details
 
 
-def summary(name: str, scored: Iterable[tuple[Fix, Score]]) -> str:
-    pairs = list(scored)
-    learned = [(fix, result) for fix, result in pairs if result.outcome == "learned"]
-    if not pairs:
-        return f"{name}: no commit makes one API fix in several files"
-    outcomes = [result.outcome for _, result in pairs if result.outcome != "learned"]
-    misses = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in sorted(set(outcomes)))
-    strict = sum(result.elsewhere <= len(fix.sites) for fix, result in learned)
-    fixes = sum(result.lesson.sensor.fix is not None for _, result in learned)
-    of_api = [result.outcome == "learned" for fix, result in pairs if changes_api_use(fix)]
+def from_whole_commit(history: History, fix: Fix) -> bool:
+    """Whether the commit, unprompted, gives a lesson that catches at least half of the fix's sites."""
+    learner = history.learner(history.texts(f"{fix.commit}^"))
+    lessons = history.unprompted(fix.commit)
+    return any(caught(learner.search(each.sensor), fix.sites, "old_lines") * 2 >= len(fix.sites) for each in lessons)
+
+
+def describe(lesson: DerivedLesson) -> str:
+    sensor = lesson.sensor
+    parts = [part for part in (sensor.pattern, sensor.rule, sensor.absent, sensor.constraints) if part]
+    return f"{lesson.title}: {parts} => {sensor.fix}"
+
+
+def measure(history: History, ref: str, fixes: int, commits: int) -> Iterator[tuple[str, str]]:
+    """Each thing that is counted, with its details."""
+    for fix in mine(history.folder, ref, history.language, fixes):
+        outcome, details = from_one_site(history, fix)
+        yield "fixes", ""
+        yield outcome, f"{fix.commit[:9]} {fix.api}{details}"
+        yield "offered" if from_whole_commit(history, fix) else "not offered", f"{fix.commit[:9]} {fix.api}"
+    with LABELS.open(encoding="utf-8") as file:
+        labels = {(row["commit"], row["lesson"]): row["label"] for row in csv.DictReader(file)}
+    for commit, subject in bug_fixes(history.folder, ref, history.language, commits):
+        yield "bug fixes", ""
+        for lesson in history.unprompted(commit):
+            key = commit[:10], hashlib.sha256(lesson.sensor.examples_bad[0].encode()).hexdigest()[:6]
+            example = "\n  + ".join(
+                " ".join(code.split())[:160] for code in (*lesson.sensor.examples_bad[:1], lesson.sites[0].text)
+            )
+            counts = f"{len(lesson.sites)} sites, {len(lesson.others)} left, {lesson.sites[0].path}"
+            yield (
+                labels.get(key, "unlabelled"),
+                f"{','.join(key)} {subject[:90]}\n  - {example}\n  {describe(lesson)}; {counts}",
+            )
+
+
+def summary(name: str, counts: Counter[str]) -> str:
+    def share(part: int, whole: int) -> str:
+        return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")
+
+    misses = ("too narrow", "too noisy", "nothing learned", "fires on a fixed line")
+    offered = counts["keep"] + counts["drop"] + counts["unlabelled"]
     return (
-        f"{name}: learned {len(learned)} of {len(pairs)} ({len(learned) / len(pairs):.1%}); strictly {strict}; "
-        f"without edits of data and types {sum(of_api)} of {len(of_api)}; "
-        f"with a fix {fixes}; median {median(result.seconds for _, result in pairs):.2f} s; {misses}"
+        f"{name}: recall {share(counts['learned'], counts['fixes'])}, "
+        f"with {', '.join(f'{counts[miss]} {miss}' for miss in misses)}; "
+        f"repeated fixes that give a lesson unprompted {share(counts['offered'], counts['fixes'])}; "
+        f"worth keeping {share(counts['keep'], offered)} from {counts['bug fixes']} bug fixes, "
+        f"with {counts['unlabelled']} unlabelled"
     )
 
 
@@ -126,10 +146,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("repositories", nargs="+", metavar="PATH[@REF]")
     parser.add_argument("--language", choices=SUFFIXES, help="by default, the one with the most files")
-    parser.add_argument("--limit", type=int, default=15, help="fixes to take from each repository")
-    parser.add_argument("--verbose", action="store_true", help="show each fix and its sensor")
+    parser.add_argument("--fixes", type=int, default=15, help="repeated fixes to take from each repository")
+    parser.add_argument("--bug-fixes", type=int, default=100, help="ordinary bug-fix commits to take from each")
+    parser.add_argument("--verbose", action="store_true", help="show each case; unlabelled lessons are always shown")
     arguments = parser.parse_args()
-    by_language: dict[str, list[tuple[Fix, Score]]] = {}
+    by_language: dict[str, Counter[str]] = {}
     for where in arguments.repositories:
         path, _, ref = where.partition("@")
         try:
@@ -137,16 +158,18 @@ def main() -> None:
         except subprocess.CalledProcessError:
             parser.error(f"{where} names no commit of a git repository")
         language = arguments.language or max(SUFFIXES, key=lambda each: sum(n.endswith(SUFFIXES[each]) for n in names))
-        blobs: dict[str, str] = {}
-        fixes = mine(Path(path), ref or "HEAD", language, arguments.limit)
-        scored = [(fix, score(Path(path), language, fix, blobs)) for fix in fixes]
-        for pair in scored if arguments.verbose else ():
-            print(describe(*pair))
-        print(summary(where, scored), flush=True)
-        by_language.setdefault(language, []).extend(scored)
-    for language, scored in by_language.items():
-        print(summary(language, scored))
-    print(summary("all", (pair for scored in by_language.values() for pair in scored)))
+        counts: Counter[str] = Counter()
+        for what, details in measure(
+            History(Path(path), language), ref or "HEAD", arguments.fixes, arguments.bug_fixes
+        ):
+            counts[what] += 1
+            if details and (arguments.verbose or what == "unlabelled"):
+                print(f"{what}: {details}", flush=True)
+        print(summary(where, counts), flush=True)
+        by_language.setdefault(language, Counter()).update(counts)
+    for language, counts in by_language.items():
+        print(summary(language, counts))
+    print(summary("all", sum(by_language.values(), Counter())))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Find the commits of a repository that make one API fix in several files.
+"""Finds the commits of a repository that make one API fix in several files, and its ordinary bug fixes.
 
 Nothing here imports the learner: a fix is chosen by what its authors did, never by what can be learned from it.
 """
@@ -24,12 +24,15 @@ SUFFIXES = {
 }
 MIN_FILES = 3
 MAX_HUNK_LINES = 8
+MOST_FILES = 5
+
+BUG_FIX = re.compile(r"(?i)\b(fix(e[sd])?|bug|bugfix|regression|crash)\b")
+CHORE = re.compile(r"(?i)typo|\bdoc|comment|spelling|lint|flake|pep ?8|format|style|\btests?\b|\bci\b|\bdeps\b|^chore")
+NOT_THE_PRODUCT = re.compile(r"test|spec\.|(^|/)(t|docs?|examples?|vendor|playground)/")
 
 CALLS = {"call", "call_expression", "new_expression", "method_invocation", "object_creation_expression"}
 BODIES = {"block", "statement_block", "class_body"}
 TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?:#|//).*|/\*.*?\*/|\w+|[=!<>&|?]+|\S""")
-LAYOUT = re.compile(r"[{}(),;]|#|//|/\*")
-TYPE_SYNTAX = re.compile(r" as [\w.]+|<[\w.,\[\] ]+>|(?<=[\w)\]])!(?!=)|: (?:any|unknown|void|string|number|boolean)\b")
 HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 Signature = tuple[tuple[str, str], ...]
@@ -88,15 +91,21 @@ def mine(repo: Path, ref: str, language: str, limit: int) -> list[Fix]:
     return list(fixes.values())
 
 
-def changes_api_use(fix: Fix) -> bool:
-    """False where the edit only swaps strings or numbers, or changes braces or TypeScript's types."""
-    site = fix.sites[0]
-    untyped = [TYPE_SYNTAX.sub("", text) if site.path.endswith((".ts", ".tsx")) else text for text in site[3:]]
-    old, new = (
-        ["0" if token[0] in "\"'0123456789" else token for token in TOKEN.findall(text) if not LAYOUT.match(token)]
-        for text in untyped
-    )
-    return old != new
+def bug_fixes(repo: Path, ref: str, language: str, limit: int) -> list[tuple[str, str]]:
+    """Up to `limit` ordinary bug fixes, with their subjects. Each says so, and edits a few files of the product."""
+    log = git(repo, "log", "--no-merges", "--no-renames", "--format=%x00%H %P%n%s", "--name-only", ref) if limit else ""
+    found = []
+    for entry in log.split("\0")[1:]:
+        ids, subject, *paths = entry.split("\n")
+        edited = [path for path in paths if path.endswith(SUFFIXES[language]) and not NOT_THE_PRODUCT.search(path)]
+        if (
+            len(ids.split()) == 2
+            and 0 < len(edited) <= MOST_FILES
+            and BUG_FIX.search(subject)
+            and not CHORE.search(subject)
+        ):
+            found.append((ids.split()[0], subject))
+    return sorted(found, key=lambda commit: shuffled(commit[0]))[:limit]
 
 
 def _api_fixes(repo: Path, commit: str, language: str, patch: str) -> dict[tuple[str, Signature], list[Site]]:

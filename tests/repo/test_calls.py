@@ -40,4 +40,4 @@ def test_learning_parses_and_matches_nothing_in_the_calling_process(project, mon
     for module in [module for name, module in sys.modules.items() if name.startswith("hive_lsp")]:
         for matcher in {"SgRoot", "Regex"} & vars(module).keys():
             monkeypatch.setattr(module, matcher, None)
-    assert len(learn.lessons_of_work_tree(find_repo(project.root))) == 1
+    assert len(learn.lessons_of_fix(find_repo(project.root), (), None, learn.TimeLimit())) == 1

@@ -21,7 +21,7 @@ from hive_lsp.lsp.server import HiveServer
 from hive_lsp.repo.disk_changes import changes_to
 
 if TYPE_CHECKING:
-    from hive_lsp.features.learn.learn import Learned
+    from hive_lsp.features.learn.saving import Learned
 
 _SHOW_OTHERS = "Show the other places"
 
@@ -52,7 +52,8 @@ async def _capture(server: HiveServer, arguments: Arguments) -> dict[str, Any] |
 
 async def _learn(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
     # The learner is large, and most sessions never need it.
-    from hive_lsp.features.learn.learn import NOTHING_TO_LEARN, lessons_in_buffer, save_lessons
+    from hive_lsp.features.learn.learn import NOTHING_TO_LEARN, lessons_in_buffer
+    from hive_lsp.features.learn.saving import save_lessons
 
     uri, title, why = (text_in(arguments, key) for key in ("uri", "title", "why"))
     selection = command_helpers.range_in(arguments)

@@ -112,15 +112,16 @@ class SensorTools(NamedTuple):
     ) -> CallToolResult:
         """After fixing a bug, derive a lesson, a sensor and an automatic fix from the change itself, and list the
         other places that have the same mistake."""
-        from hive_lsp.features.learn.learn import NOTHING_TO_LEARN, TimeLimit, learn
+        from hive_lsp.features.learn.learn import TimeLimit, lessons_of_fix, why_nothing
+        from hive_lsp.features.learn.saving import save_lessons
 
         within = entries("", self.project.paths(paths))
-        limit = TimeLimit()
-        learned = learn(
-            self.project.repo, within, commit=commit or None, title=title, why=why, dry_run=dry_run, limit=limit
-        )
+        repo, limit, is_prompted = self.project.repo, TimeLimit(), bool(title.strip() or why.strip())
+        lessons = lessons_of_fix(repo, within, commit or None, limit, is_prompted=is_prompted)
+        learned = save_lessons(repo, lessons, commit=commit or None, title=title, why=why, dry_run=dry_run)
         found = [without_empty(_cut(_cut(one.to_json(), "others"), "fixed")) for one in learned]
-        note = limit.notice or ("" if found else NOTHING_TO_LEARN)
+        insist_with = None if is_prompted else "`why`"
+        note = limit.notice or ("" if found else why_nothing(repo, within, commit or None, insist_with))
         return answer({"memories": found} | ({"notes": [note]} if note else {}))
 
 

@@ -38,7 +38,7 @@ def test_each_lesson_judges_its_examples_in_every_kind_of_file_it_covers(project
 
 
 def test_the_python_traps_are_not_among_ruffs_defaults(project):
-    sensors = [memory.sensor for lessons in pack_lessons().values() for memory in lessons]
+    sensors = [memory.sensor for stack in pack.DETECTED for memory in pack_lessons()[stack]]
     bad = [text for sensor in sensors if sensor.paths[0].endswith(".py") for text in sensor.examples_bad]
     project.write({f"example{number}.py": f"{text}\n" for number, text in enumerate(bad)})
     # An example is a fragment, so its names are undefined and its `return` stands alone. The rest are other matters.

@@ -3,7 +3,7 @@
 import pytest
 
 from hive_lsp.features.learn import learn
-from hive_lsp.repo import comparisons, store
+from hive_lsp.repo import store
 from hive_lsp.repo.git import find_repo
 from support.project import Project, places
 
@@ -28,7 +28,7 @@ def test_a_fix_becomes_a_lesson_that_warns_and_fixes_the_rest(shop):
     done = shop.run("learn", "--why", "A hung carrier held every worker.", cwd="src")
     assert done.returncode == 0
     assert "jobs/sync.py:2:1  requests.get(a, headers=h)" in done.stdout
-    assert "hive-lsp check --all --fix" in done.stdout
+    assert "hive-lsp check --all --only requests-get-needs-timeout --diff" in done.stdout
     [memory], problems = store.load_memories(find_repo(shop.root)), shop.check()["problems"]
     assert (memory.status, memory.sensor.severity, problems) == ("proposed", "warn", [])
     assert (memory.anchor.paths, memory.anchor.symbols) == (("src/client.py",), ("Client.track",))
@@ -38,7 +38,7 @@ def test_a_fix_becomes_a_lesson_that_warns_and_fixes_the_rest(shop):
     shop.write({"new.py": "import requests\nrequests.get(b)\n"})
     report = shop.check()
     assert places(report) == [(memory.id, "new.py", 2)] and not report["blocked"]
-    shop.run("check", "--all", "--fix")
+    shop.run("check", "--all", "--only", memory.slug, "--fix")
     assert shop.read("jobs/sync.py") == "import requests\nrequests.get(a, headers=h, timeout=5)\n"
 
 
@@ -62,7 +62,7 @@ def test_a_saved_lesson_can_be_armed_and_fixes_the_mistake_when_it_returns(tmp_p
     project.commit()
     project.write({path: before})
     assert project.check()["blocked"]
-    project.run("check", "--fix")
+    project.run("check", "--only", learned["id"], "--fix")
     assert project.read(path) == after
 
 
@@ -118,9 +118,9 @@ def test_a_wrapper_in_another_file_is_not_made_to_call_itself(shop):
     job = "import os\nfrom files import remove_file\n\nos.remove(a)\n"
     shop.commit({"files.py": wrapper, "job.py": job, "old.py": "import os\nos.remove(b)\n"})
     shop.write({"job.py": job.replace("os.remove", "remove_file")})
-    assert "Then import remove_file in: old.py" in shop.run("learn").stdout
-    shop.run("check", "--all", "--fix")
-    assert (shop.read("files.py"), shop.read("old.py")) == (wrapper, "import os\nremove_file(b)\n")
+    [learned] = shop.json("learn")["memories"]
+    shop.run("check", "--all", "--only", learned["id"], "--fix")
+    assert (shop.read("files.py"), shop.read("old.py")) == (wrapper, "from files import remove_file\nremove_file(b)\n")
 
 
 @pytest.mark.parametrize(
@@ -147,23 +147,22 @@ def test_one_hunk_of_an_unsaved_buffer(shop):
     assert titles == [["requests.get(…) needs timeout"], ["Use yaml.safe_load(…) instead of yaml.load(…)"], []]
 
 
-def test_two_commits_are_compared_without_saving_and_within_a_time_limit(shop):
-    first, second = shop.git("rev-parse", "HEAD"), shop.commit({"src/client.py": FIXED})
-    comparison = comparisons.commits(find_repo(shop.root), [first], second)
-    assert len(learn.lessons_between(comparison)) == 1
-    assert learn.lessons_between(comparison, seconds=0) == memories_in(shop) == []
-
-
 def test_a_time_limit_says_so_only_when_it_cut_the_learning_short(shop):
     shop.write({"src/client.py": FIXED})
     repo, none, ample = find_repo(shop.root), learn.TimeLimit(0), learn.TimeLimit(3600)
-    assert learn.learn(repo, limit=none) == [] and "Stopped at the limit of 0 s" in none.notice
-    assert len(learn.learn(repo, limit=ample)) == 1 and not ample.notice
+    assert learn.lessons_of_fix(repo, (), None, none) == [] and "Stopped at the limit of 0 s" in none.notice
+    assert len(learn.lessons_of_fix(repo, (), None, ample)) == 1 and not ample.notice
 
 
 def test_a_comment_at_the_fixed_place_does_not_cost_the_automatic_fix(shop):
     shop.commit({"a.py": "import requests\nrequests.get(\n    url,  # the carrier's\n)\n"})
     shop.write({"a.py": shop.read("a.py").replace("\n)", "\n    timeout=5,\n)")})
-    assert [lesson.sensor.fix for lesson in learn.lessons_of_work_tree(find_repo(shop.root))] == [
-        "requests.get($$$ARGS, timeout=5)"
-    ]
+    [learned] = shop.json("learn", "--dry-run")["memories"]
+    assert learned["sensor"]["fix"] == "requests.get($$$ARGS, timeout=5)"
+
+
+def test_silence_says_how_to_insist(shop):
+    shop.commit({"a.py": "def f(result):\n    return result.task_id\n"})
+    shop.write({"a.py": "def f(result):\n    return result.id\n"})
+    assert "insist by giving the reason with --why" in shop.run("learn").stdout
+    assert len(shop.json("learn", "--why", "It is None in a chain.")["memories"]) == 1

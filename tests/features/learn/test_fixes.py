@@ -5,11 +5,13 @@
 -a line that went
 +a line that came
 bad: code that must be caught, in place of the last lines that went ⇒ what the automatic fix makes of it
+unfixed: code that must be caught, and left as it is
 ok: code that must be spared, in the same place
 title: the lesson's title
 lessons: how many, if not 1
 fix: `none` where none can be right, `partial` where imports or layout may differ, else it must turn before into after
 repo: a line of another file, in the same place, for the learner to see
+prompted: `no` where nobody says that the change holds a lesson
 """
 
 import re
@@ -17,14 +19,10 @@ from pathlib import Path
 
 import pytest
 
-from hive_lsp.core.engine.compile import compile_rule
-from hive_lsp.core.engine.hit import Failure
-from hive_lsp.core.engine.matching import find_hits, match_job
-from hive_lsp.core.engine.scanner import Scanner
-from hive_lsp.core.memory.model import Memory
-from hive_lsp.core.memory.span import Lines
-from hive_lsp.features.learn.derive.lessons import derive
-from hive_lsp.features.learn.derive.model import ChangedFile, Repository
+from hive_lsp.core.engine.fixes import fixed_text
+from hive_lsp.core.engine.matching import find_hits
+from hive_lsp.features.learn.derive.model import ChangedFile
+from support.learning import lessons_of, search
 
 ENTRIES = [
     pytest.param(path, body, id=f"{file.stem}: {name}")
@@ -57,25 +55,21 @@ class Entry:
     def learn(self):
         files = {self.path: self.after}
         files |= {f"{n}/{self.path}": self.holding(code) for n, code in enumerate(self.said("repo"))}
-        repository = Repository(lambda sensor: search(sensor, files).items(), files.__getitem__)
-        return derive([ChangedFile(self.path, self.before, self.after)], repository)
-
-
-def search(sensor, files):
-    """Through the gate's own scope and prefilter."""
-    rule, _ = compile_rule(Memory("candidate", "", sensor=sensor), [], None)
-    scanner = Scanner([rule], lambda jobs: [[result for _, result in match_job(job)] for job in jobs])
-    return {path: found[0] for path, found in scanner.scan(files).items() if found and type(found[0]) is not Failure}
+        is_prompted = self.said("prompted") != ["no"]
+        return lessons_of([ChangedFile(self.path, self.before, self.after)], files, is_prompted=is_prompted)
 
 
 def fixed(sensors, path, text):
     for sensor in sensors:
-        lines, limit = Lines(text), len(text)
-        for hit in sorted(find_hits(sensor, path, text), reverse=True):
-            start, end = lines.offset(*hit.span[:2]), lines.offset(*hit.span[2:])
-            if hit.fix is not None and end <= limit:
-                text, limit = text[:start] + hit.fix.text + text[end:], start
+        text = fixed_text(path, text, [hit.fix for hit in find_hits(sensor, path, text) if hit.fix])
     return text
+
+
+def without_imports(text):
+    """A fix adds the imports that it needs and removes those that it leaves unused."""
+    return (
+        re.sub(r"(?m)^(import|from) .*\n|^\n", "", text) if re.search(r"(?m)^(?!import|from|package|$)", text) else text
+    )
 
 
 @pytest.mark.parametrize(("path", "body"), ENTRIES)
@@ -97,7 +91,12 @@ def test_the_lesson_is_what_a_reviewer_would_write(path, body):
     for probe in entry.said("bad"):
         code, _, expected = probe.partition(" ⇒ ")
         assert fires(entry.holding(code)), f"missed: {code}"
-        assert not expected or fixed(sensors, path, entry.holding(code)) == entry.holding(expected)
+        if expected:
+            assert without_imports(fixed(sensors, path, entry.holding(code))) == without_imports(
+                entry.holding(expected)
+            )
+    for text in map(entry.holding, entry.said("unfixed")):
+        assert fires(text) and fixed(sensors, path, text) == text
     for code in entry.said("ok"):
         assert not fires(entry.holding(code)), f"noisy: {code}"
     if entry.said("fix") == ["none"]:
@@ -105,4 +104,4 @@ def test_the_lesson_is_what_a_reviewer_would_write(path, body):
     elif entry.said("fix") == ["partial"]:
         assert not fires(fixed(sensors, path, entry.before))
     elif lessons:
-        assert fixed(sensors, path, entry.before) == entry.after
+        assert without_imports(fixed(sensors, path, entry.before)) == without_imports(entry.after)

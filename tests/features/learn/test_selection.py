@@ -1,17 +1,12 @@
 """Which statements are compared, and what pointing at some lines changes."""
 
-from hive_lsp.core.engine.matching import find_hits
-from hive_lsp.features.learn.derive.lessons import derive
-from hive_lsp.features.learn.derive.model import ChangedFile, Repository
+from hive_lsp.features.learn.derive.model import ChangedFile
+from support.learning import lessons_of
 
 
 def learn(path, before, after, lines=None, others=()):
-    files = {path: after} | {f"{n}/{path}": text for n, text in enumerate(others)}
-
-    def search(sensor):
-        return [(where, hits) for where, text in files.items() if (hits := find_hits(sensor, where, text))]
-
-    return derive([ChangedFile(path, before, after, lines)], Repository(search, files.__getitem__))
+    files = {f"{n}/{path}": text for n, text in enumerate(others)}
+    return lessons_of([ChangedFile(path, before, after, lines)], files, is_prompted=lines is not None)
 
 
 def test_a_long_run_of_changed_functions_is_still_compared():
@@ -34,9 +29,8 @@ def test_pointing_at_one_option_leaves_the_others_out():
     assert [place.fix for place in lesson.others] == ["stroke"]
 
 
-def test_a_doubtful_edit_is_a_lesson_when_it_is_pointed_at_and_recurs():
+def test_a_doubtful_edit_is_a_lesson_when_it_is_pointed_at():
     before = "def f(source):\n    read_chunks(source, 2**12)\n"
     after, others = before.replace("2**12", "PAGE"), [before, before]
     assert learn("a.py", before, after, others=others) == []
-    assert learn("a.py", before, after, (2, 2)) == []
     assert len(learn("a.py", before, after, (2, 2), others)[0].others) == 2

@@ -2,59 +2,109 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
 from posixpath import basename, splitext
 from textwrap import dedent
+from typing import TYPE_CHECKING, NamedTuple
 
-from hive_lsp.core.engine.anti_pattern import code_as_regex
-from hive_lsp.core.engine.hit import Job, Probe
-from hive_lsp.core.engine.metavariables import METAVARIABLE
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.model import Anchor, Memory, Sensor
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.definitions import Definition, enclosing
-from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.anchors import with_uncommitted
 from hive_lsp.features.lessons.lookup import nearest_root
 from hive_lsp.features.lessons.save import author_of, create_memory, draft
 from hive_lsp.repo.git import Repo, commit_id
-from hive_lsp.repo.worker.runner import find_faults, run_jobs
+from hive_lsp.repo.trees import Overlay, WorkTree
+
+if TYPE_CHECKING:
+    from hive_lsp.features.learn.derive.selection import Shape
+    from hive_lsp.features.learn.learner import Learner
 
 KINDS = {"decision": "decision", "gotcha": "gotcha", "attempt": "failed attempt"}
 MAX_SELECTION = 8000
 _CODE_IN_TITLE = 60
 
 
+class CaptureCandidate(NamedTuple):
+    pattern: str  # what to show, and what to hand back to `capture`
+    sensor: Sensor
+    matches: int  # in all that the lesson would cover, the selection included
+    is_default: bool
+
+
+def candidates(repo: Repo, path: str, text: str, span: Span | None) -> list[CaptureCandidate]:
+    """The sensors that the selection, or the call under a cursor, could become. The narrowest comes first."""
+    learner, root = _learner(repo, path, text), nearest_root(repo, path)
+    return [
+        CaptureCandidate(label, sensor, sum(len(hits[file]) for file in hits if file.startswith(root)), is_default)
+        for label, sensor, is_default in _shapes(learner, path, text, span)
+        for hits in [learner.search(sensor)]
+    ]
+
+
 def capture(
-    repo: Repo, path: str, text: str, span: Span | None, kind: str, title: str = "", why: str = "", instead: str = ""
+    repo: Repo,
+    path: str,
+    text: str,
+    span: Span | None,
+    kind: str,
+    title: str = "",
+    why: str = "",
+    instead: str = "",
+    pattern: str = "",
 ) -> Memory:
-    """`text` is the file as the editor holds it. For a gotcha or an attempt, the selected code is the mistake."""
+    """`text` is the file as the editor holds it. For a gotcha or an attempt, the selected code is the mistake.
+
+    `pattern` chooses one of the `candidates`. Without it, the sensor is the default one: the call itself.
+    """
     if kind not in KINDS:
         raise UserError(f"`type` must be one of {', '.join(KINDS)}, not `{kind}`")
-    if in_ai_folder(path):
-        raise UserError("a lesson is captured from code; open the file that it is about")
+    shapes = _shapes(_learner(repo, path, text), path, text, span if kind != "decision" else None)
+    shape = next((each for each in shapes if (each.label == pattern if pattern else each.is_default)), None)
+    if pattern and kind != "decision" and not shape:
+        raise UserError(f"`{pattern}` is not a pattern for this code, which may have changed; capture it again")
     root = nearest_root(repo, path)
-    span = span and _trimmed(Lines(text), span)
-    definition = _around(path, text, span) if span else None
-    is_mistake = kind != "decision" and not (definition and span == definition.name_span)
-    code = _selected(text, span) if span and is_mistake else ""
-    sensor = _sensor(path, text, span, code, path[len(root) :]) if span and code else None
+    definition = _around(path, text, _trimmed(Lines(text), span)) if span else None
     symbols = (definition.qualified_name,) if definition else ()
+    subject = symbols[0] if symbols else splitext(basename(path))[0]
+    title = " ".join(title.split()) or _title(kind, shape.label if shape else "", subject)
     labels = {"decision": ("Why",), "gotcha": ("Why", "Instead, use")}.get(kind)
     answers = zip(labels or ("Why it failed / do NOT use", "Instead, use"), (why, instead), strict=False)
     extra = [("Instead, use", instead)] if kind == "decision" and instead.strip() else []
     lesson = draft(
-        title.strip() or _title(kind, code if sensor else "", symbols[0] if symbols else splitext(basename(path))[0]),
+        title,
         type=kind,
         root=root,
         body="\n\n".join(f"**{label}:** {answer.strip()}".rstrip() for label, answer in [*answers, *extra]),
         anchor=Anchor((path[len(root) :],), symbols, commit_id(repo, "HEAD")),
-        sensor=sensor,
+        sensor=shape.sensor._replace(message=title) if shape else None,
         author=author_of(repo),
     )
     return create_memory(repo, with_uncommitted(repo, lesson, {path: text}))
+
+
+def _learner(repo: Repo, path: str, text: str) -> "Learner":
+    # The learner is large, and most sessions never need it.
+    from hive_lsp.features.learn.learner import Learner
+
+    if in_ai_folder(path):
+        raise UserError("a lesson is captured from code; open the file that it is about")
+    return Learner(Overlay(WorkTree(repo), {path: text}))
+
+
+def _shapes(learner: "Learner", path: str, text: str, span: Span | None) -> list["Shape"]:
+    """None for the name of a definition, which is the subject of a lesson and not a mistake."""
+    if span is None:
+        return []
+    span = _trimmed(Lines(text), span)
+    definition = _around(path, text, span)
+    return (
+        []
+        if definition and span == definition.name_span
+        else learner.shapes_at(path, text, span, _selected(text, span))
+    )
 
 
 def edits_lines(before: str, after: str, first: int, last: int) -> bool:
@@ -96,34 +146,8 @@ def _selected(text: str, span: Span) -> str:
     return dedent(indentation + code).strip() if re.search(r"\w", code) else ""
 
 
-def _sensor(path: str, text: str, span: Span, code: str, own_path: str) -> Sensor | None:
-    """The first candidate that finds the selection where it stands, and again in its own example."""
-    extension = splitext(path)[1]
-    scope = (f"**/*{extension}",) if extension[1:].isalnum() else (own_path,)
-    for candidate in _candidates(code, language_of(path)):
-        if find_faults([candidate]) != [None]:
-            continue
-        probes = [Probe(candidate, candidate.language)]
-        [in_place], [in_example] = run_jobs([Job(path, text, probes), Job(path, code, probes)])
-        hits = in_place if isinstance(in_place, list) and isinstance(in_example, list) and in_example else []
-        if any(hit.span[:2] == span[:2] and hit.span.end_line == span.end_line for hit in hits):
-            return candidate._replace(paths=scope, examples_bad=(code,))
-    return None
-
-
-def _candidates(code: str, language: str | None) -> Iterator[Sensor]:
-    # A structural pattern passes over comments and strings, and survives reformatting.
-    if language and not METAVARIABLE.search(code) and "$$$" not in code:
-        yield Sensor(kind="ast", pattern=code.removesuffix(";"), language=language)
-        yield Sensor(kind="ast", pattern=code, language=language)
-    flags = "s" if "\n" in code else ""
-    pattern = code_as_regex(code, exact=True)
-    yield Sensor(pattern=pattern, flags=flags)
-    # The selection starts or ends inside a word.
-    yield Sensor(pattern=pattern.removeprefix(r"(?<![\w$])").removesuffix(r"(?![\w$])"), flags=flags)
-
-
-def _title(kind: str, code: str, subject: str) -> str:
+def _title(kind: str, pattern: str, subject: str) -> str:
+    code = re.sub(r"\$+[A-Z][A-Z\d]*\b", "…", re.sub(r"^\$OBJ|, \$\$\$REST\d?", "", pattern))
     if code and len(code) <= _CODE_IN_TITLE and not re.search("[\n`<]", code):
         return f"Avoid `{code.removesuffix(';')}`"
     # In plain words, since code in the title of a lesson without a sensor is taken for the mistake.

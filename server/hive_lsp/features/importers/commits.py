@@ -22,9 +22,8 @@ from hive_lsp.features.importers.formats.history import Lead
 from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note
 from hive_lsp.features.importers.saving import ALREADY_THERE
-from hive_lsp.features.learn.derive.lessons import identity
-from hive_lsp.features.learn.derive.model import ChangedFile
-from hive_lsp.features.learn.learn import Evidence
+from hive_lsp.features.learn.derive.model import ChangedFile, identity
+from hive_lsp.features.learn.learner import Learner
 from hive_lsp.repo import store
 from hive_lsp.repo.git import GitError, Repo, commit_id, commit_named, git, git_answer
 from hive_lsp.repo.trees import Overlay, Tree, read_blobs
@@ -210,9 +209,9 @@ class _Miner:
         if not is_repeated and not history.is_whole_change(files, _MOST_SITES):
             return []
         places, near = history.neighbourhood(paths, self._codebase)
-        evidence = Evidence(Overlay(Tree(self.repo), self._codebase.read(near)))
+        learner = Learner(Overlay(Tree(self.repo), self._codebase.read(near)))
         try:
-            lessons = evidence.lessons_of(files, self.has_time)
+            lessons = learner.lessons_of(files, self.has_time)
         except WorkerDied:
             return []  # one commit that cannot be read must not cost the others
         return [

@@ -4,12 +4,9 @@ import os
 import re
 import shutil
 import subprocess
-from importlib.resources import files
 from typing import NamedTuple
 
-from hive_lsp.core.memory import layout
 from hive_lsp.core.memory.model import Memory
-from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import commands
 from hive_lsp.features.importers import inputs
@@ -22,6 +19,7 @@ from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.features.importers.saving import Imported, save_harvest
 from hive_lsp.features.importers.shared_lessons import import_lessons
+from hive_lsp.features.learn.learner import pack_folder
 from hive_lsp.repo.git import Repo
 
 _FIXTURE_FOLDER = re.compile(
@@ -97,12 +95,7 @@ def _is_a_fixture(path: str) -> bool:
 
 def pack_lessons() -> dict[str, list[Memory]]:
     """The lessons that ship with the program, by stack."""
-    lessons: dict[str, list[Memory]] = {}
-    for stack in pack.STACKS:
-        entries = sorted((files("hive_lsp") / "pack" / stack).iterdir(), key=lambda entry: entry.name)
-        read = (read_memory(f"{layout.MEMORIES}team/{entry.name}", entry.read_text("utf-8")) for entry in entries)
-        lessons[stack] = [memory for memory, _ in read if memory]
-    return lessons
+    return {stack: pack_folder(stack) for stack in pack.STACKS}
 
 
 def _markdown(

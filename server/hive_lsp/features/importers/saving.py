@@ -14,7 +14,7 @@ from hive_lsp.core.memory.writer import REMOVE, memory_text, sensor_fields
 from hive_lsp.errors import UserError
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Note, digest
 from hive_lsp.features.importers.proving import RULE_SETS, proven, with_match_counts
-from hive_lsp.features.learn.derive.lessons import identity
+from hive_lsp.features.learn.derive.model import identity
 from hive_lsp.features.lessons import save
 from hive_lsp.repo import disk, store
 from hive_lsp.repo.git import Repo

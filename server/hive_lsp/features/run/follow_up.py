@@ -4,7 +4,9 @@ from itertools import pairwise
 
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents.ledger import Breach, append_entry
-from hive_lsp.features.learn.learn import Evidence, lessons_between, save_lessons
+from hive_lsp.features.learn.learn import TimeLimit, changed_files
+from hive_lsp.features.learn.learner import Learner
+from hive_lsp.features.learn.saving import save_lessons
 from hive_lsp.features.run.record import CHECK, TaskRecord
 from hive_lsp.features.run.setup import RunSetup
 from hive_lsp.repo import comparisons
@@ -35,7 +37,7 @@ def escalate(setup: RunSetup, record: TaskRecord) -> TaskRecord:
 
 def propose_lessons(setup: RunSetup, record: TaskRecord) -> TaskRecord:
     """From each repair that turned a failing gate green, unless a lesson had already caught the mistake."""
-    evidence = Evidence(Commit(setup.repo, record.rounds[-1].commit))
+    learner = Learner(Commit(setup.repo, record.rounds[-1].commit))
     ids: list[str] = []
     for before, after in pairwise(record.rounds):
         failed = before.failed
@@ -45,7 +47,9 @@ def propose_lessons(setup: RunSetup, record: TaskRecord) -> TaskRecord:
             repair = comparisons.commits(setup.repo, [before.commit], after.commit)
             why = f"An agent wrote this, and the {failed.name} gate failed until it was repaired."
             try:
-                lessons = lessons_between(repair, evidence=evidence, seconds=_LEARNING_SECONDS)[:_MOST_LESSONS]
+                lessons = learner.lessons_of(changed_files(repair), TimeLimit(_LEARNING_SECONDS).has_time)[
+                    :_MOST_LESSONS
+                ]
                 ids += [new.memory.id for new in save_lessons(setup.repo, lessons, why=why) if new.state == "saved"]
             except (UserError, OSError) as error:
                 record = record._replace(reason=f"no lesson could be saved from its repair: {error}")

@@ -9,7 +9,8 @@ from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import Draft, Harvest, Malformed, Note
 from hive_lsp.features.importers.formats.stacks import DETECTED, stacks_in
 
-STACKS = DETECTED
+# The idioms of the languages are matters of taste in some teams, so they are imported only by name.
+STACKS = (*DETECTED, "idioms")
 
 
 def read_pack(lessons: Mapping[str, Sequence[Memory]], wanted: Sequence[str], codebase: Codebase) -> Harvest:
@@ -21,7 +22,7 @@ def read_pack(lessons: Mapping[str, Sequence[Memory]], wanted: Sequence[str], co
     used = stacks_in(codebase)
     chosen = {name: used.get(name, [""]) for name in names} or used
     drafts = [_draft(memory, stack, folders) for stack, folders in chosen.items() for memory in lessons[stack]]
-    others = [memory for stack in STACKS if stack not in chosen and not names for memory in lessons[stack]]
+    others = [memory for stack in DETECTED if stack not in chosen and not names for memory in lessons[stack]]
     return Harvest(drafts, [Note(memory.id, "its stack is not used here") for memory in others])
 
 

@@ -1,8 +1,9 @@
-"""Decides which old statement became which new one."""
+"""Decides which old statement became which new one, and which came, went or were wrapped."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from hive_lsp.features.learn.derive.tree import Node
 
@@ -14,18 +15,70 @@ _MAX_PAIRINGS = 2500
 _SOMEWHAT_ALIKE, _ALIKE = 0.15, 0.35
 
 
-def flat(node: Node) -> str:
+class Alignment:
+    """The statements of two syntax trees, paired block by block."""
+
+    def __init__(self, old: Node, new: Node) -> None:
+        self.changed: list[Pair] = []
+        """Statements that differ outside their blocks."""
+        self.removed: list[tuple[Node, int]] = []
+        """Each statement that went, with the offset in the new text where it stood."""
+        self.added: list[tuple[Node, Node]] = []
+        """Each new statement, with the old block that it came into."""
+        self.wrapped: list[tuple[list[Node], Node]] = []
+        """Old statements, and the new one whose block they now fill."""
+        self._compare_blocks(old, new)
+
+    def _compare_blocks(self, old: Node, new: Node) -> None:
+        olds, news = old.items, new.items
+        for inner, outer in list(_wrapped(olds, news)):
+            self.wrapped.append((inner, outer))
+            olds, news = [a for a in olds if a not in inner], [b for b in news if b is not outer]
+        became = dict(_align(olds, news))
+        offset = new.start
+        for statement in olds:
+            if statement in became:
+                offset = became[statement].end + 1
+            else:
+                self.removed.append((statement, offset))
+        kept = set(became.values())
+        self.added += [(statement, old) for last, statement in pairwise(news) if statement not in kept and last in kept]
+        for was, now in became.items():
+            if was.text != now.text:
+                self._compare_statements(was, now)
+
+    def _compare_statements(self, old: Node, new: Node) -> None:
+        if old.key != new.key and not old.is_block:
+            self.changed.append((old, new))
+        olds, news = ([node for node in side.walk() if node.is_block] for side in (old, new))
+        for was, now in [(olds[0], news[0])] if len(olds) == len(news) == 1 else _align(olds, news):
+            if was.text != now.text:
+                self._compare_blocks(was, now)
+
+
+def _wrapped(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[tuple[list[Node], Node]]:
+    old_texts, new_texts = ({_flat(node): node for node in side} for side in (olds, news))
+    missing = old_texts.keys() - new_texts.keys()
+    for text, new in new_texts.items():
+        if text not in old_texts and any(old in text for old in missing):
+            block = next((node for node in new.walk() if node.is_block), None)
+            inner = list(map(_flat, block.items)) if block else []
+            if inner and missing.issuperset(inner):
+                yield [old_texts[each] for each in inner], new
+
+
+def _flat(node: Node) -> str:
     return " ".join(node.text.split())
 
 
 def is_definition(node: Node) -> bool:
-    """A new name or signature is a decision about this code alone, not a mistake that others can repeat."""
+    """A function, class or type, with its body."""
     return DEFINITION.search(node.kind) is not None and any(part.is_block for part in node.parts)
 
 
-def align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
-    """Code that only moved is paired with nothing."""
-    old_texts, new_texts = (list(map(flat, side)) for side in (olds, news))
+def _align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+    """Pairs each old node with the new one that it became. Code that only moved is paired with nothing."""
+    old_texts, new_texts = (list(map(_flat, side)) for side in (olds, news))
     moved = set(old_texts) & set(new_texts)
     pairs: list[Pair] = []
     for step, i, j, k, m in SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_opcodes():

@@ -1,14 +1,11 @@
-"""Compares two syntax trees and finds the separate edits between them."""
+"""Finds the separate edits in a statement that changed, and what each of them kept."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
-from hive_lsp.features.learn.derive.aligning import DEFINITION, Pair, align, flat, is_definition
-from hive_lsp.features.learn.derive.node_matching import find_twins
-from hive_lsp.features.learn.derive.tree import Node, is_broken
+from hive_lsp.features.learn.derive.aligning import DEFINITION, Pair, is_definition
+from hive_lsp.features.learn.derive.tree import Node, Range, is_broken
 
 _MAX_TOKENS = 600
 
@@ -22,133 +19,106 @@ class Edit:
 
     @cached_property
     def twins(self) -> dict[Node, Node]:
-        return find_twins(self.old, self.new, self.aside)
+        """For each piece of the old code that survives, where it is now. The largest pieces are paired first."""
+        found = {node: new for old, new in self.aside for node in old.walk()}
+        taken = {node for _, new in self.aside for node in new.walk()}
+        news = [node for node in self.new.walk() if node.named]
+        labels = {node.label for node in news if node.label}
+        for old in sorted((node for node in self.old.walk() if node.named), key=lambda node: -len(node.key)):
+            if old in found or (old.parent and old.parent.arguments is old and not old.items):
+                continue
+            same = [new for new in news if new.key == old.key and new not in taken and new.is_name == old.is_name]
+            if old.is_literal and _label_of(old) in labels:
+                # `a=True` and `b=True` share a literal, not a value.
+                same = [new for new in same if _label_of(new) == _label_of(old)]
+            if same:
+                twin = min(same, key=lambda new: (new.kind != old.kind, new.place != old.place))
+                inside = zip(old.walk(), twin.walk(), strict=False) if old.kind == twin.kind else ()
+                found |= {a: b for a, b in inside if a.key == b.key} | {old: twin}
+                taken.update(twin.walk())
+        return found
 
     @cached_property
     def gone(self) -> list[Node]:
         """The words, literals and blocks that did not survive."""
-        return [leaf for leaf in _leaves(self.old) if leaf not in self.twins]
+        return [leaf for leaf in self.old.leaves() if leaf not in self.twins]
 
     @cached_property
     def came(self) -> list[Node]:
         stayed = set(self.twins.values())
-        return [leaf for leaf in _leaves(self.new) if stayed.isdisjoint((leaf, *leaf.ancestors()))]
+        return [leaf for leaf in self.new.leaves() if stayed.isdisjoint((leaf, *leaf.ancestors()))]
+
+    @property
+    def wraps(self) -> bool:
+        """Whether all of the old code is now inside the new."""
+        return self.twins.get(self.old, self.new) is not self.new
+
+    @property
+    def replaces_callee(self) -> bool:
+        """Whether a call now calls something else."""
+        arguments = self.old.arguments
+        if arguments is None or self.wraps:
+            return False
+        was, now = (
+            side.text.removesuffix(side.arguments.text) if side.arguments else "" for side in (self.old, self.new)
+        )
+        return "".join(was.split()) != "".join(now.split()) and arguments is not self.old
+
+    def within(self, old: Node, new: Node) -> "Edit":
+        """The same changes, with more code around them."""
+        return Edit(old, new, self.changes, self.aside)
 
     def narrowed(self, is_wanted: Callable[[Pair], bool]) -> "Edit":
         """Without the changes to other options of the same call."""
         wanted = tuple(filter(is_wanted, self.changes))
         others = [_widest(pair, self.old, wanted) for pair in self.changes if pair not in wanted]
-        if not others or not all(_is_in_option(old, self.old) for old, _ in wanted):
-            return self
-        aside = tuple(dict.fromkeys([*self.aside, *others]))
-        return Edit(self.old, self.new, wanted, _outermost(aside))
+        in_options = all(any(outer.label and self.old.holds(outer) for outer in old.ancestors()) for old, _ in wanted)
+        return Edit(self.old, self.new, wanted, _outermost([*self.aside, *others])) if others and in_options else self
 
 
-def _is_in_option(node: Node, top: Node) -> bool:
-    return any(outer.label and top.holds(outer) for outer in node.ancestors())
+def edits_between(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> Iterator[Edit]:
+    """The edits between two forms of a statement, outside its blocks."""
+    differences = [pair for pair in _differences(old, new) if not _changes_definition(*pair)]
+    incidental = [pair for pair in differences if is_incidental(*pair)]
+    focus = {pair: _focus(*pair) for pair in differences if pair not in incidental}
+    foci = list(dict.fromkeys(focus.values()))
+    separate = [pair for pair in foci if all(_is_separate(pair, other) for other in foci if _is_below(pair, other))]
+    for was, now in separate:
+        inner = [pair for pair in separate if was in pair[0].ancestors()]
+        changes = tuple(pair for pair in focus if was.holds(pair[0]) and not any(a.holds(pair[0]) for a, _ in inner))
+        aside = _outermost(_widest(pair, was, changes) for pair in (*inner, *incidental) if was in pair[0].ancestors())
+        is_small = len(was.key) + len(now.key) <= _MAX_TOKENS and not was.core.is_block and not is_definition(was)
+        if changes and is_small and not is_broken(was) and not is_broken(now):
+            yield Edit(was.core, now.core, changes, aside)
 
 
-def _outermost(pairs: Sequence[Pair]) -> tuple[Pair, ...]:
-    return tuple(pair for pair in pairs if not any(other in pair[0].ancestors() for other, _ in pairs))
-
-
-def _leaves(node: Node) -> list[Node]:
-    return [leaf for leaf in node.walk() if leaf.named and (leaf.is_block or not leaf.children)]
-
-
-class TreeDiff(NamedTuple):
-    is_incidental: Callable[[Node, Node], bool]
-    edits: list[Edit]
-    incidental: list[Pair]
-    blocks: list[Pair]
-    """The blocks whose content changed."""
-    removed: list[tuple[Node, int]]
-    """Each statement that went, with the offset in the new text where it stood."""
-    added: list[tuple[Node, Node, Node]]
-    """Each new statement, with the old and the new form of the statement that it follows."""
-    wrapped: list[tuple[list[Node], Node]]
-    """Old statements, and the new one whose block they now fill."""
-
-
-def compare(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> TreeDiff:
-    found = TreeDiff(is_incidental, [], [], [], [], [], [])
-    _compare_blocks(old, new, found)
-    return found
-
-
-def changed_part(old: Node, new: Node) -> tuple[int, int]:
-    """The offsets of the new node, less the parts at either end that are as they were."""
+def changed_part(old: Node, new: Node) -> Range:
+    """The range of the new node, less the parts at either end that are as they were."""
     same = [a.key == b.key for a, b in zip(old.parts, new.parts, strict=False)]
     same_from_end = [a.key == b.key for a, b in zip(old.parts[::-1], new.parts[::-1], strict=False)]
     head, tail = [*same, False].index(False), [*same_from_end, False].index(False)
-    start, end = new.parts[head - 1].end if head else new.start, new.parts[-tail].start if tail else new.end
+    start = new.parts[head - 1].end if head else new.start
+    end = new.parts[-tail].start if tail else new.end
     return min(start, end), max(start, end)
 
 
-def is_import(node: Node) -> bool:
-    return (
-        re.match(r"import_|future_import|use_declaration|using_directive|preproc_include|namespace_use", node.kind)
-        is not None
-    )
+def is_respelt(old: Node, new: Node) -> bool:
+    """Whether one name has all the words of the other, as `text_type` and `text` do."""
+    a, b = ({word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", n.text)} for n in (old, new))
+    return bool(old.base and new.base and a and b) and (a <= b or b <= a)
 
 
-def _compare_blocks(old: Node, new: Node, found: TreeDiff) -> None:
-    olds, news = ([part for part in block.parts if part.named] for block in (old, new))
-    wrapped = list(_wrapped(olds, news))
-    found.wrapped.extend(wrapped)
-    olds = [a for a in olds if not any(a in inner for inner, _ in wrapped)]
-    news = [b for b in news if not any(b is outer for _, outer in wrapped)]
-    pairs = align(olds, news)
-    partner = {b: a for a, b in pairs}
-    kept, at = dict(pairs), new.start
-    for a in olds:
-        if a in kept:
-            at = kept[a].end + 1
-        else:
-            found.removed.append((a, at))
-    found.added.extend((b, partner[last], last) for last, b in pairwise(news) if b not in partner and last in partner)
-    for a, b in pairs:
-        if a.text == b.text or is_import(a):
-            continue
-        if a.key != b.key and not a.is_block:
-            found.edits.extend(
-                edit for edit in _edits(a, b, found) if not is_broken(edit.old) and not is_broken(edit.new)
-            )
-        for inner_old, inner_new in _align_blocks(*([n for n in side.walk() if n.is_block] for side in (a, b))):
-            if inner_old.text != inner_new.text:
-                found.blocks.append((inner_old, inner_new))
-                _compare_blocks(inner_old, inner_new, found)
+def _label_of(node: Node) -> str | None:
+    return node.parent.label if node.parent else None
 
 
-def _wrapped(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[tuple[list[Node], Node]]:
-    old_texts, new_texts = ({flat(node): node for node in side} for side in (olds, news))
-    for text, new in new_texts.items():
-        if text in old_texts or not any(old in text for old in old_texts.keys() - new_texts.keys()):
-            continue
-        block = next((node for node in new.walk() if node.is_block), None)
-        inner = [flat(part) for part in block.parts if part.named] if block else []
-        if inner and all(each in old_texts and each not in new_texts for each in inner):
-            yield [old_texts[each] for each in inner], new
+def _is_below(inner: Pair, outer: Pair) -> bool:
+    return outer[0] in inner[0].ancestors()
 
 
-def _align_blocks(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
-    return list(zip(olds, news, strict=True)) if len(olds) == len(news) == 1 else align(olds, news)
-
-
-def _edits(old: Node, new: Node, found: TreeDiff) -> Iterator[Edit]:
-    differences = [pair for pair in _differences(old, new) if not _renames_definition(*pair)]
-    incidental = [pair for pair in differences if found.is_incidental(*pair)]
-    found.incidental.extend(incidental)
-    focus = {pair: _focus(*pair) for pair in differences if pair not in incidental}
-    foci = list(dict.fromkeys(focus.values()))
-    own = [pair for pair in foci if all(_is_separate(pair, other) for other in foci if other[0] in pair[0].ancestors())]
-    for a, b in own:
-        inner = [pair for pair in own if a in pair[0].ancestors()]
-        changes = tuple(pair for pair in focus if a.holds(pair[0]) and not any(x.holds(pair[0]) for x, _ in inner))
-        others = [pair for pair in (*inner, *incidental) if a in pair[0].ancestors()]
-        aside = _outermost(list(dict.fromkeys(_widest(pair, a, changes) for pair in others)))
-        if changes and len(a.key) + len(b.key) <= _MAX_TOKENS and not a.core.is_block and not is_definition(a):
-            yield Edit(a.core, b.core, changes, aside)
+def _outermost(pairs: Iterable[Pair]) -> tuple[Pair, ...]:
+    distinct = list(dict.fromkeys(pairs))
+    return tuple(pair for pair in distinct if not any(_is_below(pair, other) for other in distinct))
 
 
 def _is_separate(inner: Pair, outer: Pair) -> bool:
@@ -160,8 +130,8 @@ def _is_separate(inner: Pair, outer: Pair) -> bool:
 def _widest(pair: Pair, top: Node, changes: Sequence[Pair]) -> Pair:
     """The largest pair around this one, below `top`, that holds none of the changes."""
     old, new = pair
-    while old.parent and new.parent and old.parent is not top and not any(old.parent.holds(a) for a, _ in changes):
-        if old.parent is top.arguments or old.parent is top.callee:
+    while old.parent and new.parent and old.parent not in (top, top.arguments, top.callee):
+        if any(old.parent.holds(changed) for changed, _ in changes):
             break
         old, new = old.parent, new.parent
     return old, new
@@ -169,89 +139,68 @@ def _widest(pair: Pair, top: Node, changes: Sequence[Pair]) -> Pair:
 
 def _differences(old: Node, new: Node) -> Iterator[Pair]:
     """The smallest pairs of nodes that differ. Their parents are always a pair too."""
-    if old.key == new.key or _bare(old).key == _bare(new).key or old.is_block != new.is_block:
+    if _unbracketed(old).key == _unbracketed(new).key or old.is_block != new.is_block:
         return
     same_shape = old.kind == new.kind and len(old.parts) == len(new.parts) > 0
     if not same_shape or (len(old.parts) > 1 and (_wraps(new, old) or _wraps(old, new))):
         yield old, new
         return
     differing = [(a, b) for a, b in zip(old.parts, new.parts, strict=True) if a.key != b.key]
-    reshuffled = len(differing) > 1 and any(
-        x.key == y.key or _wraps(y, x) or _wraps(x, y) for x, _ in differing for other, y in differing if other is not x
-    )
-    if reshuffled or any(not a.named or not b.named for a, b in differing):
+    crossed = [(a, b) for a, _ in differing for other, b in differing if other is not a]
+    is_reshuffled = any(a.key == b.key or _wraps(b, a) or _wraps(a, b) for a, b in crossed)
+    if is_reshuffled or any(not a.named or not b.named for a, b in differing):
         yield old, new
     else:
         for pair in differing:
             yield from _differences(*pair)
 
 
-def _bare(node: Node) -> Node:
-    return (
-        _bare(node.parts[1])
-        if node.kind in ("parenthesized_expression", "formal_parameters") and len(node.parts) == 3
-        else node
-    )
+def _unbracketed(node: Node) -> Node:
+    is_bracketed = node.kind in ("parenthesized_expression", "formal_parameters") and len(node.parts) == 3
+    return _unbracketed(node.parts[1]) if is_bracketed else node
 
 
 def _wraps(outer: Node, inner: Node) -> bool:
     return len(outer.key) > len(inner.key) and any(node.key == inner.key and not node.is_name for node in outer.walk())
 
 
-def _renames_definition(old: Node, new: Node) -> bool:
+def _changes_definition(old: Node, new: Node) -> bool:
+    """A new name or new parameters for what this place defines. A definition is no use of an API."""
     parent = old.parent
     if parent is None:
         return False
-    if "parameter" in old.kind and old.children and "default" not in old.kind:
+    if "parameter" in old.kind and old.children:
         return "function" not in parent.kind or DEFINITION.search(parent.kind) is not None
-    declares = (
-        DEFINITION.search(parent.kind) and (name := parent.raw.field("name")) and name.range().start.index == old.start
-    )
-    return bool(declares) and old.is_word and new.is_word
+    if parent.member and parent.member[1] is old and parent.member[0].text in ("self", "this"):
+        return (after := parent.raw.next()) is not None and after.text() in ("=", ":")
+    name = parent.raw.field("name") if DEFINITION.search(parent.kind) else None
+    return name is not None and name.range().start.index == old.start and old.is_word and new.is_word
 
 
 def _focus(old: Node, new: Node) -> Pair:
     """Climbs from a difference to the call, member or operation that it is part of."""
-    while old.parent and new.parent and not old.parent.is_block and _needs_parent(old, new):
+    while old.parent and new.parent and not old.parent.is_block and _needs_parent(old, new, old.parent):
         old, new = old.parent, new.parent
     return old, new
 
 
-def _needs_parent(old: Node, new: Node) -> bool:
-    parent = old.parent
-    assert parent is not None
-    if (parent.callee is old and not (old.arguments and new.arguments)) or (old.core is not old and old.core.is_word):
+def _needs_parent(old: Node, new: Node, parent: Node) -> bool:
+    """Whether the old code is wrong only because of where it stands."""
+    is_argument = parent.is_list or parent.label is not None or parent.kind.endswith("argument")
+    if parent.callee is old and not (old.arguments and new.arguments):
         return True
     if old.member and parent.parts[0] is old and "assignment" in parent.kind:
         return True
-    if _is_argument(old) and re.search("lambda|arrow_function", new.kind) and new.parts[-1].key == old.key:
-        # It is the call that wants a function.
+    if is_argument and new.is_function and new.parts[-1].key == old.key:
+        return True  # the call wants a function, and was given its result
+    if old.callee is not None:
+        return old.callee.key == new.key  # likewise `now()` for `now`
+    is_fragment = not old.core.children or old.is_string or old.is_list or old.label is not None
+    if is_fragment or old.kind in ("type_arguments", "variadic_argument") or parent.kind == "echo_statement":
         return True
-    if old.arguments is not None:
-        # `now()` for `now` is wrong only where a function is wanted.
-        return old.callee is not None and old.callee.key == new.key
-    if old.kind == "expression_list" and "_" in old.key:
-        return True
-    if not old.children or old.is_string or old.is_list or old.label is not None or old.kind == "type_arguments":
-        return True
-    if (
-        old.member
-        and new.member
-        and old.member[0].key == new.member[0].key
-        and old.member[1].text in new.member[1].text
-    ):
-        # `np.float` for `np.float64` is wrong wherever it stands.
-        return False
-    if parent.kind == "echo_statement" or old.kind == "variadic_argument":
-        return True
-    return _is_argument(old) and (old.core is not old or _is_plain_value(old))
-
-
-def _is_argument(node: Node) -> bool:
-    parent = node.parent
-    return parent is not None and (parent.is_list or parent.label is not None or parent.kind.endswith("argument"))
-
-
-def _is_plain_value(old: Node) -> bool:
-    """A value that is wrong only where it is passed: `self.path`, `Mode.READ`, `"..." % name`."""
-    return old.base is not None or old.parts[0].is_string
+    if old.kind == "expression_list":
+        return "_" in old.key
+    if old.member and new.member and old.member[0].key == new.member[0].key and is_respelt(old, new):
+        return False  # `np.float` for `np.float64` is wrong anywhere
+    # `self.path`, `Mode.READ` and `"…" % name` are wrong only where they are passed.
+    return is_argument and (old.core is not old or old.base is not None or old.parts[0].is_string)

@@ -1,219 +1,161 @@
 """From the files of a fix to its lessons."""
 
-import json
-import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import islice
 
-from hive_lsp.core.engine.hit import Hit
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.core.memory.span import Lines
-from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_of
-from hive_lsp.features.learn.derive import imports, known_names, omissions, strings, structural, text
-from hive_lsp.features.learn.derive.aligning import Pair
-from hive_lsp.features.learn.derive.choose import Choice, Judge
-from hive_lsp.features.learn.derive.edits import Edit, changed_part, compare
-from hive_lsp.features.learn.derive.grading import Appraiser, is_incidental
-from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Instance, Place, Repository, Worth
-from hive_lsp.features.learn.derive.names import CodeFile
+from hive_lsp.core.memory.secrets import redact
+from hive_lsp.core.syntax.definitions import enclosing
+from hive_lsp.core.syntax.embedded import notebook_at
+from hive_lsp.features.learn.derive import evidence
+from hive_lsp.features.learn.derive.finding import sites_in
+from hive_lsp.features.learn.derive.imports import IMPORT
+from hive_lsp.features.learn.derive.model import DerivedLesson, Hits, Place, Repository, Request, count_of, identity
+from hive_lsp.features.learn.derive.project import Project
+from hive_lsp.features.learn.derive.proof import Proof, Prover
+from hive_lsp.features.learn.derive.sites import Grade, Site
 
 MAX_LESSONS = 10
 MAX_FILE_SIZE = 1 << 20
 _MAX_ATTEMPTS = 40
-# A change with no more kinds of edit than this is about each of them.
-_FOCUSED = 4
-# These grammars have no calls to generalise, and a line of them reads better as a regex.
-_LINE_BASED = (None, "yaml", "json", "html", "css", "bash", "hcl", "nix", "markdown")
-_USUAL_EXTENSIONS = {"python": "py", "typescript": "ts tsx mts cts", "tsx": "ts tsx mts cts", "ruby": "rb rake"}
-
-
-def derive_from(
-    files: Sequence[ChangedFile],
-    search: Callable[[Sensor], Iterable[tuple[str, Sequence[Hit]]]],
-    read: Callable[[str], str],
-    has_time: Callable[[], bool],
-) -> list[DerivedLesson]:
-    """`derive`, in the form that a worker can call."""
-    return derive(files, Repository(search, cache(read)), has_time)
+_MOST_ALTERNATIVES = 5
+_SITES_WITH_SYMBOLS = 20
 
 
 def derive(
-    files: Sequence[ChangedFile], repository: Repository, has_time: Callable[[], bool] = lambda: True
+    request: Request,
+    search: Callable[[Sensor, float], Hits],
+    read: Callable[[str], str],
+    paths: Sequence[str],
+    has_time: Callable[[], bool],
 ) -> list[DerivedLesson]:
     """At most `MAX_LESSONS`, with those that the change applies most often first."""
-    groups: dict[Hashable, list[Instance]] = {}
-    for instance in _instances([file for file in files if len(file.after) <= MAX_FILE_SIZE], has_time):
-        groups.setdefault(instance.gist, []).append(instance)
-    kinds = sum(not all(map(_is_support, group)) for group in groups.values()) or len(groups)
-    has_code = not all(_is_support(instance) for group in groups.values() for instance in group)
-    waiting = [sorted(group, key=lambda instance: -instance.worth) for group in groups.values()]
-    waiting.sort(
-        key=lambda group: (group[0].worth <= Worth.LAST_RESORT, not _is_ban(group[0]), -len(group), -group[0].worth)
-    )
-    judge = Judge(repository)
-    lessons: dict[str, DerivedLesson] = {}
-    banned: list[str] = []
-    attempts = 0
-    while waiting and attempts < _MAX_ATTEMPTS and len(lessons) < MAX_LESSONS and has_time():
-        group = waiting.pop(0)
-        worth = group[0].worth
-        # Beside a change to the code, a test's edits follow from it.
-        if has_code and all(map(_is_support, group)):
-            worth = min(worth, Worth.LIKELY if worth >= Worth.PROBABLE and len(group) > 2 else Worth.DOUBTFUL)
-        fewest = _fewest_sites(group[0], worth, kinds, bool(lessons))
-        if len(group) < fewest or _follows_from_ban(group[0], banned):
-            continue
-        attempts += 1
-        choice = judge.choose(group[0], group, scope_for(group[0].file.path))
-        if choice and _is_enough(choice, worth, fewest) and (lesson := _lesson(choice, repository)):
-            known = lessons.setdefault(identity(lesson.sensor), lesson)
-            sites, texts = tuple(dict.fromkeys(known.sites + lesson.sites)), {**known.texts, **lesson.texts}
-            lessons[identity(lesson.sensor)] = known._replace(sites=sites, texts=texts)
-            banned += re.findall(r"\w+", group[0].detail.old.statement) if _is_ban(group[0]) else []
-        if rest := [peer for peer in group[1:] if not choice or all(peer is not done for done in choice.covered)]:
-            waiting.append(rest)
-    return list(lessons.values())
+    return _Learner(request, Repository(search, cache(read), paths), has_time).lessons()
 
 
-def _is_ban(instance: Instance) -> bool:
-    return isinstance(instance.detail, imports.Swap) and instance.detail.is_banned
+class _Learner:
+    def __init__(self, request: Request, repository: Repository, has_time: Callable[[], bool]) -> None:
+        self._request, self._repository, self._has_time = request, repository, has_time
+        self._project, self._prover = Project(repository, request.files), Prover(repository)
+        self._texts = {file.path: file.after for file in request.files}
+        self._groups = self._grouped_sites()
+        self._size = evidence.size_of(request.files, self._groups)
+        self._found: dict[str, DerivedLesson] = {}
+        self._done: set[int] = set()
 
+    def lessons(self) -> list[DerivedLesson]:
+        self._learn(partial(evidence.is_rule, self._size))
+        for grade in sorted(Grade, reverse=True) if self._request.is_prompted else ():
+            self._learn(partial(self._is_vouched_for, grade))
+        return sorted(self._found.values(), key=lambda lesson: -len(lesson.sites))
 
-def _is_support(instance: Instance) -> bool:
-    return known_names.TEST_FILE.search(instance.file.path) is not None
+    def _is_vouched_for(self, grade: Grade, sites: Sequence[Site], others: int | None) -> bool:
+        """Whoever prompts the learner vouches for all of a small change, and for the likeliest edit of a large one."""
+        is_small = self._size.kinds <= evidence.FOCUSED and grade > Grade.DOUBTFUL and not evidence.is_in_tests(sites)
+        if sites[0].grade is not grade or (self._found and not is_small):
+            return False
+        return others is None or evidence.is_plausible(self._size, sites, others, self._project)
 
+    def _grouped_sites(self) -> list[list[Site]]:
+        groups: dict[Hashable, list[Site]] = {}
+        for file in self._request.files:
+            if self._has_time() and len(file.after) <= MAX_FILE_SIZE:
+                with suppress(RecursionError):  # code nested hundreds deep is generated
+                    for site in sites_in(file, self._project, self._request.stock):
+                        groups.setdefault(site.gist, []).append(site)
+        best_first = [sorted(group, key=lambda site: -site.grade) for group in groups.values()]
+        return sorted(best_first, key=lambda group: (not _is_import(group[0]), -len(group), -group[0].grade))
 
-def _fewest_sites(instance: Instance, worth: Worth, kinds: int, has_lessons: bool) -> float:
-    """How often the change must make an edit for it to be a lesson. The busier the change, the more it takes."""
-    is_focused = kinds <= _FOCUSED
-    is_call = isinstance(instance.detail, Edit) and instance.detail.old.arguments is not None
-    # Whoever points at some lines says that they hold a fix.
-    is_pointed_at = instance.file.lines is not None and not has_lessons
-    return {
-        Worth.CLEAR: 1,
-        Worth.PROBABLE: 1 if kinds <= 2 * _FOCUSED else 2,
-        Worth.LIKELY: 1 if is_focused else 3,
-        Worth.LAST_RESORT: 1 if is_focused and not has_lessons else float("inf"),
-        Worth.UNFINISHED: 1 if is_focused else float("inf"),
-        Worth.DOUBTFUL: 1 if is_pointed_at or (kinds == 1 and is_call) else 4 if is_focused else float("inf"),
-    }.get(worth, float("inf"))
+    def _learn(self, accepts: Callable[[Sequence[Site], int | None], bool]) -> None:
+        """`accepts` is given sites of one edit, and the number of other places with the old code once that is known."""
+        waiting, attempts = list(self._groups), 0
+        while waiting and attempts < _MAX_ATTEMPTS and len(self._found) < MAX_LESSONS and self._has_time():
+            group = [site for site in waiting.pop(0) if id(site) not in self._done]
+            if not group or not accepts(group, None):
+                continue
+            attempts += 1
+            proof = self._prover.best(group)
+            if proof and accepts(proof.covered, count_of(proof.others)) and (lesson := self._lesson(proof)):
+                self._keep(self._with_alternatives(lesson, group), proof)
+            tried = {id(site) for site in (proof.covered if proof else group[:1])}
+            waiting.append([site for site in group if id(site) not in tried])
 
+    def _keep(self, lesson: DerivedLesson, proof: Proof) -> None:
+        known = self._found.setdefault(identity(lesson.sensor), lesson)
+        self._found[identity(lesson.sensor)] = known._replace(sites=tuple(dict.fromkeys(known.sites + lesson.sites)))
+        self._done.update(map(id, proof.covered))
+        for site in filter(_is_import, proof.covered):
+            self._done.update(id(other) for group in self._groups for other in group if _follows_from(other, site))
 
-def _is_enough(choice: Choice, worth: Worth, fewest: float) -> bool:
-    """A doubtful edit must also be seen to recur, in the change or in the rest of the repository."""
-    sites, others = len(choice.covered), sum(map(len, choice.hits.values()))
-    return sites >= fewest and {Worth.DOUBTFUL: sites + others >= 3, Worth.UNFINISHED: others >= 2}.get(worth, True)
-
-
-def _follows_from_ban(instance: Instance, banned: Sequence[str]) -> bool:
-    """A rewritten use of a banned module is the same lesson. One with a plain heir is worth its automatic fix."""
-    edit = instance.detail
-    if not isinstance(edit, Edit) or not any(leaf.text in banned for leaf in edit.gone):
-        return False
-    return edit.old.arguments not in edit.twins
-
-
-def identity(sensor: Sensor) -> str:
-    """Equal for two sensors that look for the same thing. What is excepted may differ, as the repository changes."""
-    wanted = {name: rule for name, rule in (sensor.constraints or {}).items() if "not" not in rule}
-    parts = (sensor.kind, sensor.pattern, sensor.rule, sensor.absent, wanted, sorted(sensor.paths)[:1])
-    return json.dumps(parts, sort_keys=True, default=str)
-
-
-def scope_for(path: str) -> tuple[str, ...]:
-    """Every file of the same language or, without one, of the same extension or name."""
-    language, extension = language_of(path), extension_of(path)
-    name = path.rpartition("/")[2]
-    if name.startswith("Dockerfile"):
-        return ("**/Dockerfile*",)
-    if not extension or (name.startswith(".") and name.count(".") == 1):
-        return (f"**/{name}",)
-    usual = (_USUAL_EXTENSIONS.get(language, "").split() or LANGUAGES[language].all_extensions) if language else []
-    return tuple(f"**/*.{each}" for each in dict.fromkeys([name.rpartition(".")[2], *usual]))
-
-
-def _instances(files: Sequence[ChangedFile], has_time: Callable[[], bool]) -> Iterator[Instance]:
-    sources = {
-        file: (CodeFile(file.path, file.before, language), CodeFile(file.path, file.after, language))
-        for file in files
-        if (language := language_of(file.path)) and language not in _LINE_BASED
-    }
-    appraiser = Appraiser(list(sources.values()))
-    for file in files:
-        if not has_time():
-            return
-        with suppress(RecursionError):  # code nested hundreds deep is generated
-            found = _in_trees(file, *sources[file], appraiser) if file in sources else text.instances(file)
-            yield from (instance for instance in found if _touches(file, *instance.new))
-
-
-def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, appraiser: Appraiser) -> Iterator[Instance]:
-    comparison = compare(before.tree, after.tree, partial(is_incidental, before))
-    swaps = list(imports.instances(file, before, after, comparison))
-    yield from swaps
-
-    def is_selected(change: Pair) -> bool:
-        return _touches(file, *changed_part(*change))
-
-    for edit in (each.narrowed(is_selected) for each in comparison.edits if any(map(is_selected, each.changes))):
-        if not any(edit.old.start <= swap.old[0] < edit.old.end for swap in swaps):
-            special = (
-                kind(file, before.language, *edit.changes[0])
-                for kind in (strings.instance, omissions.missing_decorator)
-            )
-            yield next(filter(None, special), None) or structural.instance(
-                file, before, after, edit, appraiser.worth(before, after, edit)
-            )
-    yield from filter(None, (strings.instance(file, before.language, *pair) for pair in comparison.incidental))
-    yield from omissions.instances(file, before, after, comparison)
-
-
-def _touches(file: ChangedFile, start: int, end: int) -> bool:
-    if file.lines is None:
-        return True
-    return file.after.count("\n", 0, start) < file.lines[1] and file.lines[0] <= file.after.count("\n", 0, end) + 1
-
-
-def _lesson(choice: Choice, repository: Repository) -> DerivedLesson | None:
-    candidate, first = choice.candidate, choice.covered[0]
-    sensor, path = candidate.sensor, first.file.path
-    proven = (
-        pair for pair in first.examples() if find_hits(sensor, path, pair[0]) and not find_hits(sensor, path, pair[1])
-    )
-    if (example := next(proven, None)) is None:
-        return None
-    sensor = sensor._replace(
-        message=f"{candidate.title}.",
-        examples_bad=example[:1],
-        examples_good=tuple(filter(None, example[1:])),
-        autogen=True,
-    )
-    sites = tuple(_place(instance) for instance in choice.covered)
-    others = tuple(
-        Place(
-            where,
-            hit.span.line,
-            hit.span.column,
-            lines[hit.span.line - 1].strip(),
-            hit.fix.text if sensor.fix is not None and hit.fix else None,
+    def _with_alternatives(self, lesson: DerivedLesson, group: Sequence[Site]) -> DerivedLesson:
+        if not self._request.wants_alternatives:
+            return lesson
+        sensors = {identity(candidate.sensor): candidate for candidate in self._prover.working(group)}
+        proofs = (self._prover.finished(candidate, group) for candidate in sensors.values())
+        others = (
+            each for each in map(self._lesson, proofs) if each and identity(each.sensor) != identity(lesson.sensor)
         )
-        for where, hits in sorted(choice.hits.items())
-        for lines in [repository.read(where).split("\n")]
-        for hit in sorted(hits, key=lambda hit: hit.span)
-    )
-    requires = candidate.requires if sensor.fix is not None else ()
-    lacking = tuple(
-        where
-        for where in sorted(choice.hits)
-        if not all(re.search(rf"(?<![\w.]){re.escape(name)}\b", repository.read(where)) for name in requires)
-    )
-    texts = {instance.file.path: instance.file.after for instance in choice.covered}
-    return DerivedLesson(candidate.title, sensor, requires, lacking, sites, others, texts)
+        # Of those that match the same places, the widest says it best.
+        by_places = {each.others: each for each in reversed(list(islice(others, _MOST_ALTERNATIVES * 2)))}
+        chosen = [each for each in by_places.values() if each.others != lesson.others][:_MOST_ALTERNATIVES]
+        ordered = sorted([*chosen, lesson], key=lambda each: len(each.others) + len(each.sites))
+        return lesson._replace(alternatives=tuple(ordered))
+
+    def _lesson(self, proof: Proof) -> DerivedLesson | None:
+        site = proof.covered[0]
+        title = redact(proof.candidate.title, site.before.secrets)
+        if (sensor := _with_examples(proof.candidate.sensor._replace(message=f"{title}.", autogen=True), site)) is None:
+            return None
+        others = tuple(place for path in sorted(proof.others) for place in self._places_in(path, proof))
+        sites = tuple(_place_of(each, self._texts[each.after.path]) for each in proof.covered)
+        return DerivedLesson(
+            title, sensor, sites, others, tuple(_symbols(proof.covered[:_SITES_WITH_SYMBOLS])), proof.candidate.reason
+        )
+
+    def _places_in(self, path: str, proof: Proof) -> Iterator[Place]:
+        lines = self._repository.read(path).split("\n")
+        for hit in sorted(proof.others[path], key=lambda hit: hit.span):
+            text = redact(lines[hit.span.line - 1].strip()[:400], proof.covered[0].before.secrets)
+            yield Place(path, hit.span.line, hit.span.column, text, hit.fix.text if hit.fix else None)
 
 
-def _place(instance: Instance) -> Place:
-    file, (start, end) = instance.file, instance.new
-    span = Lines(file.after).span(start, end)
-    return Place(file.path, span.line, span.column, file.after[start:end])
+def _is_import(site: Site) -> bool:
+    return isinstance(site.gist, tuple) and site.gist[0] == IMPORT
+
+
+def _follows_from(site: Site, ban: Site) -> bool:
+    """A rewritten use of a banned module is the same lesson. One with a plain heir is worth its automatic fix."""
+    if site.edit is None or site.before is not ban.before or site.edit.old.arguments in site.edit.twins:
+        return False
+    banned = {name.imported.local for name in ban.before.all_imports if name.statement.range == ban.old}
+    return any(leaf.text in banned for leaf in site.edit.gone)
+
+
+def _with_examples(sensor: Sensor, site: Site) -> Sensor | None:
+    """With the first examples that it gets right. A stock lesson's sensor has its own."""
+    if sensor.examples_bad:
+        return sensor
+    for pair in site.examples():
+        bad, good = (redact(code, site.before.secrets) for code in pair)
+        shown = sensor._replace(examples_bad=(bad,), examples_good=(good,) if good else ())
+        if find_hits(shown, site.before.plain_path, bad) and not find_hits(shown, site.before.plain_path, good):
+            return shown
+    return None
+
+
+def _place_of(site: Site, saved_text: str) -> Place:
+    file = site.after
+    span = file.lines.span(*site.new)
+    if notebook := notebook_at(file.path, saved_text):
+        span = notebook.in_file(span)
+    return Place(file.path, span.line, span.column, redact(file.text[slice(*site.new)], site.before.secrets))
+
+
+def _symbols(sites: Sequence[Site]) -> Iterator[tuple[str, str]]:
+    for site in sites:
+        span = site.after.lines.span(*site.new)
+        if definition := enclosing(site.after.path, site.after.text, span.line, span.column):
+            yield site.after.path, definition.qualified_name

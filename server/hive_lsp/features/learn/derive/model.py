@@ -1,13 +1,14 @@
-"""What the parts of the learner hand to each other."""
+"""What the learner is given, and what it answers. These values cross the pipe to and from the worker."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from enum import Enum, IntEnum, auto
-from typing import Any, NamedTuple
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from hive_lsp.core.engine.hit import Hit
-from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.memory.model import Memory, Sensor
+
+Hits = Mapping[str, Sequence[Hit]]
+ANY_NUMBER = float("inf")
 
 
 class ChangedFile(NamedTuple):
@@ -20,69 +21,22 @@ class ChangedFile(NamedTuple):
     """Learn only from the edits that touch these lines of `after`, counted from 1 with both ends included."""
 
 
+class Request(NamedTuple):
+    files: Sequence[ChangedFile]
+    stock: Sequence[Memory] = ()
+    """Ready-made lessons, for the mistakes that one fix cannot show."""
+    is_prompted: bool = False
+    """Somebody says that the change holds a lesson, by giving a title or a reason or by selecting lines."""
+    wants_alternatives: bool = False
+
+
 class Repository(NamedTuple):
-    """The code as it is now, which is the evidence for and against a sensor."""
+    """The code as it is now."""
 
-    search: Callable[[Sensor], Iterable[tuple[str, Sequence[Hit]]]]
-    """Each file with hits. It may be lazy, since a noisy sensor is given up early."""
+    search: Callable[[Sensor, float], Hits]
+    """The hits by file. It may stop once it has more than the given number."""
     read: Callable[[str], str]
-
-
-class Needs(Enum):
-    """The evidence that a candidate needs, beyond telling the old code from the new."""
-
-    NOTHING = auto()
-    FEW_HITS = auto()  # such code is often right, so many matches mean noise
-    SOME_HITS = auto()  # such code may be right, so a flood of matches means noise
-    MORE_HITS = auto()  # harder to read, so it must find something that the next candidate misses
-    MORE_INSTANCES = auto()  # too general to guess from one instance
-
-
-class Worth(IntEnum):
-    """How much an edit, on its own, looks like a mistake that others can repeat."""
-
-    NONE = auto()  # a refactor, or new behaviour
-    UNFINISHED = auto()  # a new name or signature, which matters only if other places have not followed
-    DOUBTFUL = auto()  # new data or rearranged statements
-    LAST_RESORT = auto()  # a lesson only where the change holds no other
-    LIKELY = auto()  # a new value or operator, or a cure that uses this place's variables
-    PROBABLE = auto()  # one library gave way to another
-    CLEAR = auto()  # one use of an API gave way to another that is right anywhere
-
-
-class Candidate(NamedTuple):
-    sensor: Sensor
-    title: str
-    needs: Needs = Needs.NOTHING
-    requires: tuple[str, ...] = ()
-    """Names that the fix uses, which a file may have to import."""
-    is_joint: bool = False
-    """It lists the names of several instances, and matches no others."""
-    stands_alone: bool = False
-    """Though it needs more hits than the next candidate, it also serves where there is none, if it recurs."""
-
-
-class Instance(NamedTuple):
-    """One place where the change fixed something."""
-
-    file: ChangedFile
-    old: tuple[int, int]
-    new: tuple[int, int]
-    """Offsets into the two texts."""
-    gist: Hashable
-    """Equal for instances that may be the same mistake."""
-    worth: Worth
-    candidates: Callable[[Sequence[Instance]], Iterable[Candidate]]
-    """Given the instances with the same gist: sensors for this one, from general to specific."""
-    examples: Callable[[], Iterable[tuple[str, str]]]
-    """Pairs of old and new code that hold this instance, best first."""
-    is_fixed_by: Callable[[str, tuple[int, int]], bool] | None = None
-    """Whether this text, put at these offsets of the old text, is what the change did."""
-    detail: Any = None
-
-
-def only(candidate: Candidate) -> Callable[[Sequence[Instance]], Iterable[Candidate]]:
-    return lambda _: [candidate]
+    paths: Sequence[str]
 
 
 class Place(NamedTuple):
@@ -90,7 +44,7 @@ class Place(NamedTuple):
     line: int
     column: int
     text: str
-    """The line it starts on, or for a site its new code."""
+    """The line it starts on, or for a fixed place its new code."""
     fix: str | None = None
     """What the automatic fix puts in place of the match."""
 
@@ -99,13 +53,24 @@ class DerivedLesson(NamedTuple):
     title: str
     sensor: Sensor
     """Proven: it fires on the old code and its bad example, and is silent on the new code and its good example."""
-    requires: tuple[str, ...]
-    """Names that the fix uses, and does not import."""
-    lacking: tuple[str, ...]
-    """The files in `others` that do not have those names."""
     sites: tuple[Place, ...]
     """Where the change fixed it, in the new text."""
     others: tuple[Place, ...]
     """Where the repository still has it."""
-    texts: Mapping[str, str]
-    """The new text of each file in `sites`."""
+    symbols: tuple[tuple[str, str], ...] = ()
+    """The path and the name of the definitions around the first sites."""
+    reason: str = ""
+    """Why it is a mistake, where a stock lesson says so."""
+    alternatives: tuple["DerivedLesson", ...] = ()
+    """If they were asked for, the sensors that would do, from narrow to wide. This lesson's is among them."""
+
+
+def count_of(hits: Hits) -> int:
+    return sum(map(len, hits.values()))
+
+
+def identity(sensor: Sensor) -> str:
+    """Equal for two sensors that look for the same thing. What is excepted may differ, as the repository changes."""
+    wanted = {name: rule for name, rule in (sensor.constraints or {}).items() if "not" not in rule}
+    parts = (sensor.kind, sensor.pattern, sensor.rule, sensor.absent, wanted, sorted(sensor.paths)[:1])
+    return json.dumps(parts, sort_keys=True, default=str)

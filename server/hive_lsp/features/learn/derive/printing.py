@@ -1,12 +1,12 @@
 """Writes a syntax tree as code, with other text in place of some of its nodes."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import BLOCK, Node
 
 Part = Node | str
+# The text to write for a node or, for a list, its items.
 Layout = Mapping[Node, str | Sequence[Part]]
 
 
@@ -16,8 +16,10 @@ def shown(node: Node, layout: Layout) -> Iterator[Node]:
     if parts is None and (not node.children or node.is_block):
         yield node
     elif not isinstance(parts, str):
-        for part in node.parts if parts is None else [*node.parts[1 : 1 + node.is_element], *parts]:
-            yield from () if isinstance(part, str) else shown(part, layout)
+        tag = node.parts[1:2] if node.is_element else []
+        for part in node.parts if parts is None else [*tag, *parts]:
+            if isinstance(part, Node):
+                yield from shown(part, layout)
 
 
 def show(node: Node, layout: Layout) -> str:
@@ -45,15 +47,10 @@ def show(node: Node, layout: Layout) -> str:
 
 def _gap(parent: Node, left: Node, right: Node) -> str:
     gap = parent.text[left.end - parent.start : right.start - parent.start]
-    if parent.is_string:
+    if parent.is_string or gap in (".", "::"):  # some grammars have no node for these signs
         return gap
-    if "\n" in gap and (right.is_block or left.key[-1:] == ("<block>",)) and not right.text.startswith("{"):
+    if "\n" in gap and (right.is_block or left.key[-1:] == (BLOCK,)) and not right.text.startswith("{"):
         return "\n    " if right.is_block else "\n"
     if "\n" in gap and (left.text in ("(", "[", ".") or right.text in (")", "]", ".", "?.")):
         return ""
     return " " if gap else ""
-
-
-def requoted(leaf: Node) -> str | None:
-    match = re.fullmatch(r"""(\w*)(['"])([^'"\n]*)\2""", leaf.text) if leaf.is_string else None
-    return None if match is None else "{0}{1}{2}{1}".format(match[1], "'" if match[2] == '"' else '"', match[3])

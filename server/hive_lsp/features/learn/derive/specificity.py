@@ -2,70 +2,77 @@
 
 import re
 
-from hive_lsp.features.learn.derive import known_names
+from hive_lsp.core.syntax.languages import LANGUAGES
+from hive_lsp.features.learn.derive.code_file import SELF, CodeFile
 from hive_lsp.features.learn.derive.edits import Edit
-from hive_lsp.features.learn.derive.names import CodeFile
 from hive_lsp.features.learn.derive.template import Template
-from hive_lsp.features.learn.derive.tree import HANDLERS, Node
+from hive_lsp.features.learn.derive.tree import Node
 
 ENOUGH = 2
 
+# Methods of every string, list, map or logger.
+UNIVERSAL_METHODS = frozenset(
+    """add append catch close contains debug equals error filter find foreach format get has includes indexof info items
+    join keys len length log map new pop push put read replace set size slice sort split string strip then tostring trim
+    update value values write""".split()  # noqa: SIM905
+)
+# Methods that unrelated types share, so that the name alone does not say whose method it is.
+COMMON_METHODS = UNIVERSAL_METHODS | frozenset(
+    """all any apply bind build call cancel check clear clone connect copy count create decode delete dump dumps each
+    emit encode end equal err exec execute exists extend first flush from index init insert last list load loads lock
+    match max min name next now of off on open parse post query reduce register remove render request reset resolve run
+    save search send start stop sum test unlock wait""".split()  # noqa: SIM905
+)
+# Functions that most uses are right to call.
+EVERYDAY_FUNCTIONS = frozenset(
+    """abs all any append array bool boolean describe dict error expect float int isinstance it len list make max min
+    new number range set sorted str string sum test tuple valueerror""".split()  # noqa: SIM905
+)
 _SAME_MEANING = ({"==", "===", "is"}, {"!=", "!==", "<>", "is not"}, {"||", "??"})
-_SIGNS = "== != === !== < <= > >= && || ?? and or not ! + - * / // % += -= in is"
-_LOGIC = {*_SIGNS.split(), "not in", "is not"}
-_SELF_EVIDENT = re.compile(r"except_clause|catch_clause|^(typed_)?default_parameter|^echo_statement")
+_LOGIC = re.compile(r"[=!<>&|?+*/%-]+|and|or|not|in|is|not in|is not")
 
 
-def strength(source: CodeFile, edit: Edit, template: Template) -> int:
-    """Roughly, the number of telling words. A rare name counts twice."""
-    old, new = edit.old, edit.new
-    score = sum(_weight(source, leaf) for leaf in template.kept)
-    score += sum("not" not in constraint for constraint in template.constraints.values())
-    score += "FUNCTION" in template.constraints
+def strength(template: Template) -> int:
+    """Roughly, the number of telling things that the pattern spells out. A rare name counts twice."""
+    edit, kept, constraints = template.edit, template.kept, template.holes.constraints.values()
+    score = sum(weight(template.file, leaf) for leaf in kept) + sum("not" not in rule for rule in constraints)
     if changes_logic(edit):
-        return (
-            score
-            - sum(leaf.is_literal for leaf in template.kept)
-            - sum("kind" in c for c in template.constraints.values())
-        )
-    score -= 0 if old.arguments else sum(leaf.is_number for leaf in template.kept)
-    variables = re.findall(r"(?<!\$)\$[A-Z0-9]+", template.patterns[0])
-    if len(variables) > len(set(variables)) or is_self_evident(edit):
+        return score - sum(leaf.is_literal for leaf in kept) - sum("kind" in rule for rule in constraints)
+    variables = re.findall(r"(?<!\$)\$[A-Z0-9]+", template.pattern)
+    if len(variables) > len(set(variables)) or (changes_spelling(edit) and _operators(edit.new) & {"===", "!=="}):
         return score + ENOUGH
-    had_no_arguments = old.arguments and not old.arguments.items and (not new.arguments or new.arguments.items)
-    return score + bool(_operators(old) - _operators(new) or had_no_arguments or _becomes_literal(edit))
+    old, new = edit.old.arguments, edit.new.arguments
+    if old is None:
+        score -= sum(leaf.is_number for leaf in kept)
+    gains_first_argument = old is not None and not old.items and (new is None or bool(new.items))
+    becomes_literal = old is not None and edit.new.is_list and [item.is_list for item in old.items] == [True]
+    loses_operator = bool(_operators(edit.old) - _operators(edit.new))
+    return score + (gains_first_argument or becomes_literal or loses_operator)
 
 
-def _becomes_literal(edit: Edit) -> bool:
-    """`set([a])` for `{a}`."""
-    items = edit.old.arguments.items if edit.old.arguments else []
-    return edit.new.is_list and len(items) == 1 and items[0].is_list
+def weight(file: CodeFile, leaf: Node) -> int:
+    """How much one word or literal tells."""
+    parent, word = leaf.parent, leaf.text.lower()
+    if word in (*SELF, "?.") or parent is None or parent.is_string:
+        return 0
+    if parent.member and parent.member[1] is leaf:
+        return ENOUGH if word not in COMMON_METHODS and (leaf.is_called or is_compound(leaf.text)) else 1
+    is_superglobal = re.fullmatch(LANGUAGES[file.grammar].reserved_variables, leaf.text)
+    if parent.callee is leaf or "type" in leaf.kind or is_superglobal:
+        return 1 if word in EVERYDAY_FUNCTIONS else ENOUGH
+    return int(parent.member is not None or leaf.is_name or not file.is_local(leaf))
 
 
-def is_self_evident(edit: Edit) -> bool:
-    """Whether the syntax itself is the mistake: `var`, `==`, a bare `except`, a rethrow."""
-    old, new = edit.old, edit.new
-    gone, came = _operators(old) - _operators(new), _operators(new) - _operators(old)
-    if gone & {"var", "<>", "interface"} or (gone & {"==", "!="} and came & {"===", "!=="}):
-        return old.kind == new.kind or "interface" in gone or bool(came & {"let", "const"})
-    if [leaf.text for leaf in edit.gone] == ["any"] and edit.gone[0].kind == "predefined_type":
-        return True
-    if "default" in old.kind:
-        return _SELF_EVIDENT.search(old.kind) is not None and old.kind == new.kind and not old.parts[-1].is_literal
-    if old.kind == "throw_statement" and old.parts[-1].is_string:
-        return True
-    is_rethrow = handler_of(old) is not None and len(old.parts) != len(new.parts)
-    return is_rethrow or (_SELF_EVIDENT.search(old.kind) is not None and old.kind == new.kind)
+def is_telling(file: CodeFile, call: Node) -> bool:
+    """Whether the callee, as it is spelt here, means one function in every file."""
+    if call.callee is None or call.arguments is None:
+        return False
+    words = [leaf for leaf in call.callee.leaves() if leaf.is_word and leaf.end <= call.arguments.start]
+    return sum(weight(file, word) for word in words) >= ENOUGH
 
 
-def handler_of(node: Node) -> Node | None:
-    """The `catch` around a `throw`."""
-    handlers = (outer for outer in node.ancestors() if outer.kind in HANDLERS)
-    return next(handlers, None) if node.kind in ("raise_statement", "throw_statement") else None
-
-
-def has_rare_word(source: CodeFile, template: Template) -> bool:
-    return any(_weight(source, leaf) == ENOUGH for leaf in template.kept)
+def is_compound(name: str) -> bool:
+    return re.search(r"[a-z0-9][A-Z_]|[A-Z]_|^[A-Z]{4}", name) is not None
 
 
 def changes_spelling(edit: Edit) -> bool:
@@ -74,48 +81,14 @@ def changes_spelling(edit: Edit) -> bool:
     return len(changed) == 2 and any(changed <= family for family in _SAME_MEANING)
 
 
-def is_compound(name: str) -> bool:
-    return re.search(r"[a-z0-9][A-Z_]|[A-Z]_|^[A-Z]{4}", name) is not None
-
-
-def has_own_name(source: CodeFile, name: Node) -> bool:
-    """Whether the name means one function however it is reached. Outside Go, a capital marks a class."""
-    is_common = source.language == "go" and name.text.lower() in known_names.COMMON_METHODS
-    return is_compound(name.text) or (name.text[0].isupper() and not is_common)
-
-
-def is_telling(source: CodeFile, call: Node) -> bool:
-    """Whether the callee, as it is spelt here, means one function in every file."""
-    callee = call.callee
-    leaves = (
-        [leaf for leaf in callee.walk() if leaf.is_word and call.arguments and leaf.end <= call.arguments.start]
-        if callee
-        else []
-    )
-    return sum(_weight(source, leaf) for leaf in leaves) >= ENOUGH
-
-
 def changes_logic(edit: Edit) -> bool:
     """Whether only operators changed, to ones that mean something else: right in one place, wrong in the next."""
     changed = _operators(edit.old) ^ _operators(edit.new)
-    if edit.old.arguments or not changed or not changed <= _LOGIC or edit.gone or edit.came:
+    if edit.old.arguments or edit.gone or edit.came or changes_spelling(edit):
         return False
-    return not changes_spelling(edit)
+    return bool(changed) and all(map(_LOGIC.fullmatch, changed))
 
 
 def _operators(node: Node) -> set[str]:
-    tokens = (n for n in node.walk() if not n.named and n.parent and n.parent.named and not n.parent.is_list)
-    return {" ".join(token.text.split()) for token in tokens} - {".", "(", ")"}
-
-
-def _weight(source: CodeFile, leaf: Node) -> int:
-    parent, word = leaf.parent, leaf.text.lower()
-    if word in ("self", "this", "cls", "?.") or parent is None or parent.is_string:
-        return 0
-    if parent.member and parent.member[1] is leaf:
-        is_called = any(call and call.called_name is leaf for call in (parent, parent.parent))
-        return ENOUGH if word not in known_names.COMMON_METHODS and (is_called or is_compound(leaf.text)) else 1
-    if parent.callee is leaf or "type" in leaf.kind:
-        return 1 if word in known_names.EVERYDAY_FUNCTIONS else ENOUGH
-    is_receiver = parent.member is not None
-    return int(is_receiver or leaf.is_name or not source.is_local(leaf))
+    signs = (n for n in node.walk() if not n.named and n.parent and n.parent.named and not n.parent.is_list)
+    return {" ".join(sign.text.split()) for sign in signs} - {".", "(", ")"}

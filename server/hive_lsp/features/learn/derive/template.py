@@ -1,298 +1,254 @@
-"""Writes an edit as a pattern and a fix, with more or less of it turned into metavariables."""
+"""Writes an edit as a pattern and a fix, by putting metavariables in place of what the fix left alone."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple
 
-from hive_lsp.core.engine.metavariables import METAVARIABLE
+from hive_lsp.features.learn.derive.code_file import CodeFile
 from hive_lsp.features.learn.derive.edits import Edit
-from hive_lsp.features.learn.derive.names import ECMASCRIPT, CodeFile
-from hive_lsp.features.learn.derive.printing import Layout, Part, requoted, show, shown
+from hive_lsp.features.learn.derive.printing import Part, show, shown
 from hive_lsp.features.learn.derive.tree import Node
 
-Receiver = Literal["exact", "qualified", "named", "any"]
+Rule = dict[str, Any]
+Receiver = Literal["exact", "named", "any"]
+
+_LETTERS = [first + second for first in ("", *ascii_uppercase) for second in ascii_uppercase]
+# A fixed text needs no escaping or converting.
+_NOT_PLAIN_TEXT = {"not": {"regex": """^("[^"]*"|'[^']*'|[\\s+])*$"""}}
 
 
 class Level(NamedTuple):
-    """How general a pattern is. The default keeps everything."""
+    """How general a pattern is."""
 
-    values: Literal["exact", "shape", "names", "constants", "kinds", "any"] = "exact"
-    """What stays of the values that the fix left alone: all; their calls, members and literals; their members;
-    their literals; whether they are strings or numbers; or nothing."""
-    spread: bool = False
-    """Arguments that the fix left alone may be any number."""
-    dropped: bool = False
+    keeps: Literal["nothing", "kinds", "literals", "names", "shape"]
+    """What stays of the values that the fix left alone: nothing; whether they are strings or numbers; their literals;
+    their calls and members; or their calls, members and literals."""
+    any_arguments: bool = False
+    """The arguments that the fix left alone may be any number."""
+    any_removed: bool = False
     """A variable or a message that the fix removed may be any expression."""
     receiver: Receiver = "exact"
-    """`qualified` may have more names before it, and `named` is any receiver that ends in the same word."""
-    any_callee: bool = False
-    """The function may be called bare or on anything."""
-    receivers: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-    """The receivers and the called names of the edit's other instances."""
+    """`named` is any receiver that ends in the same word."""
+    peer_receivers: tuple[str, ...] = ()
+    peer_names: tuple[str, ...] = ()
+    """The receivers and the called names at the other places with this edit, which the pattern is to match too."""
 
 
-class Template(NamedTuple):
-    patterns: tuple[str, ...]
-    """Spellings of the same mistake."""
-    fix: str
-    fixed: str
-    """The new code as a pattern, in which what the fix added may vary."""
-    constraints: Mapping[str, Any]
-    missing: str | None
-    """The label of the item that the fix added, where the pattern cannot tell that it is missing."""
-    kept: tuple[Node, ...]
-    """The old words and literals that the pattern spells out."""
-    introduced: tuple[Node, ...]
-    """The new words, literals and blocks that the fix spells out."""
-    culprit: Node | None
-    """The labelled item that the fix took out or changed."""
-    layout: Layout
-    named: Mapping[str, Node]
-    """The old code that each metavariable stands for."""
+class Holes:
+    """The metavariables of one pattern, and the code that each stands for."""
+
+    def __init__(self) -> None:
+        self.layout: dict[Node, str | Sequence[Part]] = {}
+        self.constraints: dict[str, Rule] = {}
+        self.nodes: dict[str, Node] = {}
+        self._names: list[str] = []
+
+    def new_name(self, wanted: str = "") -> str:
+        names = [wanted, *(f"{wanted}{number}" for number in range(2, 10))] if wanted else []
+        self._names.append(next(name for name in (*names, *_LETTERS) if name not in self._names))
+        return self._names[-1]
+
+    def add(self, node: Node, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> str:
+        name = self.new_name(wanted)
+        self.layout[node], self.nodes[name] = f"${name}", node
+        if constraint:
+            self.constraints[name] = dict(constraint)
+        return f"${name}"
+
+    def add_block(self, block: Node) -> str:
+        """Any statements. It returns the metavariable without its braces."""
+        body = "$$$" + self.new_name("BODY")
+        self.layout[block] = f"{{ {body} }}" if block.text.startswith("{") else body
+        return body
 
 
-# A fixed text needs no escaping or converting.
-_NOT_PLAIN_TEXT = {"not": {"regex": """^("[^"]*"|'[^']*')$"""}}
-
-
-class Writer:
+class Template:
     """Decides, for each value of the old code, whether it stays or becomes a metavariable."""
 
-    def __init__(self, source: CodeFile, edit: Edit, level: Level) -> None:
-        self.source, self.edit, self.level = source, edit, level
-        self.old, self.new, self.twin = edit.old, edit.new, edit.twins
-        self.named: dict[str, Node] = {}
+    def __init__(self, file: CodeFile, edit: Edit, level: Level, suits_any_receiver: Callable[[Node], bool]) -> None:
+        """`suits_any_receiver` tells whether the name of a member that changed means the same on every object."""
+        self.file, self.edit, self.level, self._suits_any_receiver = file, edit, level, suits_any_receiver
+        self.old, self.new, self.twins = edit.old, edit.new, edit.twins
+        self.holes = Holes()
+        self.missing: Node | None = None
+        """The labelled item that the fix added, where the pattern cannot tell that it is missing."""
         self.culprit: Node | None = None
-        self.holes: dict[Node, str] = {}
-        self.lists: dict[Node, list[Part]] = {}
-        self.tails: dict[Node, list[Part]] = {}
-        self.constraints: dict[str, Any] = {}
-        self.missing: str | None = None
-        self.used: list[str] = []
-
-    def write(self) -> Template:
+        """The labelled item that the fix took out or changed."""
+        self._first_options: Node | None = None
         self._open(self.old)
         self._repeat_holes()
-        layout: dict[Node, str | Sequence[Part]] = {**self.lists, **self.holes}
-        tails = list(self.tails.items())[:2]
-        layouts = [layout | dict(chosen) for n in range(len(tails) + 1) for chosen in combinations(tails, n)]
-        patterns = [show(self.old, variant) for variant in layouts]
-        if (
-            self.source.language == "ruby"
-            and self.old.arguments
-            and patterns[0].endswith("($$$ARGS)")
-            and not self.missing
-        ):
-            # Without brackets, the pattern matches both ways to write the call.
-            patterns += [patterns[0].replace("($$$ARGS)", " $$$ARGS")]
-        kept = tuple(leaf for leaf in shown(self.old, layout) if leaf.named)
-        if self.source.language in ("python", "ruby", "php", *ECMASCRIPT):
-            quoted = {leaf: other for leaf in kept if (other := requoted(leaf))}
-            patterns += [show(self.old, variant | quoted) for variant in layouts]
-        introduced = tuple(leaf for leaf in shown(self.new, layout) if leaf.named)
-        fix = show(self.new, layout)
-        free = {
-            leaf: "$_" for leaf in introduced if leaf.is_word and not leaf.is_name and self.source.is_variable(leaf)
-        }
-        fixed = re.sub(
-            r"(?<!\$)\$[A-Z0-9]+\b", "$_", re.sub(r"\$\$\$[A-Z0-9]+\b", "$$$", show(self.new, layout | free))
-        )
-        spellings = tuple(dict.fromkeys(patterns))
-        return Template(
-            spellings, fix, fixed, self.constraints, self.missing, kept, introduced, self.culprit, layout, self.named
-        )
+        layout = self.holes.layout
+        self.pattern, self.fix = show(self.old, layout), show(self.new, layout)
+        self.with_options: list[str] = []
+        """Where the fix passed the first options of a call: the call without any, and the call with others."""
+        if listed := self._first_options:
+            heads = ([*listed.items], [*listed.items, "{ $$$ }"])
+            self.with_options = [show(self.old, {**layout, listed: head}) for head in heads]
+        self.kept = [leaf for leaf in shown(self.old, layout) if leaf.named]
+        """The old words and literals that the pattern spells out."""
+        self.introduced = [leaf for leaf in shown(self.new, layout) if leaf.named]
+        """The words, literals and blocks that the fix spells out."""
 
-    def _name(self, wanted: str = "") -> str:
-        names = [wanted, *(f"{wanted}{n}" for n in range(2, 10))] if wanted else []
-        names += [first + second for first in ("", *"ABCDEFGHIJKL") for second in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
-        self.used.append(next(name for name in names if name not in self.used))
-        return self.used[-1]
+    def _any_items(self, old: Node) -> bool:
+        """Lets any number of items stand in the list where the fix left them alone. False if that cannot be said."""
+        raise NotImplementedError
 
     def _hole(self, node: Node, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> None:
-        name = self._name(wanted)
-        self.holes[node], self.named[name] = f"${name}", node
-        if node in self.twin:
-            self.holes[self.twin[node]] = f"${name}"
-        if constraint:
-            self.constraints[name] = constraint
+        variable = self.holes.add(node, wanted, constraint)
+        if node in self.twins:
+            self.holes.layout[self.twins[node]] = variable
 
     def _repeat_holes(self) -> None:
         """`a && a.b` uses one value twice, and so may its fix."""
-        by_key = {node.key: name for node, name in self.holes.items() if node in self.twin and not node.is_literal}
+        layout = self.holes.layout
+        by_key = {node.key: layout[node] for node in self.holes.nodes.values() if node in self.twins}
         for node in (*self.old.walk(), *self.new.walk()):
-            repeats = node.key in by_key and node not in self.twin and not node.is_name and not node.is_block
-            if repeats and (self.old in (node, *node.ancestors()) or node not in self.holes):
-                self.holes[node] = by_key[node.key]
+            is_value = not (node.is_name or node.is_block or node.is_literal)
+            if is_value and node.key in by_key and node not in self.twins and node not in layout:
+                layout[node] = by_key[node.key]
 
     def _open(self, node: Node) -> None:
         """Keeps the node's own shape, and decides about its parts."""
-        if node.is_list and self.level.spread and self._spread(node):
+        if node.is_list and self.level.any_arguments and self._any_items(node):
             return
         for part in node.parts:
             if node.member and part is node.member[0]:
                 self._receiver(part, node)
-            elif part is self.old.callee and self.level.any_callee and (name := self.old.called_name):
-                self._hole(part, "FUNCTION", {"regex": rf"\b{name.text}$"})
-            elif part is self.old.called_name and len(self.level.names) > 1 and part in self.twin:
-                self._hole(part, "NAME", {"regex": f"^({'|'.join(map(_escaped, self.level.names))})$"})
-            elif (
-                "subscript" in node.kind and part is node.parts[0] and part.member and not self.source.is_variable(part)
-            ):
-                continue
+            elif part is self.old.called_name and len(self.level.peer_names) > 1 and part in self.twins:
+                self._hole(part, "NAME", {"regex": f"^({'|'.join(map(escaped, self.level.peer_names))})$"})
+            elif "subscript" in node.kind and part is node.parts[0] and part.member and not self.file.is_variable(part):
+                continue  # `os.environ` in `os.environ[key]` is the API
             elif part is node.callee or part is node.arguments:
                 self._open(part)
             else:
                 self._value(part)
 
     def _receiver(self, node: Node, member: Node) -> None:
-        level = self.level
-        is_subject = member in (self.old, self.old.callee) or node not in self.twin or member not in self.twin
-        if node not in self.twin:
-            is_own = node.base is not None and self.source.is_bound(node.base)
-            if is_own and level.dropped and not any(part in self.twin for part in node.walk()):
+        name, is_subject = member.parts[2], member in (self.old, self.old.callee)
+        is_variable = self.file.is_variable(node)
+        if node not in self.twins:
+            is_all_gone = not any(part in self.twins for part in node.walk())
+            if self.level.any_removed and is_all_gone and node.base and self.file.is_bound(node.base):
                 self._hole(node, "OBJ")
             else:
                 self._open(node)
-        elif not is_subject or "OBJ" in self.used:
+        elif node.base and not is_variable and not is_subject:
+            # `User` in `User.where(…).first` is one class of many that answer the same chain of calls.
+            is_class = node.is_word and node.text[:1].isupper() and not self.file.is_module(node.text)
+            if is_class and self.level.receiver == "any" and sum(leaf.is_name for leaf in self.edit.gone) > 1:
+                self._hole(node, "OBJ")
+        elif name not in self.twins and node.base and is_variable and not self._suits_any_receiver(name):
+            self._hole(node, "OBJ", ending_in(self.level.peer_receivers or node.key[-1:]))
+        elif "OBJ" in self.holes.nodes or (not is_subject and member in self.twins):
             self._value(node)
-        elif member not in (self.old, self.old.callee) and self._is_model(node):
+        elif self.level.receiver == "any":
             self._hole(node, "OBJ")
-        elif member not in (self.old, self.old.callee) and node.base and not self.source.is_variable(node):
-            return
-        elif level.receiver == "any":
-            self._hole(node, "OBJ")
-        elif level.receiver == "named" and node.base:
-            self._hole(node, "OBJ", _ending_in(level.receivers or node.key[-1:]))
-        elif level.receiver == "qualified":
-            self._hole(node, "OBJ", {"regex": rf"\b{_escaped(node.key[-1])}$"})
+        elif self.level.receiver == "named" and node.base:
+            self._hole(node, "OBJ", ending_in(self.level.peer_receivers or node.key[-1:]))
         elif not node.base:
             self._open(node)
 
-    def _is_model(self, node: Node) -> bool:
-        """`User` in `User.where(…).first`: one class of many that answer the same chain of calls."""
-        is_class = node.is_word and node.text[:1].isupper() and not self.source.is_module(node.text)
-        return is_class and self.level.receiver == "any" and sum(leaf.is_name for leaf in self.edit.gone) > 1
-
     def _value(self, node: Node) -> None:
-        level = self.level
         if node.is_block:
             self._block(node)
         elif any(node is aside for aside, _ in self.edit.aside):
             self._hole(node)
-        elif node.is_word and METAVARIABLE.fullmatch(node.text):
-            # PHP's `$_GET` would be read as a metavariable.
-            self._hole(node, constraint={"regex": f"^{_escaped(node.text)}$"})
-        elif node.kind == "type_arguments" and node in self.twin and node.text[0] == "<" and level.values == "any":
-            self.holes[node] = self.holes[self.twin[node]] = f"<$$${self._name('TYPES')}>"
-        elif node.kind == "type_identifier" and node in self.twin and node.parent is self.old.arguments:
+        elif node.kind == "type_arguments" and node in self.twins:
+            self.holes.layout[node] = self.holes.layout[self.twins[node]] = ""  # the matcher passes over them
+        elif node.kind == "type_identifier" and node in self.twins and node.parent is self.old.arguments:
             self._hole(node)
-        elif not node.named or node.is_name or node.kind == "type_arguments" or level.values == "exact":
-            self._blocks_in(node)
-        elif node not in self.twin:
-            self._dropped(node)
-        elif node.label is not None or node.core is not node or "splat" in node.kind or "spread" in node.kind:
+        elif not node.named or node.is_name or node.kind == "type_arguments":
+            return
+        elif node not in self.twins:
+            self._removed(node)
+        elif node.label is not None or node.core is not node or re.search("splat|spread", node.kind):
             self._open(node)
         else:
             self._survivor(node)
 
     def _survivor(self, node: Node) -> None:
-        values = self.level.values
-        is_variable = node.base is not None and self.source.is_variable(node)
-        is_thrown = self.old.kind == "throw_statement"
-        if node.is_literal and (values in ("kinds", "names") or is_thrown):
-            is_typed = (is_thrown or len(self.old.parts) == 3) and (node.is_string or node.is_number)
-            self._hole(node, constraint={"kind": node.kind}) if is_typed else None
-        elif node.is_string and not node.is_interpolated and values == "any" and self._wrapper_of(node):
+        """A value that the fix left alone."""
+        keeps = self.level.keeps
+        is_variable, is_wrapped = self.file.is_variable(node), self._is_wrapped(node)
+        if node.is_literal and keeps in ("kinds", "names"):
+            is_operand = len(self.old.parts) == 3 or (node.parent is not None and "subscript" in node.parent.kind)
+            if is_operand and (node.is_string or node.is_number):
+                self._hole(node, constraint={"kind": node.kind})
+        elif node.is_string and not node.is_interpolated and keeps == "nothing" and is_wrapped:
             self._hole(node, constraint={"kind": node.kind})
-        elif constraint := self._trait(node):
-            self._hole(node, constraint=constraint)
-        elif values == "any" or (is_variable and not (values in ("shape", "names") and node.member)):
-            self._hole(node, constraint=_NOT_PLAIN_TEXT if self._is_passed_on(node) else None)
-        elif node.is_literal or node.base:
-            if node.member and is_variable:
-                self._hole(node.member[0])
-        elif values in ("constants", "kinds"):
-            self._hole(node)
-        else:
-            self._open(node)
+        elif trait := self._trait(node):
+            self._hole(node, constraint=trait)
+        elif keeps == "nothing" or (is_variable and not (keeps in ("shape", "names") and node.member)):
+            is_only_wrapped = is_wrapped and not node.is_literal and not self.edit.gone
+            self._hole(node, constraint=_NOT_PLAIN_TEXT if is_only_wrapped else None)
+        elif node.member and is_variable:
+            self._hole(node.member[0])
+        elif not node.is_literal and not node.base:
+            self._hole(node) if keeps in ("literals", "kinds") else self._open(node)
 
-    def _trait(self, node: Node) -> dict[str, str] | None:
+    def _trait(self, node: Node) -> Rule | None:
         """What makes a value the wrong one here: that it is `async`, or failing all else its name, as `price`."""
         if self._is_awaited_now(node):
             return {"regex": r"^async\b"}
-        if self.level.values != "names" or not node.is_word or len(node.text) < 4 or not self.new.called_name:
+        if self.level.keeps != "names" or self.new.called_name not in self.edit.came:
             return None
-        words = [leaf for leaf in self.old.walk() if leaf.is_word and not leaf.is_name and leaf in self.twin]
-        is_best = node is max(words, key=lambda leaf: len(leaf.text), default=None)
-        return _ending_in([node.text]) if is_best and self.new.called_name in self.edit.came else None
+        words = [leaf for leaf in self.old.leaves() if leaf.is_word and not leaf.is_name and leaf in self.twins]
+        is_longest = node is max(words, key=lambda leaf: len(leaf.text), default=None)
+        return ending_in([node.text]) if is_longest and len(node.text) > 3 else None
 
     def _is_awaited_now(self, node: Node) -> bool:
         """An asynchronous callback, in a call that the fix changed so as to wait for it."""
         return node.key[0] == "async" and self.new.key[0] == "await" and bool(self.edit.gone)
 
-    def _is_passed_on(self, node: Node) -> bool:
-        """Whether the fix only put a call around this value, as `escape(…)` or `str(…)`."""
-        return self._wrapper_of(node) is not None and not node.is_literal and not self.edit.gone
-
-    def _wrapper_of(self, node: Node) -> Node | None:
-        twin = self.twin[node]
+    def _is_wrapped(self, node: Node) -> bool:
+        """Whether the fix put a new call around this value, as `escape(…)` or `str(…)`."""
+        twin = self.twins[node]
         home = next((outer for outer in twin.ancestors() if outer.core is not twin.core), None)
         call = home.parent if home and home.is_list else None
         name = call.called_name if call and call is not self.new else None
-        return None if name in self.twin.values() else name
+        return name is not None and name not in self.twins.values()
 
-    def _dropped(self, node: Node) -> None:
-        if not self.level.dropped or node.label is not None or node.core is not node:
+    def _removed(self, node: Node) -> None:
+        """A value that the fix took out, or changed inside."""
+        if self.file.is_secret(node):
+            self._hole(node, constraint={"kind": node.kind})
+        elif not self.level.any_removed or node.label is not None or node.core is not node:
             self._open(node)
-        elif node.is_interpolated:
-            inserted = next(child.kind for child in node.children if child.children)
-            self._hole(node, "TEXT", {"kind": node.kind, "has": {"kind": inserted}})
-        elif (text := self._pieced_together(node)) is not None:
-            only_text = {"not": {"regex": """^("[^"]*"|'[^']*'|[\\s+])*$"""}}
-            self._hole(
-                node, "TEXT", {"kind": node.kind, "has": {"kind": text.kind, "stopBy": "end"}, "all": [only_text]}
-            )
-        elif node.is_prose or (node.base and self.source.is_variable(node) and node.base not in self.twin):
-            is_thrown = node.parent is not None and node.parent.kind in ("throw_statement", "raise_statement")
-            self._hole(node, constraint={"kind": node.kind} if is_thrown else None)
+        elif (built := built_string(node)) and (node.is_string or any(leaf.is_prose for leaf in self.edit.came)):
+            self._hole(node, "TEXT", built)
+        elif node.is_prose or (self.file.is_variable(node) and node.base not in self.twins):
+            self._hole(node)
         else:
             self._open(node)
 
-    def _pieced_together(self, node: Node) -> Node | None:
-        """The text in `"… = " + name`, where the fix wrote a whole text in its place."""
-        is_joined = len(node.parts) == 3 and node.parts[1].text in ("+", "%")
-        is_rewritten = is_joined and any(leaf.is_prose for leaf in self.edit.came)
-        return next((leaf for leaf in node.walk() if leaf.is_prose), None) if is_rewritten else None
-
-    def _blocks_in(self, node: Node) -> None:
-        for inner in node.walk():
-            if inner.is_block:
-                self._block(inner)
-
     def _block(self, node: Node) -> None:
-        body = "$$$" + self._name("BODY")
-        for side in filter(None, (node, self.twin.get(node))):
-            lines = side.text.split("\n")
-            if not side.text.startswith("{"):
-                self.holes[side] = body
-            elif side is node or len(lines) < 3:
-                self.holes[side] = f"{{ {body} }}"
+        body = self.holes.add_block(node)
+        if twin := self.twins.get(node):
+            lines = twin.text.split("\n")
+            if not twin.text.startswith("{") or len(lines) < 3:
+                self.holes.layout[twin] = f"{{ {body} }}" if twin.text.startswith("{") else body
             else:
-                margin = lines[1][: len(lines[1]) - len(lines[1].lstrip())].removeprefix(lines[-1].rstrip("}"))
-                self.holes[side] = f"{{\n{margin}{body}\n}}"
-
-    def _spread(self, old: Node) -> bool:
-        raise NotImplementedError
+                margin = lines[1].removesuffix(lines[1].lstrip()).removeprefix(lines[-1].rstrip("}"))
+                self.holes.layout[twin] = f"{{\n{margin}{body}\n}}"
 
 
-def _ending_in(names: Sequence[str]) -> dict[str, str]:
+def built_string(node: Node) -> Rule | None:
+    """If the node puts values into a text, the rule for any code that does so in the same way."""
+    if node.is_interpolated:
+        return {"kind": node.kind, "has": {"kind": next(child.kind for child in node.children if child.children)}}
+    is_joined = len(node.parts) == 3 and node.parts[1].text in ("+", "%")
+    text = next((leaf for leaf in node.walk() if leaf.is_prose), None) if is_joined else None
+    return {"kind": node.kind, "has": {"kind": text.kind, "stopBy": "end"}, "all": [_NOT_PLAIN_TEXT]} if text else None
+
+
+def ending_in(names: Iterable[str]) -> Rule:
     """`db` stands for `self.db`, `read_db` and `readDb`, but not for `mongodb`."""
-    words = [_escaped(name.lstrip("_$@")) for name in names]
+    words = [escaped(name.lstrip("_$@")) for name in names]
     in_camel_case = "".join(f"|{word[0].upper()}{word[1:]}$" for word in words if len(word) > 1)
     return {"regex": rf"(?:\b|_)(?i:{'|'.join(words)})${in_camel_case}"}
 
 
-def _escaped(name: str) -> str:
-    return re.sub(r"[$?.]", r"\\\g<0>", name)
+def escaped(name: str) -> str:
+    """For a regular expression in Rust's dialect, which refuses some of the escapes that Python writes."""
+    return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", name)

@@ -1,59 +1,73 @@
-"""Names a structural lesson as a reviewer would."""
+"""Names a lesson in one sentence that has the API in it."""
 
 import re
 
 from hive_lsp.core.memory.prose import shorten
-from hive_lsp.features.learn.derive.edits import Edit
 from hive_lsp.features.learn.derive.printing import show
-from hive_lsp.features.learn.derive.specificity import handler_of
 from hive_lsp.features.learn.derive.template import Template
+from hive_lsp.features.learn.derive.tree import Node
 
-_LONGEST_CODE = 70
-
-
-def title_of(edit: Edit, found: Template) -> str:
-    old, new = edit.old, edit.new
-    mistake, instead = (_readable(code, edit, found) for code in (found.patterns[0], found.fix))
-    same_call = old.called_name in edit.twins and edit.twins[old.called_name] is new.called_name
-    call = _readable(show(old, {**found.layout, old.arguments: ["…"]}), edit, found) if old.arguments else mistake
-    if found.missing and not any(leaf.is_name for leaf in edit.gone):
-        return f"{mistake} needs {found.missing}"
-    is_replaced = found.culprit and any(part in edit.twins for part in found.culprit.parts[:1])
-    if (
-        same_call
-        and found.culprit
-        and not is_replaced
-        and not any(leaf.parent and leaf.parent.label for leaf in edit.came)
-    ):
-        return f"Do not pass {_readable(show(found.culprit, found.layout), edit, found)} to {call}"
-    if same_call and "TEXT" in found.constraints:
-        return (
-            f"Do not pass {'an interpolated' if found.named['TEXT'].is_string else 'a concatenated'} string to {call}"
-        )
-    if edit.twins.get(old, new) is not new and not handler_of(old):
-        if new.parts[0].text == "await":
-            return f"{mistake} needs await"
-        if not new.arguments and any(node.is_block for node in new.walk()):
-            return f"Do not drop the result of {mistake}"
-    return f"Use {instead} instead of {mistake}"
+_LONGEST_CODE = 48
+_VARIABLE_NAMES = {"A": "x", "B": "y", "C": "z", "OBJ": "obj"}
+# A metavariable reads as a value between these, and as nonsense in `[]$A{}`.
+_MISPLACED_VARIABLE = re.compile(r"[\]\w]\$|\$\w+[{<]|\$\$\$BODY")
 
 
-def _readable(code: str, edit: Edit, found: Template) -> str:
-    """`.warn(…)` rather than `$OBJ.warn($$$ARGS)`."""
-    constraints = found.constraints
-    is_method = all(text.startswith(("$OBJ.", "$OBJ->")) for text in (found.patterns[0], found.fix))
-    for name, node in found.named.items():
-        if name == "OBJ" and node.base and ("regex" in constraints.get(name, ()) or not is_method):
-            code = re.sub(r"\$OBJ\b", node.key[-1], code)
-        elif name == "NAME":
-            code = code.replace("$NAME", "/".join(re.findall(r"\w+", constraints[name]["regex"])))
-        elif name != "TEXT" and (constraint := constraints.get(name, {})).keys() & {"kind", "regex"}:
-            shown = "async …" if node.text.startswith("async") else node.text
-            shown = '"…"' if node.is_string and "kind" in constraint else shown
-            code = re.sub(rf"\${name}\b", shown.replace("\\", r"\\"), code)
-    if is_method:
-        code = re.sub(r"^\$OBJ(?=\.|->)", "", code)
-    code = re.sub(r", \$\$\$REST\d?|\$\$\$MORE, ", "", code)
-    for variable, word in (("A", "x"), ("B", "y"), ("C", "z"), ("OBJ", "obj")):
-        code = re.sub(rf"(?<!\$)\${variable}\b", word, code)
-    return shorten(" ".join(re.sub(r"\$+[A-Z][A-Z0-9]*\b", "…", code).split()).removesuffix(";"), _LONGEST_CODE)
+def title_of(template: Template) -> str:
+    edit, old, new, culprit = template.edit, template.old, template.new, template.culprit
+    api = _api(old, template)
+    is_same_call = old.arguments is not None and not edit.wraps and not edit.replaces_callee
+    if template.missing and not any(leaf.is_name for leaf in edit.gone):
+        return f"{api} needs {template.missing.label}"
+    if is_same_call and (text := template.holes.nodes.get("TEXT")):
+        return f"Do not pass {'an interpolated' if text.is_string else 'a concatenated'} string to {api}"
+    if is_same_call and culprit:
+        heirs = [item for item in new.walk() if item.label and any(map(item.holds, edit.came))]
+        if heirs and (heir := _code(heirs[-1], template)):
+            return f"Pass {heir} instead of {_code(culprit, template) or culprit.label} to {api}"
+        return f"Do not pass {_code(culprit, template) or culprit.label} to {api}"
+    if edit.wraps and new.parts[0].text == "await":
+        return f"{api} needs await"
+    if edit.wraps and not new.arguments and any(node.is_block for node in new.walk()):
+        return f"Do not drop the result of {api}"
+    mistake, instead = _code(old, template), _code(new, template)
+    if mistake and instead and mistake != instead:
+        return f"Use {instead} instead of {mistake}"
+    if not is_same_call:
+        return f"Use {_api(new, template)} instead of {api}"
+    went, came = (next((leaf.text for leaf in side if not leaf.is_block), None) for side in (edit.gone, edit.came))
+    if came:
+        return f"Pass {shorten(came, _LONGEST_CODE)} to {api}"
+    return f"Do not pass {shorten(went, _LONGEST_CODE)} to {api}" if went else f"Mind the arguments of {api}"
+
+
+def _api(node: Node, template: Template) -> str:
+    """`requests.get(…)` for a call. For other code, the first call in it, or else what kind of code it is."""
+    call = next((inner for inner in node.walk() if inner.called_name and inner.start == node.start), None)
+    if call and call.arguments and call.called_name:
+        return _code(call, template, without=call.arguments) or f"{call.called_name.text}(…)"
+    kind = node.kind.replace("_", " ")
+    return _code(node, template) or f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
+
+
+def _code(node: Node, template: Template, without: Node | None = None) -> str | None:
+    """`.warn(…)` rather than `$OBJ.warn($$$ARGS)`. None for code that is too long or too odd for a sentence."""
+    holes = template.holes
+    code = show(node, {**holes.layout, **({without: ["…"]} if without else {})})
+    if _MISPLACED_VARIABLE.search(code):
+        return None
+    for name, rule in holes.constraints.items():
+        if name == "NAME":
+            shown = "/".join(template.level.peer_names)
+        elif "kind" in rule or "regex" in rule:
+            value = holes.nodes[name]
+            shown = '"…"' if value.is_string or name == "TEXT" else value.key[-1] if value.base else value.key[0]
+        else:
+            continue
+        code = re.sub(rf"\${name}\b", shown.replace("\\", r"\\"), code)
+    if all(text.startswith(("$OBJ.", "$OBJ->")) for text in (template.pattern, template.fix)):
+        code = code.removeprefix("$OBJ")
+    code = re.sub(r", \$\$\$REST\d?", "", code)
+    code = re.sub(r"(\$+)([A-Z][A-Z0-9]*)\b", lambda variable: _VARIABLE_NAMES.get(variable[2], "…"), code)
+    code = " ".join(code.split()).removesuffix(";")
+    return code if len(code) <= _LONGEST_CODE else None

@@ -9,9 +9,9 @@ from functools import cached_property
 from ast_grep_py import SgNode, SgRoot
 
 Key = tuple[str, ...]
+Range = tuple[int, int]  # of offsets into a text
 
 BLOCK = "<block>"
-HANDLERS = ("except_clause", "catch_clause")
 _BLOCKS = re.compile(
     r"^(?:block|statement_block|compound_statement|class_body|declaration_list|body_statement|statements"
     r"|constructor_body|interface_body|switch_body|switch_block|expression_switch_statement|do_block)$"
@@ -21,6 +21,9 @@ _COLLECTIONS = {"object", "dictionary", "hash", "list", "array", "tuple", "set",
 _ELEMENTS = {"jsx_opening_element", "jsx_self_closing_element"}
 # Grouping that some grammars have and others lack.
 _TRANSPARENT = {"navigation_suffix", "call_suffix", "statement_list"}
+_ONE_WORD = {"string_content", "variable_name", "predefined_type"}
+_NAME_KINDS = {"type_identifier", "predefined_type", "optional_chain", "shorthand_property_identifier"}
+_FUNCTION = re.compile(r"function|method_de|lambda|func_literal|constructor_de|^method$")
 _DOTS = {".", "?.", "->", "?->", "::", "&."}
 _SEPARATORS = {",", ";", "\\\n", "\n", ""}
 _CONSTANT = re.compile(r"true|false|none|null|nil|nullptr|undefined|nan|-?\.?\d[\w.]*", re.IGNORECASE)
@@ -36,23 +39,11 @@ class Node:
         self.raw, self.parent = raw, parent
         self.kind, self.text, self.named = raw.kind(), raw.text(), raw.is_named()
         where = raw.range()
-        self.start, self.end = where.start.index, where.end.index
-
-    @cached_property
-    def is_string(self) -> bool:
-        return self.named and _STRINGS.search(self.kind) is not None
-
-    @cached_property
-    def is_interpolated(self) -> bool:
-        return self.is_string and any(re.search("interpolation|substitution", c.kind()) for c in self.raw.children())
+        self.start, self.end = self.range = where.start.index, where.end.index
 
     @cached_property
     def children(self) -> list[Node]:
-        if (self.is_string and not self.is_interpolated) or self.kind in (
-            "string_content",
-            "variable_name",
-            "predefined_type",
-        ):
+        if (self.is_string and not self.is_interpolated) or self.kind in _ONE_WORD:
             return []
         flat = [part for c in self.raw.children() for part in (c.children() if c.kind() in _TRANSPARENT else [c])]
         return [Node(child, self) for child in flat if "comment" not in child.kind()]
@@ -73,21 +64,33 @@ class Node:
         return tuple(token for part in parts for token in part.key)
 
     @cached_property
+    def core(self) -> Node:
+        """The node inside any wrappers that add no text."""
+        is_wrapper = len(self.parts) == 1 and self.parts[0].named and not self.is_block and not self.is_list
+        return self.parts[0].core if is_wrapper else self
+
+    @cached_property
     def is_block(self) -> bool:
         return self.parent is None or _BLOCKS.match(self.kind) is not None
 
     @property
+    def is_function(self) -> bool:
+        return self.named and _FUNCTION.search(self.kind) is not None and self.arguments is None
+
+    @property
     def is_list(self) -> bool:
-        return self.kind in _ARGUMENTS or self.kind in _COLLECTIONS or self.kind in _ELEMENTS
+        return self.kind in _ARGUMENTS or self.kind in _COLLECTIONS or self.is_element
 
     @property
     def is_element(self) -> bool:
+        """A JSX tag, which is both a call and the list of its attributes."""
         return self.kind in _ELEMENTS
 
     @cached_property
     def items(self) -> list[Node]:
-        """What a list holds; for a JSX tag, its attributes."""
-        return [part for part in self.parts if part.named][self.is_element :]
+        """What a list holds."""
+        named = [part for part in self.parts if part.named]
+        return named[1:] if self.is_element else named
 
     @cached_property
     def label(self) -> str | None:
@@ -100,7 +103,7 @@ class Node:
 
     @cached_property
     def arguments(self) -> Node | None:
-        """The list of a call, a constructor, a Go literal or a JSX tag."""
+        """The list of a call, a constructor, a struct's literal or a tag."""
         if self.is_element:
             return self
         return None if self.is_list else next((part for part in self.parts[1:] if part.kind in _ARGUMENTS), None)
@@ -121,8 +124,19 @@ class Node:
 
     @property
     def called_name(self) -> Node | None:
-        callee = self.callee
-        return callee.member[1] if callee and callee.member else callee if callee and callee.is_word else None
+        """The `f` of `f()` or `a.f()`."""
+        if self.callee is None:
+            return None
+        if self.callee.member:
+            return self.callee.member[1]
+        return self.callee if self.callee.is_word else None
+
+    @property
+    def is_called(self) -> bool:
+        """For a name or a member."""
+        return self.callee is self or any(
+            outer.callee is self or outer.called_name is self for outer in list(self.ancestors())[:2]
+        )
 
     @property
     def receiver(self) -> Node | None:
@@ -131,21 +145,25 @@ class Node:
         return subject.member[0] if subject.member else None
 
     @property
+    def base(self) -> Node | None:
+        """The first name of `a` or `a.b.c`; None for anything else."""
+        core = self.core
+        if core.member and core.arguments is None:
+            return core.member[0].base
+        return core if core.is_word else None
+
+    @property
     def place(self) -> int:
+        """Its position among its parent's parts."""
         return self.parent.parts.index(self) if self.parent and not self.parent.is_block else 0
 
-    def occurrences(self, word: str) -> list[SgNode]:
-        """Inside blocks too."""
-        return self.raw.find_all(regex=f"^{re.escape(word)}$") if word in self.text else []
+    @cached_property
+    def is_string(self) -> bool:
+        return self.named and _STRINGS.search(self.kind) is not None
 
     @cached_property
-    def core(self) -> Node:
-        """The node inside any wrappers that add no text."""
-        return (
-            self.parts[0].core
-            if len(self.parts) == 1 and self.parts[0].named and not self.is_block and not self.is_list
-            else self
-        )
+    def is_interpolated(self) -> bool:
+        return self.is_string and any(re.search("interpolation|substitution", c.kind()) for c in self.raw.children())
 
     @property
     def is_literal(self) -> bool:
@@ -173,30 +191,37 @@ class Node:
     def is_name(self) -> bool:
         """Whether it names a member, a function, a type or a label, rather than standing for a value."""
         parent = self.parent
-        if parent is None or (parent.is_string and "identifier" not in self.kind and not self.children):
-            return parent is not None
+        if parent is None:
+            return False
+        if parent.is_string and "identifier" not in self.kind and not self.children:
+            return True
         if parent.core is self.core and parent.core is not parent:
             return parent.is_name
         return (
             (parent.member is not None and parent.member[1] is self)
             or (parent.callee is self and self.is_word)
             or (parent.label is not None and parent.parts[0] is self)
-            or self.kind in ("type_identifier", "predefined_type", "optional_chain", "shorthand_property_identifier")
+            or self.kind in _NAME_KINDS
         )
 
     @property
-    def base(self) -> Node | None:
-        """The first name of `a` or `a.b.c`; None for anything else."""
-        core = self.core
-        if core.member and core.arguments is None:
-            return core.member[0].base
-        return core if core.is_word else None
+    def is_free(self) -> bool:
+        """Whether it is a word that a scope or an import must bind: not a member's name, and not a label."""
+        parent = self.parent
+        if parent is None or not self.is_word or parent.is_string:
+            return False
+        is_label = parent.label is not None and parent.parts[0] is self
+        return not is_label and not (parent.member and parent.member[1] is self)
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, but nothing inside a nested block."""
         yield self
         for part in self.parts:
             yield from [part] if part.is_block else part.walk()
+
+    def leaves(self) -> list[Node]:
+        """Its words, literals and blocks."""
+        return [leaf for leaf in self.walk() if leaf.named and (leaf.is_block or not leaf.children)]
 
     def ancestors(self) -> Iterator[Node]:
         node = self.parent
@@ -207,9 +232,14 @@ class Node:
     def holds(self, other: Node) -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    @property
-    def root(self) -> Node:
-        return self.parent.root if self.parent else self
+    def covering(self, start: int, end: int) -> Node:
+        """The smallest node, at or below this one, that holds the range."""
+        inner = next((child for child in self.children if child.start <= start and end <= child.end), None)
+        return inner.covering(start, end) if inner else self
+
+    def occurrences(self, word: str) -> list[SgNode]:
+        """Inside blocks too."""
+        return self.raw.find_all(regex=f"^{re.escape(word)}$") if word in self.text else []
 
 
 def parse(text: str, language: str) -> Node:

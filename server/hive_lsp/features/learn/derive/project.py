@@ -1,0 +1,123 @@
+"""What the project defines itself, as against what it takes from libraries and the language."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.definitions import resolve
+from hive_lsp.features.learn.derive.code_file import CodeFile
+from hive_lsp.features.learn.derive.edits import Edit, is_respelt
+from hive_lsp.features.learn.derive.model import ChangedFile, Repository
+from hive_lsp.features.learn.derive.modules import Modules
+from hive_lsp.features.learn.derive.scopes import scope_for
+from hive_lsp.features.learn.derive.sites import Origin
+from hive_lsp.features.learn.derive.specificity import changes_spelling, is_compound
+from hive_lsp.features.learn.derive.template import escaped
+from hive_lsp.features.learn.derive.tree import Node
+
+# A line that may define NAME, in any language. The outline of the file has the last word.
+_DEFINING = (
+    r"\b(?:def|defp|class|function\*?|func|fn|fun|type|interface|enum|struct|const|let|var|val)"
+    r"\s+(?:\(.*\) |\w+\.)?NAME\b"
+    r"|\b(?:self|this|exports|prototype)\.NAME\s*[:=](?!=)"
+    r"|^\s*(?!return|await|if|new)(?:[\w<>\[\],]+ +){0,5}NAME"
+    r"(?:[?!]?\s*[:=](?!=)|[ \t]+[\w*\[]|[<(].*(?:\{|\($|\): )|\($)"
+)
+_MOST_FILES = 6
+_DEPRECATED = re.compile(r"(?i)deprecat|obsolete")
+_LINES_AROUND = 8
+
+
+class Project:
+    def __init__(self, repository: Repository, files: Sequence[ChangedFile]) -> None:
+        self._repository, self._files = repository, files
+        self.modules = Modules(repository.paths)
+        self._definitions: dict[str, list[str]] = {}
+
+    def origin_of(self, file: CodeFile, edit: Edit) -> Origin:
+        """Goes by the names that went or, where the fix only added, by the function that is called."""
+        words = [leaf for leaf in edit.gone if leaf.is_word and _is_api(file, leaf)]
+        subject = edit.old.called_name or (edit.old.member[1] if edit.old.member else None)
+        origins = {self.origin_of_name(file, word) for word in words or filter(None, [subject])}
+        if Origin.RETIRED in origins:
+            return Origin.RETIRED
+        attributes = [word for word in words if not word.is_called and word.parent and file.is_variable(word.parent)]
+        if not all(self.suits_any_receiver(file, edit, word) for word in attributes):
+            return Origin.PROJECT  # an object's attributes need not be declared anywhere
+        return Origin.LIBRARY if origins == {Origin.LIBRARY} or changes_spelling(edit) else Origin.PROJECT
+
+    def origin_of_name(self, file: CodeFile, word: Node) -> Origin:
+        is_member = word.parent is not None and word.parent.member is not None and word.parent.member[1] is word
+        base = word.parent.parts[0].base if is_member and word.parent else word
+        name = file.imports.get(base.text) if base else None
+        if name and not self.modules.is_own(file, name.imported):
+            return Origin.LIBRARY
+        if not is_member and (file.is_local(word) or file.is_module(word.text)):
+            return Origin.PROJECT if name or file.is_local(word) else Origin.LIBRARY
+        if base and not name and (file.is_module(base.text) or _is_built_in(file, base)):
+            return Origin.LIBRARY
+        definitions = self.definitions_of(file, word.text)
+        if definitions:
+            is_gone = self._lost_definition(word.text) and name is not None and is_member
+            return Origin.RETIRED if is_gone or all(map(_DEPRECATED.search, definitions)) else Origin.PROJECT
+        if self._lost_definition(word.text):
+            return Origin.RETIRED
+        return Origin.PROJECT if name else Origin.LIBRARY
+
+    def suits_any_receiver(self, file: CodeFile, edit: Edit, name: Node) -> bool:
+        """Whether a member's name is the API on any object. An attribute of the project's own belongs to one class."""
+        if name.is_called:
+            return is_compound(name.text) or len(self.definitions_of(file, name.text)) < 2
+        origin = self.origin_of_name(file, name)
+        is_renamed = any(is_respelt(name, leaf) for leaf in edit.came)
+        return is_compound(name.text) and (origin is Origin.RETIRED or (origin is Origin.LIBRARY and not is_renamed))
+
+    def definitions_of(self, file: CodeFile, name: str) -> list[str]:
+        """The text around each of the first few definitions of the name, as the repository is now."""
+        if name not in self._definitions:
+            sensor = Sensor(pattern=_DEFINING.replace("NAME", escaped(name)), paths=scope_for(file))
+            paths = islice(self._repository.search(sensor, _MOST_FILES * 4), _MOST_FILES)
+            self._definitions[name] = [
+                "\n".join(text.split("\n")[max(found.span.line - 1 - _LINES_AROUND // 2, 0) : last])
+                for path in paths
+                for text in [self._repository.read(path)]
+                for found in resolve(path, text, name)
+                for last in [min(found.span.end_line, found.name_span.line + _LINES_AROUND)]
+            ]
+        return self._definitions[name]
+
+    def is_new(self, name: str) -> bool:
+        """Whether the change brought its definition."""
+        return any(now and not was for was, now in self._headings(name))
+
+    def was_redefined(self, name: str) -> bool:
+        """Whether the change renamed it, moved it or gave it other parameters."""
+        return any(not was <= now for was, now in self._headings(name))
+
+    def _lost_definition(self, name: str) -> bool:
+        return any(was and not now for was, now in self._headings(name))
+
+    def _headings(self, name: str) -> Iterator[Iterable[set[str]]]:
+        """For each changed file, the parameters of each definition of the name, before and after."""
+        defining = re.compile(_DEFINING.replace("NAME", re.escape(name)), re.MULTILINE)
+        for file in self._files:
+            if any(name in text and defining.search(text) for text in (file.before, file.after)):
+                yield [_parameters(file.path, text, name) for text in (file.before, file.after)]
+
+
+def _is_built_in(file: CodeFile, word: Node) -> bool:
+    return word.text in file.dialect.naming.builtins and not file.is_bound(word)
+
+
+def _is_api(file: CodeFile, word: Node) -> bool:
+    """Whether the word names a function, a member or something imported, rather than a label or a variable."""
+    is_label = word.parent is not None and word.parent.label == word.text
+    return not is_label and (word.is_name or not file.is_variable(word))
+
+
+def _parameters(path: str, text: str, name: str) -> set[str]:
+    lines = text.split("\n")
+    headings = ("\n".join(lines[found.name_span.line - 1 :][:30]) for found in resolve(path, text, name))
+    lists = (re.search(rf"{re.escape(name)}[^\n(]*(\([^)]*\))?", heading) for heading in headings)
+    return {"".join((each[1] or "").split()) for each in lists if each}

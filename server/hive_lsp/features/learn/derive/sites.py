@@ -1,0 +1,60 @@
+"""A place where the change fixed something, and the sensors that might describe it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from hive_lsp.core.memory.model import Sensor
+from hive_lsp.features.learn.derive.code_file import CodeFile, Match
+from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.model import ANY_NUMBER
+from hive_lsp.features.learn.derive.tree import Range
+
+# How many matches the rest of the repository may have before a sensor counts as noise.
+FEW = 5  # for code that is often right
+SOME = 100  # for code that may be right
+
+
+class Grade(IntEnum):
+    """How much an edit, on its own, looks like a mistake that others can repeat."""
+
+    DOUBTFUL = auto()  # new data, or rearranged statements
+    LIKELY = auto()  # a new value, operator or wrapper, or a cure that uses this place's variables
+    CLEAR = auto()  # one API gave way to another or got a constant option, and that is all
+
+
+class Origin(Enum):
+    """Whose code the old code used."""
+
+    LIBRARY = auto()  # a library's or the language's
+    RETIRED = auto()  # the project's, and its definition is gone or deprecated
+    PROJECT = auto()
+
+
+class Candidate(NamedTuple):
+    sensor: Sensor
+    title: str
+    most_matches: float = ANY_NUMBER
+    needs_peers: bool = False
+    """Too general to guess from one site, so it must cover more sites than a narrower candidate does."""
+    reason: str = ""
+
+
+class Site(NamedTuple):
+    before: CodeFile
+    after: CodeFile
+    old: Range
+    new: Range
+    gist: Hashable
+    """Equal for sites that may be the same mistake. Those are each other's peers."""
+    grade: Grade
+    origin: Callable[[], Origin]
+    candidates: Callable[[Sequence[Site]], Iterable[Candidate]]
+    """Given the peers: sensors for this site, from wide to narrow."""
+    examples: Callable[[], Iterable[tuple[str, str]]]
+    """Pairs of old and new code that hold this site, best first."""
+    is_reproduced_by: Callable[[Match], bool] = lambda _: False
+    """Whether the match's fix is what the change did."""
+    edit: Edit | None = None

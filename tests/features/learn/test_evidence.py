@@ -1,0 +1,130 @@
+"""Unprompted, the learner tells a rule from a one-off. In each text, «old→new» is the edit."""
+
+import re
+
+import pytest
+
+from hive_lsp.features.learn.derive.model import ChangedFile
+from support.learning import lessons_of, search
+
+BUSY = "".join(f"«→step_{n} = {n}\n»" for n in range(20))
+TOTALS = "def old_total(rows):\n    return sum(rows)\n"
+USE = "from totals import old_total, new_total\n«old_total→new_total»(rows)\n"
+RESULT = "class Result:\n    def __init__(self):\n        self.task_id = self.id = 1\n"
+
+
+def learn(files, **options):
+    sides = {
+        path: [re.sub(r"(?s)«(.*?)→(.*?)»", side, text) for side in (r"\1", r"\2")] for path, text in files.items()
+    }
+    changed = [ChangedFile(path, old, new) for path, (old, new) in sides.items() if old != new]
+    return lessons_of(changed, {path: new for path, (_, new) in sides.items()}, **options)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param({"a.py": "import yaml\nyaml.«load→safe_load»(text)\n"}, id="a library's function"),
+        pytest.param({"a.py": "import requests\nrequests.get(u«→, timeout=5»)\n"}, id="a library's option"),
+        pytest.param({"a.py": "def f(log):\n    log.«warn→warning»(text)\n"}, id="a method that nothing here defines"),
+        pytest.param({"a.py": "try:\n    f()\nexcept«→ Exception»:\n    g()\n"}, id="a stock lesson"),
+        pytest.param({"totals.py": TOTALS} | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="repeated"),
+        pytest.param({"totals.py": f"@deprecated\n{TOTALS}", "a.py": USE, "b.py": "old_total(x)\n"}, id="deprecated"),
+        pytest.param(
+            {"totals.py": TOTALS.replace("old_total", "«old_total→new_total»"), "a.py": USE, "b.py": "old_total(x)\n"},
+            id="gone",
+        ),
+    ],
+)
+def test_evidence_gives_a_lesson(files):
+    assert len(learn(files)) == 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param({"totals.py": TOTALS, "a.py": USE}, id="the project's own function"),
+        pytest.param({"a.py": "def f(result):\n    return result.«task_id→id»\n"}, id="an attribute"),
+        pytest.param({"a.py": "def f(arg):\n    arg.«split('=', 1)→partition('=')»\n"}, id="an everyday method"),
+        pytest.param({"a.py": "import os\ndef f(p):\n    os.listdir(«p→str(p)»)\n"}, id="a converted value"),
+        pytest.param({"a.py": f"import yaml\nyaml.«load→safe_load»(text)\n{BUSY}"}, id="a part of other work"),
+        pytest.param(
+            {"a.py": "import os\nos.path.«abspath→realpath»(p)\n", "b.py": "import os\n" + "os.path.abspath(q)\n" * 30},
+            id="a function that the project goes on using",
+        ),
+    ],
+)
+def test_a_one_off_gives_a_lesson_only_when_prompted(files):
+    assert (len(learn(files)), len(learn(files, is_prompted=True))) == (0, 1)
+
+
+def test_a_test_that_follows_the_fix_teaches_nothing():
+    test = "from unittest.mock import Mock, MagicMock\n«Mock→MagicMock»()\n"
+    assert learn({"a.py": "x = «1→f(2)»\n", "tests/test_a.py": test}) == []
+
+
+@pytest.mark.parametrize("use", ["return result.«task_id→id»", "send(result.«task_id→id», 1)"])
+def test_an_attribute_of_the_project_keeps_its_receiver_and_its_definition(use):
+    other = (
+        "def g(request, result):\n    result.task_id = 1\n    send(request.task_id, 1)\n    send(result.task_id, 1)\n"
+    )
+    [lesson] = learn({"result.py": RESULT, "a.py": f"def f(result):\n    {use}\n", "b.py": other}, is_prompted=True)
+    assert [(place.path, place.line) for place in lesson.others] == [("b.py", 4)]
+
+
+def test_a_definition_is_not_taken_for_a_use():
+    definitions = "def old_total(rows): ...\nclass A:\n    def old_total(self): ...\nrun(lambda: 1, old_total=2)\n"
+    [lesson] = learn({"a.py": USE, "totals.py": definitions}, is_prompted=True)
+    assert lesson.others == ()
+
+
+def test_a_script_in_a_component_teaches_its_whole_family():
+    vue = '<p>a.substr(1)</p>\n<script lang="ts">\nconst b = a.«substr→slice»(1);\n</script>\n'
+    [lesson] = learn({"a.vue": vue})
+    assert (lesson.sites[0].line, lesson.sensor.examples_bad) == (3, ("const b = a.substr(1);",))
+    files = {f"b.{extension}": "c.substr(2);\n" for extension in ("js", "ts", "tsx", "mjs", "py")}
+    assert sorted(search(lesson.sensor, files)) == ["b.js", "b.mjs", "b.ts", "b.tsx"]
+
+
+def test_a_notebook_teaches_python_files_too():
+    cell = '{"cell_type": "code", "source": ["import yaml\\n", "yaml.«load→safe_load»(text)"]}'
+    [lesson] = learn({"a.ipynb": f'{{"nbformat": 4, "cells": [\n{cell}]}}\n', "b.py": "import yaml\nyaml.load(a)\n"})
+    assert (lesson.sites[0].line, [place.path for place in lesson.others]) == (2, ["b.py"])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", 'import os\nPASSWORD = «"hunter2x"→os.environ["DB_PASSWORD"]»\n'),
+        ("a.py", 'import os, db\ndb.open_session("shop", «"hunter2x"→os.environ["DB_PASSWORD"]»)\n'),
+        ("a.py", 'import requests\nrequests.get(url, auth=("bob", "hunter2x")«→, timeout=5»)\n'),
+        ("a.ts", 'const client = connectTo({ host, key: «"hunter2x"→process.env.API_KEY» });\n'),
+        ("a.yml", "db:\n  login: «hunter2x→${DB_PASSWORD}»\n"),
+    ],
+)
+def test_a_secret_is_in_no_part_of_a_lesson(path, text):
+    lessons = learn({path: text}, is_prompted=True)
+    assert "hunter2x" not in repr(lessons) and (lessons or path == "a.yml")
+
+
+def test_a_learned_regex_leaves_comments_alone():
+    [lesson] = learn({"Dockerfile": "RUN pip install «→--no-cache-dir »x\n", "b/Dockerfile": "# pip install y\n"})
+    assert (lesson.sensor.skip, lesson.others) == (("comments",), ())
+
+
+def test_a_fix_brings_a_relative_import_from_the_root():
+    text = '«→import { logger } from "../log";\n»export const a = 1;\n«console.log→logger.info»(a);\n'
+    [lesson] = learn({"src/jobs/a.ts": text}, is_prompted=True)
+    assert lesson.sensor.imports == ('import { logger } from "./src/log";',)
+
+
+@pytest.mark.parametrize(
+    ("code", "title"),
+    [
+        ("x := «make(map[int64]Row, 0)→map[int64]Row{}»", "Use a composite literal instead of make(…)"),
+        ("«time.Now().Sub→time.Since»(t)", "Use time.Since(…) instead of time.Now().Sub(…)"),
+    ],
+)
+def test_a_title_names_the_api_in_a_sentence(code, title):
+    [lesson] = learn({"a.go": f"package a\nfunc f() {{\n\t{code}\n}}\n"}, is_prompted=True)
+    assert lesson.title == title
