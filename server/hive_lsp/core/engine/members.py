@@ -20,7 +20,7 @@ _PASSING_ON = ("=", "using", "static", "package")
 _AFTER_OWNER = "|".join(
     (
         r"""\s*+[?!]*+\.\s*+(?!default\b)(?P<member>\w++)(?!["'`/])""",
-        r"[ \t]++(?!as\b|import\b|satisfies\b)\w|\.\s*+(?:\"\"\"|\*[ /\n])",  # prose
+        r"[ \t]++(?!as\b|import\b|satisfies\b)\w|\.\s*+\"\"\"|\.\s++\*[ /\n]",  # prose
         r"[ \t]*+[(=+*%|>]|\?:",
         r":(?!:|[^;()]{0,2000}?\}\s*+(?::[^=;]*+)?=[^=>])",  # not a key in a destructuring pattern
         r"<(?![^\n(=]*>\s*+[.:])|\[(?!\s*+[\"'`])",  # not type arguments before a member, nor a quoted member
@@ -38,6 +38,10 @@ _NAMED_BEFORE = (
     r"|\A[ \t]*+(\w++) +[\"`][^\"`]*+\Z"
 )
 _GOES_ON = r"(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+(?:[.?!)=]|from\s*[\"'])"  # a line that continues the one above
+_LEFT_OPEN = r"(?:[=(\\]|from|\A\s*+(?=//|#))\s*+(?://.*|#.*)?\s*+\Z"  # a line that the one below continues
+_HIDDEN = (
+    r"[\s)?!\\]*+(?:\.\s*+(?:[#\\]|//)|\.?\s*+(?:/\*(?!\*\s)|--|\{-|=begin|[^\0-\x7f]))"  # by a comment, or may be
+)
 
 # Most runs need few of these, and `re` would forget them among the owners' own.
 _compiled = cache(re.compile)
@@ -67,19 +71,21 @@ class Members:
         return " ".join(re.findall(r"namespace +([\w.]+)", self._text))
 
     @cached_property
-    def _assigned(self) -> set[str]:
-        """The last word of each path that is assigned, or is brought into scope whole."""
-        paths = (path for sign in _PASSING_ON if sign in self._text for path in _paths_after(sign).findall(self._text))
-        return {path.rpartition(".")[2].strip("?!") for path in paths}
+    def _assigned(self) -> dict[int, str]:
+        """The last word of each path that is assigned, or is brought into scope whole, by where it ends."""
+        signs = (sign for sign in _PASSING_ON if sign in self._text)
+        paths = (path for sign in signs for path in _paths_after(sign).finditer(self._text))
+        return {path.end(1): path[1].rpartition(".")[2] for path in paths}
 
     def _members_of(self, owner: str) -> set[str]:
         # The names in a file's own namespace need no owner.
         if owner in self._namespaces:
             return {_ANY}
         text, after_owner = self._text, _compiled(_AFTER_OWNER)
+        assigned = set(self._assigned.values())
         members, names = set[str](), [owner]
         for name in names:
-            for place in _places(name, is_alias=name != owner, is_assigned=name in self._assigned).finditer(text):
+            for place in _places(name, is_alias=name != owner, is_assigned=name in assigned).finditer(text):
                 after = after_owner.match(text, place.end())
                 if after and after["member"]:
                     members.add(after["member"])
@@ -93,14 +99,10 @@ class Members:
 
     def _is_passed_on(self, after: re.Match[str], start: int) -> bool:
         """Whether a path that ends with the owner is assigned or brought into scope, or a string names a module."""
-        if after["end"] is None and after["quoted"] is None:
-            return False
+        if after["quoted"] is None:
+            return after["end"] is not None and after.start() in self._assigned
         before = self._text[max(start - _LOOK_BACK, 0) : start]
-        if after["end"] is None:
-            line = before[max(before.rfind("\n", 0, before.rstrip(" \t\"'`").rfind("\n")), 0) :]
-            return _compiled(_BEFORE_QUOTE).search(line) is not None
-        before = before.rstrip(_IN_A_WORD + ".?!$").rstrip("( \t\n")
-        return before.endswith(_PASSING_ON) and not before.endswith("==")
+        return _compiled(_BEFORE_QUOTE).search(before, max(before.rfind("\n"), 0)) is not None or start < _LOOK_BACK
 
     def _given_names(self, place: re.Match[str], first: int, last: int) -> Iterator[str]:
         for old, new in _compiled(_RENAMED).findall(self._text, first, last):
@@ -109,12 +111,14 @@ class Members:
         yield from map("".join, _compiled(_NAMED_BEFORE).findall(self._text[first : place.start()]))
 
     def _statement(self, start: int, end: int) -> tuple[int, int] | None:
-        """The lines that belong with a place. None where they are too long to follow."""
+        """The lines that belong with a place. None where they cannot be followed."""
         text, goes_on = self._text, _compiled(_GOES_ON)
+        if _compiled(_HIDDEN).match(text, end):
+            return None
         first, last = text.rfind("\n", 0, start) + 1, start
         while first and start - first < _LONGEST_STATEMENT:
             above = text.rfind("\n", 0, first - 1) + 1
-            is_continued = text[above:first].rstrip().endswith(("=", "(", "from", "\\"))
+            is_continued = _compiled(_LEFT_OPEN).search(text[above:first])
             if not (is_continued or _depth(text[first:start], "{", "}") < 0 or goes_on.match(text, first)):
                 break
             first = above
@@ -133,7 +137,7 @@ def _depth(code: str, opener: str, closer: str) -> int:
 
 @cache
 def _paths_after(sign: str) -> re.Pattern[str]:
-    return re.compile(rf"{sign}[\s(]*+([\w.?!$]++)(?!\()")
+    return re.compile(rf"{sign}(?<!==)(?:[\s(]++|//.*+|#.*+)*+((?:[\w$]++[?!]*+\.)*+[\w$]++)(?!\()")
 
 
 @lru_cache(4096)
