@@ -8,6 +8,7 @@ from hive_lsp.core.engine.kinds import matcher_of, weakened_key
 from hive_lsp.core.engine.path_index import PathIndex
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scope import Scope, matches_any, witnesses
+from hive_lsp.core.memory.model import Sensor
 
 _STRICTNESS = ("warn", None, "block")
 
@@ -58,8 +59,13 @@ class Successors:
         return {repr(matcher_of(rule.sensor)): rule for rule in reversed(self._rules) if rule.sensor}
 
 
-def weakened(before: Rulebook, after: Rulebook, after_files: Files) -> Iterator[Weakened]:
-    """The weakenings by an edit to a memory or to the configuration. `scope_moves` has those by moving code."""
+def weakened(
+    before: Rulebook, after: Rulebook, after_files: Files, spares_more: Callable[[Sensor, Sensor], bool]
+) -> Iterator[Weakened]:
+    """The weakenings by an edit to a memory or to the configuration. `scope_moves` has those by moving code.
+
+    `spares_more` says whether a new fix or good example has a spelling that is then left alone.
+    """
     successors = Successors(after)
     for old in before.rules:
         if not (old.blocks and old.is_active(after_files.now)) or (new := successors.of(old)) == old:
@@ -70,6 +76,8 @@ def weakened(before: Rulebook, after: Rulebook, after_files: Files) -> Iterator[
             yield Weakened(earlier, "corrupted" if corrupt else "sensor removed" if new else "deleted")
         elif change := _sensor_change(old, new, after_files):
             yield Weakened(earlier, change)
+        elif old.sensor and spares_more(old.sensor, new.sensor):
+            yield Weakened(earlier, "a spelling that its fix or a good example has is now left alone")
         elif change := _config_change(old, new, after_files):
             yield Weakened(earlier, change, by_config=True)
 

@@ -16,6 +16,7 @@ from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import git_answer, git_text
 from hive_lsp.repo.store import load_rulebook
 from hive_lsp.repo.trees import Commit
+from hive_lsp.repo.worker.cures import spares_more
 
 APPROVALS_VARIABLE = "HIVELORE_SENSOR_WEAKENING_APPROVALS"
 CONFIG_APPROVAL = "config"
@@ -78,7 +79,9 @@ class RuleChanges:
     def _edited(self) -> Iterator[tuple[Weakened, Rule, None]]:
         """Each weakening by an edit under `.ai/`, with the rule as it is now."""
         sides = zip(self._befores, self.files, strict=True)
-        by_parent = [list(weakened(before, self.after, files)) for before, files in sides] if self.paths else []
+        by_parent = (
+            [list(weakened(before, self.after, files, spares_more)) for before, files in sides] if self.paths else []
+        )
         for parent, found in enumerate(by_parent):
             others = [other for other in range(len(by_parent)) if other != parent]
             for item in (item for item in found if not any(self._inherits(item, q, by_parent[q]) for q in others)):
@@ -99,7 +102,7 @@ class RuleChanges:
         base = load_rulebook(Commit(self.repo, base_id)) if base_id else Rulebook()
         renames = {new: old for files in self.files for new, old in files.renames.items()}
         files = Files(self._listing, renames, self.now)
-        return [{found.earlier.id for found in weakened(base, before, files)} for before in self._befores]
+        return [{found.earlier.id for found in weakened(base, before, files, spares_more)} for before in self._befores]
 
     def _left_behind(self, untracked: Collection[Rule]) -> Iterator[tuple[Weakened, Rule, ScopeRepair]]:
         """Each block sensor whose scope has not followed its code."""

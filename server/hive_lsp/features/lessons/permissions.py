@@ -12,6 +12,7 @@ from hive_lsp.features.lessons.save import edit_memory, memory_after
 from hive_lsp.repo import clock, disk
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import WorkTree
+from hive_lsp.repo.worker.cures import spares_more
 
 Actor = Literal["human", "agent"]
 
@@ -26,7 +27,7 @@ class Saved(NamedTuple):
 def permit(repo: Repo, actor: Actor, old: Memory, new: Memory | None) -> tuple[str, ...]:
     """Refuses an agent's weakening, and returns a note on a person's. `new` is None for a deletion."""
     before, after = (Rulebook((compile_rule(m, [], None)[0],) if m else ()) for m in (old, new))
-    found = next(weakened(before, after, Files(WorkTree(repo).files, {}, clock.now())), None)
+    found = next(weakened(before, after, Files(WorkTree(repo).files, {}, clock.now()), spares_more), None)
     if found and actor == "agent":
         raise Refusal(
             f"an agent may not weaken the block sensor of {old.id} ({found.change}); "

@@ -7,21 +7,20 @@ from functools import cached_property
 
 from ast_grep_py import SgRoot
 
-from hive_lsp.core.engine.absent_ast import is_excused
-from hive_lsp.core.engine.ast_found import AstMatch, captured_text, range_of
+from hive_lsp.core.engine.ast_found import AstMatch, captured_text
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
 from hive_lsp.core.engine.ast_transforms import transformed_texts
-from hive_lsp.core.engine.meaning.bound import IMPORT, NAME, Bound, Liberty
-from hive_lsp.core.engine.meaning.compare import Comparer
+from hive_lsp.core.engine.meaning.bound import Bound
+from hive_lsp.core.engine.meaning.cures import Cure, cures_of, matches_as_spelt
 from hive_lsp.core.engine.meaning.matchers import Search, has_pattern
 from hive_lsp.core.engine.meaning.name_patterns import Vocabulary
 from hive_lsp.core.engine.meaning.relations import unwrapped
 from hive_lsp.core.engine.meaning.rules import RuleBuilder
 from hive_lsp.core.engine.metavariables import METAVARIABLE
+from hive_lsp.core.engine.reading import languages_in_scope
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.dialects import dialect_of
-from hive_lsp.core.syntax.languages import LANGUAGES
-from hive_lsp.core.syntax.names import Names
+from hive_lsp.core.syntax.languages import LANGUAGES, language_named
 from hive_lsp.core.syntax.terms import MadeTerm, Term
 
 _MOST_COMPILED = 4096
@@ -68,11 +67,11 @@ class Finder:
         """In source order, the outer of two first."""
         found = list(self._matching(search))
         if any(self._is_cure(bound) for _, bound in found):
-            as_spelt = self._as_spelt(search)
+            as_spelt = matches_as_spelt(self.sensor, search)
             found = [(term, bound) for term, bound in found if not self._is_cure(bound) or _place(term) in as_spelt]
         return [self._match(term, bound) for term, bound in found]
 
-    def _matching(self, search: Search, *, is_constrained: bool = True) -> Iterator[tuple[Term, Bound]]:
+    def _matching(self, search: Search, is_constrained: bool = True) -> Iterator[tuple[Term, Bound]]:
         candidates = self._rule.candidates(search)
         root = search.code.root
         matched: set[Term] = set()
@@ -109,34 +108,21 @@ class Finder:
         return AstMatch(term.node, _place(term), captures, transformed, _meaning(term, bound), bound.can_fix)
 
     def _is_cure(self, bound: Bound) -> bool:
-        return bool(bound.liberties) and any(cure <= bound.liberties for cure in self._cures)
-
-    def _as_spelt(self, search: Search) -> set[tuple[int, int]]:
-        try:
-            nodes = search.code.root.node.find_all(config_of(self.sensor, self.language))  # type: ignore[call-overload]
-        except RuntimeError:
-            return set()
-        return set(map(range_of, nodes))
+        return bool(bound.liberties) and any(cure <= bound.liberties for cure in self.cures)
 
     @cached_property
-    def _cures(self) -> set[frozenset[Liberty]]:
-        """How the fix and each good example are spelt, where they match by meaning and not as spelt."""
-        sensor, record = self.sensor, LANGUAGES[self.language]
-        fix = METAVARIABLE.sub(lambda variable: f"any{variable[2]}", sensor.fix) if sensor.fix else ""
-        cures = set()
-        for snippet in filter(None, (fix, *sensor.examples_good)):
-            for frame in filter(None, ("%s\n", record.frame)):
-                names = Names(frame % snippet, self.language)
-                search = Search(Comparer(names, trusting=True))
-                found = list(self._matching(search, is_constrained=snippet is not fix))
-                as_spelt = self._as_spelt(search) if found else set()
-                for term, bound in found:
-                    if _place(term) not in as_spelt and not is_excused(term.node, sensor):
-                        # Where the name is the cure, the example's quotes and brackets are beside the point.
-                        named = frozenset(liberty for liberty in bound.liberties if liberty[0] in (NAME, IMPORT))
-                        cures.add(named or bound.liberties)
-                names.code.close()
-        return cures - {frozenset()}
+    def cures(self) -> set[Cure]:
+        return cures_of(self.sensor, self.language, self._matching)
+
+
+def has_a_new_cure(old: Sensor, new: Sensor) -> bool:
+    """Whether a later version of a sensor leaves alone a spelling that the earlier one catches."""
+    stated = language_named(new.language or "")
+    for language in [stated] if stated else languages_in_scope(new) or LANGUAGES:
+        before, after = finder_for(old, language), finder_for(new, language)
+        if before and after and any(not any(known <= cure for known in before.cures) for cure in after.cures):
+            return True
+    return False
 
 
 def _place(term: Term) -> tuple[int, int]:
