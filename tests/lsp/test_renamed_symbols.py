@@ -1,13 +1,15 @@
 import pytest
 
+from hive_lsp.core.memory.reader import read_memory
 from support.editor import editing
-from support.features import able
+from support.features import able, action, execute, lenses, selection
 from support.project import memory
 
 CLIENT = "class Client:\n    def track(self, parcel):\n        return self.get(parcel, timeout=5)\n"
 USER = "from shop.client import Client\n\nClient().follow(1)\n"
 RENAMED = CLIENT.replace("track", "follow")
 LESSON = ".ai/memories/team/retries.md"
+UPDATE = "Update the lesson's anchor: Client.track is now Client.follow"
 
 
 @pytest.fixture
@@ -27,6 +29,12 @@ async def test_an_unsaved_rename_keeps_the_card_and_its_update_reaches_the_disk(
         editor.type("shop/client.py", RENAMED)
         assert "unchanged" in await editor.hover("shop/client.py", 1, 9)
         assert "Tracking retries" in await editor.hover("app.py", 2, 10)
+        assert UPDATE in [lens.command.title for lens in await lenses(editor, "shop/client.py")]
+
+        await execute(editor, (await action(editor, "shop/client.py", selection(1, 9), UPDATE)).command)
+        assert read_memory(LESSON, shop.read(LESSON))[0].anchor.symbols == ("Client.follow",)
+        assert "unchanged" in await editor.hover("shop/client.py", 1, 9)
+        assert UPDATE not in [lens.command.title for lens in await lenses(editor, "shop/client.py")]
 
 
 @pytest.mark.parametrize("committed", [True, False])

@@ -15,6 +15,7 @@ from hive_lsp.core.text.terminal import one_line
 from hive_lsp.features.editor.capture import KINDS, edits_lines
 from hive_lsp.features.editor.waiver_edit import Insertion, waiver_insertion
 from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp.anchor_renames import update_actions
 from hive_lsp.lsp.blocking import block_command
 from hive_lsp.lsp.commands_setup import INSTALL_HOOK, lacks_hook
 from hive_lsp.lsp.diagnostics import diagnostic_of, severity_of
@@ -46,6 +47,8 @@ def register(server: HiveServer) -> None:
         elif file.project and (_is_asked_for(QUICK_FIX, params) or _is_asked_for(FIX_ALL, params)):
             actions += await _on_findings(server, file, file.project, params)
         is_code_file = params.text_document.uri == file.document.uri and not in_ai_folder(file.path)
+        if is_code_file and file.project and _is_asked_for(QUICK_FIX, params):
+            actions += await update_actions(file, file.project, params.range)
         if is_code_file and (file.project or server.workspace_folder_of(file.document.uri)):
             actions += _lessons(file, params)
         asked_for = [action for action in actions if _is_asked_for(action.kind or "", params)]

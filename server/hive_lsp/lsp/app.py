@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from hive_lsp.lsp import (
     actions,
+    anchor_renames,
     blocking,
     briefing,
     capture,
@@ -37,6 +38,7 @@ _FEATURES = (
     memory_language,
     memory_links,
     renames,
+    anchor_renames,
     briefing,
     capture,
     blocking,

@@ -15,6 +15,7 @@ from hive_lsp.features.editor.anchor_index import AnchorIndex, ResolvedAnchor
 from hive_lsp.features.editor.pages import matches_summary
 from hive_lsp.features.recall.briefing import module_contexts
 from hive_lsp.lsp import command_helpers
+from hive_lsp.lsp.anchor_renames import update_lenses
 from hive_lsp.lsp.blocking import block_command
 from hive_lsp.lsp.documents import Document
 from hive_lsp.lsp.fix_all import fix_all_command
@@ -98,7 +99,7 @@ def _on_code(
             else command_helpers.command(_title(memories), "open", uri=project.uri(memories[0].path))
         )
         lenses.append(lsp.CodeLens(document.range(span), command))
-    return lenses
+    return [*lenses, *update_lenses(document, marks)]
 
 
 def _title(memories: Sequence[Memory]) -> str:
