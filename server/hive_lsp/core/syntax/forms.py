@@ -125,6 +125,14 @@ class Spelling:
         callee = [MadeTerm(term, form, (before[0].start, before[-1].end))] if form else before
         return Form(kind, (*callee, *types, arguments))
 
+    def with_empty_arguments(self, term: Term, plain: Form) -> Form | None:
+        """`new A()` for `new A`."""
+        if any(part.kind == "arguments" for part in plain.parts):
+            return None
+        brackets = (token(term, "(", term.end), token(term, ")", term.end))
+        arguments = Form("arguments", brackets, marks=frozenset({UNBRACKETED}))
+        return plain._replace(parts=(*plain.parts, MadeTerm(term, arguments, (term.end, term.end))))
+
     def _string(self, term: Term) -> Form:
         written = re.fullmatch(_STRING, term.text)
         if not written:

@@ -30,9 +30,10 @@ class Wanted(NamedTuple):
 class Vocabulary:
     """What the names in one sensor's patterns mean, in one language."""
 
-    def __init__(self, language: str, statements: Sequence[str]) -> None:
-        dialect = dialect_of(language)
-        self.naming = dialect.naming
+    def __init__(self, language: str, statements: Sequence[str], *, has_fix: bool) -> None:
+        self.naming = dialect_of(language).naming
+        # A wildcard does not say which names it is for, so beside a fix it may be for the fix's alone.
+        self.wildcards_decide = not has_fix
         self.imports: list[Import] = [
             imported for text in statements for imported in declared_imports(text, language) if imported.local
         ]
@@ -78,11 +79,13 @@ class NamePattern:
         declared = [loaded] if loaded else [found for found in vocabulary.imports if found.local == head]
         wildcards = [found for found in vocabulary.imports if found.local == WILDCARD]
         self.is_declared = bool(declared)
-        self.has_wildcards = bool(wildcards) and not declared
+        self.has_wildcards = bool(wildcards) and not declared and vocabulary.wildcards_decide
         self.wanted = [vocabulary.wanted(imported, rest) for imported in declared]
         if not declared:
             short = vocabulary.shortened(self.spelt)
             self.wanted = [Wanted(short, is_whole=short != self.spelt or self.has_wildcards)]
+            if self.has_wildcards and head not in vocabulary.naming.builtins:
+                self.wanted = []
             self.wanted += [vocabulary.wanted(imported, self.spelt) for imported in wildcards]
         # The last name that each way to write it has.
         paths = [wanted.parts for wanted in self.wanted] + ([] if loaded else [self.spelt])

@@ -59,7 +59,9 @@ class Finder:
 
     def __init__(self, sensor: Sensor, language: str) -> None:
         self.sensor, self.language = sensor, language
-        builder = RuleBuilder(language, sensor.utils or {}, Vocabulary(language, sensor.imports))
+        builder = RuleBuilder(
+            language, sensor.utils or {}, Vocabulary(language, sensor.imports, has_fix=bool(sensor.fix))
+        )
         self._rule = builder.build(rule_of(sensor))
         self._constraints = {name: builder.build(rule) for name, rule in (sensor.constraints or {}).items()}
 

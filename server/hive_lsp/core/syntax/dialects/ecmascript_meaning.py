@@ -55,6 +55,10 @@ class ScriptSpelling(Spelling):
             code = tuple(part for part in parts if part.kind not in ("?.", "optional_chain"))
             marks = frozenset({OPTIONAL} if len(code) < len(parts) else ())
             return self._call(term, Form(term.kind, code, marks=marks))
+        if term.kind == "new_expression":
+            return self.with_empty_arguments(term, plain)
+        if term.kind == "type_assertion":
+            return plain._replace(inner=parts[-1], wrapping=CAST)
         if term.kind == "subscript_expression":
             return self._subscript(plain)
         is_arrow_list = term.kind == "formal_parameters" and term.parent and term.parent.kind == "arrow_function"

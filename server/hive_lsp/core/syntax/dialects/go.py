@@ -55,6 +55,7 @@ class GoNaming(Naming):
     import_kinds = kinds("import_declaration")
     package_words = ("package",)
     package_kinds = kinds("package_clause")
+    builtins = kinds("append cap clear close copy delete len make max min new panic print println recover")
     standard_modules = kinds(
         "atomic base64 bufio bytes context errors exec filepath flag fmt http io ioutil json log maps math net os path "
         "rand reflect regexp runtime slices slog sort sql strconv strings sync template time tls url"

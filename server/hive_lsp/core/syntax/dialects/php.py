@@ -25,6 +25,8 @@ class PhpSpelling(Spelling):
     def special_form(self, term: Term, plain: Form) -> Form | None:
         if term.kind in _CALLS:
             return self.method_call(term, plain, _CALLS[term.kind], self.same_kinds[term.kind])
+        if term.kind == "object_creation_expression":
+            return self.with_empty_arguments(term, plain)
         if term.kind == "array_creation_expression" and plain.parts[0].kind == "array":
             items = (token(term, "[", term.start), *plain.parts[2:-1], token(term, "]", term.end))
             return Form(term.kind, items, marks=plain.marks | {"array()"})

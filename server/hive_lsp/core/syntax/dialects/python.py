@@ -91,8 +91,10 @@ class PythonNaming(Naming):
 
     def declaration(self, name: Term) -> Declaration | None:
         found = super().declaration(name)
-        is_annotation = found and found.binder.kind == "assignment" and found.binder.field("right") is None
-        return None if is_annotation else found
+        if found is None or (found.binder.kind == "assignment" and found.binder.field("right") is None):
+            return None
+        # A name that a function binds anywhere is its own throughout.
+        return found._replace(is_hoisted=True) if found.scope.kind in self.functions else found
 
     def outer_scope(self, name: Term) -> Term | None:
         statement = name.parent
