@@ -145,6 +145,7 @@ def test_it_holds_where_the_rule_says(rule, inside, outside):
         "It is for projects that do not use `vite`.",
         "Should we use `a.b()` instead of `c.d()`?",
         "Never edit `dist/`.",
+        "Don't use the `Impl` suffix.",
         "No `init_options` are sent.",
         "No `statSync` or regex on a hook path, unless it is bounded.",
     ],

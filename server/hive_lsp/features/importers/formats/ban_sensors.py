@@ -65,8 +65,9 @@ def sensor_for(ban: Ban, scope: Sequence[str], folder: str, codebase: Codebase) 
     )
     if ban.is_narrowed:
         return Guess(sensor, _FEW_MATCHES)
-    is_a_plain_word = sensor.kind == "regex" and any(code.isalpha() for code in banned)
-    return Guess(sensor, max(_SOME_MATCHES, len(files) // 5) if is_a_plain_word else None)
+    # "Use `pk`, not `id`" is about a choice of words, in some places that it does not name.
+    is_about_wording = sensor.kind == "regex" and ban.advised and all(map(str.isalpha, (*banned, *ban.advised)))
+    return Guess(sensor, max(_SOME_MATCHES, len(files) // 5) if is_about_wording else None)
 
 
 def _edit_sensor(ban: Ban, folder: str, codebase: Codebase) -> Guess | None:

@@ -61,7 +61,8 @@ _PLACE = re.compile(rf"(?i)\b(?:in|inside|under|within|from)(?: the)? ({_LIST}|(
 _NOT_IN_TESTS = re.compile(r"(?i)\bin (?:production|library|non-test|application|runtime)(?: code| paths)?")
 # The code is wrong only in a situation that a pattern made from its name cannot see.
 _SITUATION = re.compile(
-    r"(?i)\b(?:when(?:ever)?|if|unless|while|without|inside|outside|before|after|on|with|as|to|of|from)\b"
+    r"(?i)\b(?:when(?:ever)?|if|unless|while|without|inside|outside|before|after|on|with|as|to|of|from"
+    r"|prefix\w*|suffix\w*|names?|(?:sub)?folders)\b"
 )
 _LATER_CONDITION = re.compile(r"(?i)(?:(?!because|since| so )[^;:—–(])*\b(?:unless|when|if)\b")
 _PLAIN_SIGNS = str.maketrans("’‑", "'-", "§")

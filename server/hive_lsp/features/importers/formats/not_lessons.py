@@ -35,7 +35,7 @@ _CONDUCT = re.compile(
     r"|your (?:response|answer|reply|work)"
     r"|(?:this|that|the root) (?:file|document|guide|section)|(?:README|CONTRIBUTING)\.md|sub-?agents?"
     r"|(?:create|open|file|reply to) an? issue|worktrees?|uncommitted|rebase|amend"
-    r"|security reports?|offer to|attempt to|impersonate|screenshots?|(?:is|be) running)\b"
+    r"|security reports?|offer to|do not commit unless|attempt to|impersonate|screenshots?|(?:is|be) running)\b"
     r"|\b(?:read|see|consult|refer to|follow|check)\b.{0,60}(?:\.md\b|\bdocs?\b|documentation|guidelines|guide\b)"
 )
 _INSTRUCTION_FILE = re.compile("|".join(re.escape(name) for name in INSTRUCTION_FILES if name.endswith(".md")))
