@@ -49,3 +49,10 @@ def test_a_drafting_agent_cannot_write(agent, model, project):
     assert "would create Do not poll" in done.stdout, done.stdout + done.stderr
     assert ".ai/memories" not in model.answer_to(2)
     assert project.git("status", "--porcelain", "--ignored") == ""
+
+
+@each_of(["copilot"])
+def test_copilot_is_held_to_our_four_commands_in_a_project_that_is_not_wired(agent, model, project):
+    model.play([agent.shell("hive-lsp memory delete no-eval -y"), agent.write("src/b.py", "y = 2\n")])
+    assert agent.hive("run", "Add y", "--agent", "copilot").returncode == 0
+    assert "not allowed in an unattended run" in model.answer_to(0)

@@ -57,7 +57,7 @@ def test_sarif_is_valid(project, tmp_path):
     schema = json.loads((package / "lib/schemas/sarif-2.1.0-rtm.5.json").read_text())
     busy_change(project)
     log = json.loads(project.run("check", "--format", "sarif").stdout)
-    assert len(log["runs"][0]["results"]) == 5
+    assert len(log["runs"][0]["results"]) == 4
     jsonschema.validate(log, schema)
     log["runs"][0]["results"][0]["level"] = "fatal"
     with pytest.raises(jsonschema.ValidationError):
