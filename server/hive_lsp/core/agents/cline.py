@@ -74,7 +74,8 @@ AGENT = Agent(
         ".cline",
         "hooks",
         "CLINE_DIR",
-        (McpFile("data/settings/cline_mcp_settings.json"),),
+        # It would drop a server that takes ten seconds to start, as ours can on a busy machine.
+        (McpFile("data/settings/cline_mcp_settings.json", options={"timeout": 60}),),
         needed_because="Cline's CLI takes MCP servers only from your own settings",
     ),
     left_to_do='In the Cline extension, turn "Enable Hooks" on, and add `hive-lsp mcp` as a server by hand.',

@@ -28,6 +28,7 @@ class McpFile(NamedTuple):
 
     path: str
     key: str = "mcpServers"
+    options: Mapping[str, object] = {}  # further keys of our entry
     is_read: bool = True  # false for one that an earlier `init` wrote in vain
     is_users: bool = False  # it holds for every folder, so the server is started with `--user`
 

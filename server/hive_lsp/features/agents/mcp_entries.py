@@ -31,7 +31,8 @@ def _has_ours(servers: dict[str, Any]) -> bool:
 
 
 def _entry(file: McpFile) -> dict[str, Any]:
-    return {**SERVER_ENTRY, "args": [*SERVER_ENTRY["args"], "--user"]} if file.is_users else SERVER_ENTRY
+    arguments = [*SERVER_ENTRY["args"], "--user"] if file.is_users else SERVER_ENTRY["args"]
+    return {**SERVER_ENTRY, "args": arguments, **file.options}
 
 
 def _table(file: McpFile) -> str:
