@@ -95,6 +95,8 @@ def test_the_sensor_is_proved_by_examples_reads_no_file_and_cannot_be_weakened(g
     path = guarded.lesson("use-uv", "pip install", kind="invocation", examples=examples)
     guarded.commit()
     assert guarded.json("sensors", "test", "use-uv")["passed"] == 2
+    assert "pip install in agents' commands" in guarded.run("sensors", "list").stdout
+    assert "no commit holds those" in guarded.run("sensors", "replay", "use-uv").stderr
     guarded.write({"setup.sh": "pip install y\n"})
     assert guarded.check("--strict")["findings"] == []
     assert "weakening[use-uv]" in denial(Agent(guarded).write(path, guarded.read(path).replace("pip ", "pipx ")))

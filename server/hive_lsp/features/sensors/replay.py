@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.change_rules import change_findings
+from hive_lsp.core.engine.kinds import kind_of
 from hive_lsp.core.engine.kinds.change import change_rules_among
 from hive_lsp.core.engine.report import Finding, Policy, Report, problem_json
 from hive_lsp.core.engine.rule import Rule
@@ -65,6 +66,9 @@ def replay(
 ) -> Replay:
     """The named sensors, or every pattern sensor in force. A command runs only when it is named."""
     listed = [one for one in list_sensors(repo, names) if names or not (one.off or one.sensor.is_command)]
+    if names and (idle := next((one for one in listed if not kind_of(one.sensor).judges_commits), None)):
+        raise UserError(f"`{idle.memory.id}` judges an agent's commands, and no commit holds those")
+    listed = [one for one in listed if kind_of(one.sensor).judges_commits]
     if broken := next((one for one in listed if one.broken), None):
         raise UserError(f"{broken.memory.path}: {broken.broken}")
     if not listed:

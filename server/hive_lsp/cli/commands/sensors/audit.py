@@ -31,6 +31,7 @@ def list_(args: argparse.Namespace) -> int:
     example:
       hive-lsp sensors list
     """
+    from hive_lsp.core.engine.kinds import kind_of
     from hive_lsp.core.engine.report import problem_json
     from hive_lsp.core.memory.prose import shorten
     from hive_lsp.features.lessons.text import matcher_text, table
@@ -43,7 +44,9 @@ def list_(args: argparse.Namespace) -> int:
         return 0
     rows = []
     for one in listed:
-        what = f"{shorten(matcher_text(one.sensor), 80)} in {', '.join(one.sensor.paths) or 'every file'}"
+        files = ", ".join(one.sensor.paths) or "every file"
+        scope = files if kind_of(one.sensor).judges_commits else "agents' commands"
+        what = f"{shorten(matcher_text(one.sensor), 80)} in {scope}"
         rows.append((one.memory.id, "off" if one.off else one.sensor.severity, one.sensor.kind, one.off or what))
     print(table(rows, wants_colour()) or "No lesson has a sensor; `hive-lsp sensors propose` adds one.", flush=True)
     for problem in problems:

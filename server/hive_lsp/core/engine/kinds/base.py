@@ -46,6 +46,7 @@ class Kind(ABC):
     """A kind of sensor. The feature that runs a kind picks its rules with `isinstance(kind_of(sensor), ...)`."""
 
     keys: ClassVar[Mapping[str, Key]]
+    judges_commits: ClassVar[bool] = True  # else it has no scope of files, and no history to replay
 
     @abstractmethod
     def missing(self, sensor: Sensor) -> Fault | None:

@@ -15,6 +15,7 @@ class InvocationKind(Kind):
         "flags": Key("For a regex: i, s, u"),
         "absent": Key("What excuses a match", set_or_altered),
     }
+    judges_commits = False
 
     def missing(self, sensor: Sensor) -> Fault | None:
         return None if sensor.pattern else Fault("pattern", "an invocation sensor needs a `pattern`")
