@@ -114,3 +114,20 @@ def test_init_keeps_the_best_ten(project):
 def test_what_a_subject_says(subject, kind, gist):
     commit = LoggedCommit("0" * 40, "2026-01-01", subject, "", 1, ())
     assert (commit.kind, commit.gist) == (kind, gist)
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "is_lesson"),
+    [
+        ("Hotfix", "", False),
+        ("Hotfix for the login page (#12)", "", False),
+        ("Hotfix: the workers hang on a full queue", "", True),
+        ('Revert "Fix the crash in the cart"', "This reverts commit 0123abc.", False),
+        ('Revert "Cache totals" because prices went stale', "", True),
+        ('Revert "Cache totals"', "This reverts commit 0123abc.\n\nCustomers saw old prices.", True),
+        ('Revert "Cache totals"', "Reverting temporarily, it broke the release build.", False),
+        ('Revert "Cache totals"', "Reverts shop/shop#12\n\nRELEASE NOTES: none", False),
+    ],
+)
+def test_a_commit_needs_a_reason_of_its_own(subject, body, is_lesson):
+    assert LoggedCommit("0" * 40, "2026-01-01", subject, body, 1, ()).gives_a_reason == is_lesson

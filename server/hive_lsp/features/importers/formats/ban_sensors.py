@@ -13,7 +13,7 @@ from hive_lsp.core.syntax.embedded import languages_inside
 from hive_lsp.core.syntax.file_kinds import TEST_GLOBS, is_document
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, family_of, language_of
 from hive_lsp.features.importers.formats import modules
-from hive_lsp.features.importers.formats.bans import TESTS, Ban
+from hive_lsp.features.importers.formats.bans import TESTS, Prohibition
 from hive_lsp.features.importers.formats.globs import with_extensions
 from hive_lsp.features.importers.formats.mentions import Codebase, is_own_source
 from hive_lsp.features.importers.formats.not_lessons import is_command
@@ -26,7 +26,7 @@ _DIRECTIVE = re.compile(r"#(?!\[)|//|/\*|@ts-|eslint-|noqa|nolint|type: |TODO|FI
 _FEW_MATCHES, _SOME_MATCHES = 5, 25
 
 
-class Guess(NamedTuple):
+class GuessedSensor(NamedTuple):
     sensor: Sensor
     most_matches: int | None = None
 
@@ -37,7 +37,7 @@ class _Mistake(NamedTuple):
     patterns: tuple[str, ...] = ()  # as code, where its syntax is known
 
 
-def sensor_for(ban: Ban, scope: Sequence[str], folder: str, codebase: Codebase) -> Guess | None:
+def sensor_for(ban: Prohibition, scope: Sequence[str], folder: str, codebase: Codebase) -> GuessedSensor | None:
     """`scope` is what the note as a whole applies to, and `folder` is where it lies."""
     if ban.action == "edit":
         return _edit_sensor(ban, folder, codebase)
@@ -64,13 +64,13 @@ def sensor_for(ban: Ban, scope: Sequence[str], folder: str, codebase: Codebase) 
         examples_bad=tuple(_in_its_place(mistake.example, language) for mistake in mistakes),
     )
     if ban.is_narrowed:
-        return Guess(sensor, _FEW_MATCHES)
+        return GuessedSensor(sensor, _FEW_MATCHES)
     # "Use `pk`, not `id`" is about a choice of words, in some places that it does not name.
     is_about_wording = sensor.kind == "regex" and ban.advised and all(map(str.isalpha, (*banned, *ban.advised)))
-    return Guess(sensor, max(_SOME_MATCHES, len(files) // 5) if is_about_wording else None)
+    return GuessedSensor(sensor, max(_SOME_MATCHES, len(files) // 5) if is_about_wording else None)
 
 
-def _edit_sensor(ban: Ban, folder: str, codebase: Codebase) -> Guess | None:
+def _edit_sensor(ban: Prohibition, folder: str, codebase: Codebase) -> GuessedSensor | None:
     # What git ignores is not among the files, and no change to it can be seen.
     paths = [path for named in ban.banned if (path := _entry(named, folder, codebase))]
     if not paths or ban.is_narrowed:
@@ -78,7 +78,7 @@ def _edit_sensor(ban: Ban, folder: str, codebase: Codebase) -> Guess | None:
     exclude = _entries(ban.exceptions, folder, codebase) or ()
     covered = (path for path in codebase.files if matches_any(paths, path) and not matches_any(exclude, path))
     examples = tuple(f"edit {path}" for path in sorted(covered)[:1])
-    return Guess(
+    return GuessedSensor(
         Sensor(kind="change", forbid=("edit",), paths=tuple(paths), exclude=tuple(exclude), examples_bad=examples)
     )
 
@@ -118,7 +118,7 @@ def _is_code(span: str, codebase: Codebase) -> bool:
     return has_a_name and not is_value and not is_command(span) and (is_a_library or not is_file)
 
 
-def _language_of(ban: Ban, files: Sequence[str], codebase: Codebase) -> str | None:
+def _language_of(ban: Prohibition, files: Sequence[str], codebase: Codebase) -> str | None:
     """The family whose files most often spell the code that the rule names, or else the largest."""
     families = defaultdict(list)
     for path in files:
@@ -136,7 +136,7 @@ def _language_of(ban: Ban, files: Sequence[str], codebase: Codebase) -> str | No
     return max(families, key=weight)
 
 
-def _mistake(code: str, ban: Ban, language: str, folder: str, codebase: Codebase) -> _Mistake:
+def _mistake(code: str, ban: Prohibition, language: str, folder: str, codebase: Codebase) -> _Mistake:
     form = LANGUAGES[language].member_import_form
     if ban.source and form and code.isidentifier():
         code = form.format(module=ban.source, name=code)

@@ -69,7 +69,7 @@ _PLAIN_SIGNS = str.maketrans("’‑", "'-", "§")
 TESTS = "tests"
 
 
-class Ban(NamedTuple):
+class Prohibition(NamedTuple):
     sentence: str
     action: Action
     banned: tuple[str, ...]
@@ -80,7 +80,7 @@ class Ban(NamedTuple):
     is_narrowed: bool = False  # by words that were not understood, such as "in request handlers"
 
 
-def ban_in(text: str) -> Ban | None:
+def ban_in(text: str) -> Prohibition | None:
     """The first prohibition of named code that holds whatever the situation."""
     said = [_Sentence(sentence) for sentence in sentences(text)]
     for number, sentence in enumerate(said):
@@ -119,7 +119,7 @@ class _Sentence:
     def advice(self) -> list[str]:
         return [code for found in _ADVICE.finditer(self.words) for code in self.code_in(found["advice"])]
 
-    def ban(self) -> Ban | None:
+    def ban(self) -> Prohibition | None:
         if self.words.rstrip("\"')").endswith("?"):
             return None
         for action, form in _FORMS:
@@ -127,7 +127,7 @@ class _Sentence:
                 return self._ban_at(action, found)
         return None
 
-    def _ban_at(self, action: Action, found: re.Match[str]) -> Ban | None:
+    def _ban_at(self, action: Action, found: re.Match[str]) -> Prohibition | None:
         """Reads the words around a prohibition, which may say where or when it holds."""
         verb = found.end() - len(found[0].lstrip(":;—–- "))
         before = re.split(r"[:;—–]| - ", self.words[:verb])[-1]
@@ -136,7 +136,7 @@ class _Sentence:
             # "Never import `a` from b" names a member, and its module need not be marked as code.
             if source := re.match(r" from ([\w@./-]+|§\d+)(?![\w ]*\w)", self.words[found.end() :]):
                 module = self.code_in(source[1]) or (source[1].rstrip("."),)
-                return Ban(self.text, action, self.code_in(found["banned"]), source=module[0])
+                return Prohibition(self.text, action, self.code_in(found["banned"]), source=module[0])
             # The subject of "`api/` must not import `db`" is its place.
             around = re.sub(rf"(?i)^(?:\w+ ){{0,3}}?(?:in |under )?({_LIST})", r"in \1", around)
         exceptions, around = self._take(_EXCEPTION, around)
@@ -147,7 +147,7 @@ class _Sentence:
         is_a_statement = found[0].lstrip(":;—–-, ").lower().startswith("no ") and re.search(r"\b(?:is|are)\b", around)
         if (is_conditional and action != "edit") or is_a_statement:
             return None
-        return Ban(
+        return Prohibition(
             self.text,
             action,
             self.code_in(found["banned"]),

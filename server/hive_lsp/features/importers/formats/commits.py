@@ -45,8 +45,12 @@ _PASSING_REASON = re.compile(
 _SYMPTOM = re.compile(
     r"(?i)\b(?:because|due to|caus\w+|crash\w*|hang\w*|stall\w*|stuck|leak\w*|deadlock\w*|race|panic\w*|corrupt\w*"
     r"|br(?:eak\w*|oke\w*)|regress\w*|fail\w*|ran (?:dry|out)|out of memory|tim(?:es?|ed) ?out|overflow\w*|exhaust\w*"
-    r"|twice|duplicate\w*|los[ts]|stale|slow\w*|wrong\w*|infinite|errors?|exceptions?|bugs?|problems?"
-    r"|issues|incorrect\w*|invalid|reject\w*|refus\w+|exceed\w*|miss\w+|unable|cannot|not|never|too|\w+n't|insecure)\b"
+    r"|twice|duplicate\w*|los[ts]|stale|slow\w*|wrong\w*|infinite)\b"
+)
+# Vaguer than a symptom, so it counts only in a body, which has room to say more.
+_COMPLAINT = re.compile(
+    r"(?i)\b(?:errors?|exceptions?|bugs?|problems?|issues|incorrect\w*|invalid|reject\w*|refus\w+|exceed\w*|miss\w+"
+    r"|unable|cannot|not|never|too|\w+n't|insecure)\b"
 )
 _SHORT_REASON = 12  # words
 _COMMON = """
@@ -114,7 +118,8 @@ class LoggedCommit(NamedTuple):
             unquoted = re.sub(r'".*(?:"|…)', "", own_subject)
             own_subject = "".join(re.findall(r"(?i)\b(?:because|due to|it|which) .*", unquoted))
         # A longer text that names no harm describes the change, and does not say why it was needed.
-        is_pointed = len(self.reason.split()) <= _SHORT_REASON or _SYMPTOM.search(self.reason)
+        names_a_harm = _SYMPTOM.search(self.reason) or _COMPLAINT.search(self.reason)
+        is_pointed = len(self.reason.split()) <= _SHORT_REASON or names_a_harm
         says_more = bool(is_pointed) and len(_topics_in(self.reason) - self.topics) >= 2
         return says_more or bool(_SYMPTOM.search(own_subject) and len(self.topics) >= 2)
 

@@ -41,7 +41,7 @@ _STACKS = {
     "docker": _Stack(r"(?:Docker|Container)file[\w.-]*|[\w.-]+\.[Dd]ockerfile"),
 }
 DETECTED = tuple(_STACKS)
-_NOT_THE_PRODUCT = re.compile(r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|playground|templates?[^/]*)/")
+_NOT_THE_PRODUCT = re.compile(r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|demos?|playgrounds?|templates?[^/]*)/")
 _FOR_DEVELOPERS = re.compile(r"(?i)requirements.*(?:dev|test|doc|lint|extra|optional|typing|ci\b|example|bench)")
 _REQUIREMENT = re.compile(r"""(?m)(?:^\s*|["'])([A-Za-z][\w.-]*)(?:\[[\w, -]*\])?[ \t]*(?:[=<>~!;@("'#]|$)""")
 

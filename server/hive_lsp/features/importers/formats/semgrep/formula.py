@@ -18,7 +18,7 @@ _CONDITIONS = ("metavariable-regex", "metavariable-pattern")
 _Conditions = Mapping[str, Sequence[NodeRule]]
 
 
-class _Term(NamedTuple):
+class _CodeRange(NamedTuple):
     """The range of code that an operator matches."""
 
     start: NodeRule  # the node at which it is reported
@@ -34,7 +34,7 @@ class Formula:
     def rule(self, holder: Value) -> NodeRule:
         return self._term(holder, {}).start
 
-    def _term(self, holder: Value, conditions: _Conditions) -> _Term:
+    def _term(self, holder: Value, conditions: _Conditions) -> _CodeRange:
         operator, operand = operator_of(holder)
         match operator:
             case "pattern" | "pattern-inside":
@@ -43,30 +43,30 @@ class Formula:
             case "pattern-either":
                 terms = [self._term(item, conditions) for item in operand.items()]
                 starts, regions, are_contexts = zip(*terms, strict=True)
-                return _Term(any_of(starts), any_of(regions), all(are_contexts))
+                return _CodeRange(any_of(starts), any_of(regions), all(are_contexts))
             case "patterns":
                 return self._conjunction(operand.items(), conditions)
             case "pattern-regex":
                 self.is_one_node = False
                 holds = node_text_rule(operand.code())
-                return _Term(all_of([holds, {"not": relations.has(holds)}]), holds)
+                return _CodeRange(all_of([holds, {"not": relations.has(holds)}]), holds)
         raise Unsupported(f"it uses `{operator}`")
 
-    def _operand(self, operand: Value, conditions: _Conditions, *, is_reported: bool = False) -> _Term:
+    def _operand(self, operand: Value, conditions: _Conditions, *, is_reported: bool = False) -> _CodeRange:
         if isinstance(operand.raw, dict):
             return self._term(operand, conditions)
         tree = parse_pattern(operand.code(), self._language)
         if not tree.nodes:
-            return _Term(relations.ANYTHING, relations.ANYTHING)
+            return _CodeRange(relations.ANYTHING, relations.ANYTHING)
         rules, (first, *_) = NodeRules(tree, conditions), tree.nodes
         if len(tree.nodes) == 1 and not tree.is_followed_by_statements(first) and not tree.has_gap_before(first):
             match = rules.expression(first)
-            return _Term(match, relations.within(match))
+            return _CodeRange(match, relations.within(match))
         self.is_one_node &= not is_reported
         statements, has_gap_before = rules.statements(tree.nodes), tree.has_gap_before(first)
-        return _Term(sequences.starting(statements), sequences.region(statements, has_gap_before=has_gap_before))
+        return _CodeRange(sequences.starting(statements), sequences.region(statements, has_gap_before=has_gap_before))
 
-    def _conjunction(self, items: Sequence[Value], outer: _Conditions) -> _Term:
+    def _conjunction(self, items: Sequence[Value], outer: _Conditions) -> _CodeRange:
         by_operator = [(*operator_of(item), item) for item in items]
         conditions = {name: list(rules) for name, rules in outer.items()}
         for operator, operand, _ in by_operator:
@@ -90,8 +90,8 @@ class Formula:
         starts = [all_of([term.start, *(other.region for other in terms if other is not term)]) for term in reported]
         start = all_of([any_of(starts), *filters])
         if all(term.is_context for term in terms):
-            return _Term(start, all_of([*(term.region for term in terms), *filters]), is_context=True)
-        return _Term(start, relations.within(start))
+            return _CodeRange(start, all_of([*(term.region for term in terms), *filters]), is_context=True)
+        return _CodeRange(start, relations.within(start))
 
     def _negation(self, operator: str, operand: Value) -> NodeRule:
         if operator == "pattern-not-regex":

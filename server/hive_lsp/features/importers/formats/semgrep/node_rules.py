@@ -79,7 +79,7 @@ class NodeRules:
         is_an_import = _LOADS_A_MODULE.fullmatch(node.text()) and not self._conditions
         return {"pattern": self._tree.as_ast_grep(node)} if is_an_import else self._rule(node)
 
-    def statements(self, nodes: Sequence[SgNode]) -> list[sequences.Wanted]:
+    def statements(self, nodes: Sequence[SgNode]) -> list[sequences.PatternStatement]:
         holders = self._any_kind((*_BLOCKS, *_OTHER_HOLDERS))
         wanted = []
         for node in nodes:
@@ -90,7 +90,9 @@ class NodeRules:
                 self._any_kind(_OPENINGS) if node.kind() == "if_statement" and not node.field("initializer") else {}
             )
             is_direct = {"not": relations.has(opening)} if opening else {}
-            wanted.append(sequences.Wanted(own, statement, self._tree.is_followed_by_statements(node), is_direct))
+            wanted.append(
+                sequences.PatternStatement(own, statement, self._tree.is_followed_by_statements(node), is_direct)
+            )
         return wanted
 
     def _wrapping(self, statement: SgNode, own: NodeRule) -> NodeRule:

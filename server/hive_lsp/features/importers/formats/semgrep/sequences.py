@@ -10,7 +10,7 @@ from hive_lsp.features.importers.formats.semgrep import relations
 from hive_lsp.features.importers.formats.semgrep.relations import NodeRule, all_of, any_of
 
 
-class Wanted(NamedTuple):
+class PatternStatement(NamedTuple):
     """One statement of the pattern."""
 
     node: NodeRule  # the node that it spells
@@ -19,12 +19,12 @@ class Wanted(NamedTuple):
     is_direct: NodeRule  # what it must also meet where no gap stands before it
 
 
-def starting(statements: Sequence[Wanted], *, ends_its_block: bool = False) -> NodeRule:
+def starting(statements: Sequence[PatternStatement], *, ends_its_block: bool = False) -> NodeRule:
     """The first of the statements, with all the others after it."""
     return all_of([statements[0].statement, _rest(statements, ends_its_block)])
 
 
-def starting_within(statements: Sequence[Wanted], *, ends_its_block: bool = False) -> NodeRule:
+def starting_within(statements: Sequence[PatternStatement], *, ends_its_block: bool = False) -> NodeRule:
     """A statement that is the first of them, or holds it at any depth."""
     first, rest = statements[0], _rest(statements, ends_its_block)
     if not rest:
@@ -34,7 +34,7 @@ def starting_within(statements: Sequence[Wanted], *, ends_its_block: bool = Fals
     return any_of([all_of([outer, rest]), nested])
 
 
-def region(statements: Sequence[Wanted], *, has_gap_before: bool) -> NodeRule:
+def region(statements: Sequence[PatternStatement], *, has_gap_before: bool) -> NodeRule:
     """Any node from the first of the statements to the last, or on to the block's edge where a gap stands there."""
     first, last = starting_within(statements) if has_gap_before else starting(statements), statements[-1]
     from_the_start = [first, relations.follows(first, has_gap=True)]
@@ -45,7 +45,7 @@ def region(statements: Sequence[Wanted], *, has_gap_before: bool) -> NodeRule:
     return relations.within(all_of([any_of(from_the_start), {} if last.has_gap_after else until_the_end]))
 
 
-def _rest(statements: Sequence[Wanted], ends_its_block: bool) -> NodeRule:
+def _rest(statements: Sequence[PatternStatement], ends_its_block: bool) -> NodeRule:
     """What must follow the first of the statements."""
     first, *others = statements
     if not others:
