@@ -16,7 +16,7 @@ from hive_lsp.cli.options import add_root, help_formatter
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--event", help="for payloads that name none: start, prompt, before, after or stop")
+    parser.add_argument("--event", help="for payloads that name none: start, prompt, before, after, failure, stop")
     parser.add_argument("--user", action="store_true", help="the call comes from your own settings, not a project's")
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 Json = dict[str, Any]
 Payload = Mapping[str, Any]
-Event = Literal["start", "prompt", "before", "after", "stop", "subagent_start", "subagent_stop"]
+Event = Literal["start", "prompt", "before", "after", "failure", "stop", "subagent_start", "subagent_stop"]
 
 EVENTS: tuple[Event, ...] = get_args(Event)
 
@@ -43,6 +43,7 @@ class Call(NamedTuple):
     folders: tuple[str, ...] = ()  # the one that relative paths start from comes first
     tool: str = ""
     arguments: Any = None
+    result: Any = None  # of the tool, once it has run
     source: str = ""  # why the session starts
     interrupted: bool = False
     channel: str = ""  # tells apart the hook files that one agent may run for the same event

@@ -12,10 +12,12 @@ _WRITE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SHELL_TOOLS = ("Bash", "PowerShell")
 _EVENTS: Mapping[str, Event] = {
     **shared.USUAL_EVENTS,
+    "PostToolUseFailure": "failure",
     "SubagentStart": "subagent_start",
     "SubagentStop": "subagent_stop",
 }
-_MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("|".join(_WRITE_TOOLS), "|".join(_SHELL_TOOLS)), "after": ()}
+_WRITES, _SHELLS = "|".join(_WRITE_TOOLS), "|".join(_SHELL_TOOLS)
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, _SHELLS), "after": (_SHELLS,), "failure": (_SHELLS,)}
 
 
 def _entry(event: Event, matcher: str | None) -> Json:

@@ -8,7 +8,7 @@ from hive_lsp.core.agents.calls import Dialect, Event, Json
 from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, UserSettings
 
 _COMMAND = shared.or_else(shared.HOOK, systemMessage=shared.NOT_INSTALLED)
-_MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("apply_patch", "Bash"), "after": ("apply_patch",)}
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("apply_patch", "Bash"), "after": ("apply_patch", "Bash")}
 
 
 def _entry(event: Event, matcher: str | None) -> Json:

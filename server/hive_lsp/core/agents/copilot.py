@@ -17,7 +17,8 @@ _EVENTS: Mapping[str, Event] = {
 }
 _WRITE_TOOLS = ("create", "edit", "str_replace_editor", "apply_patch")
 _WRITES = "|".join(_WRITE_TOOLS)
-_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, "bash|powershell"), "after": (_WRITES,)}
+_SHELLS = "bash|powershell"
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, _SHELLS), "after": (_WRITES, _SHELLS)}
 _INSTRUCTIONS = ".github/copilot-instructions.md"
 _SIGNS = (_INSTRUCTIONS, ".github/instructions", ".github/hooks")
 _UNATTENDED = ("--silent", "--no-ask-user")

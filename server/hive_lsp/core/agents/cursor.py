@@ -11,9 +11,14 @@ _EVENTS: Mapping[str, Event] = {
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before",
     "postToolUse": "after",
+    "postToolUseFailure": "failure",
     "stop": "stop",
 }
-_MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("Write|Delete", "Shell"), "after": ("Write",)}
+_MATCHERS: Mapping[Event, Sequence[str]] = {
+    "before": ("Write|Delete", "Shell"),
+    "after": ("Write", "Shell"),
+    "failure": ("Shell",),
+}
 
 
 def _encode(call: Call, answer: Answer) -> Json:

@@ -14,7 +14,8 @@ _EVENTS: Mapping[str, Event] = {
     "AfterAgent": "stop",
 }
 _WRITES = "^(write_file|replace)$"
-_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, "^run_shell_command$"), "after": (_WRITES,)}
+_SHELL = "^run_shell_command$"
+_MATCHERS: Mapping[Event, Sequence[str]] = {"before": (_WRITES, _SHELL), "after": (_WRITES, _SHELL)}
 _SETTINGS = ".gemini/settings.json"
 
 

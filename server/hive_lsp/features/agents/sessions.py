@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hive_lsp.repo.disk import write_atomically
 from hive_lsp.repo.git import Repo
@@ -103,6 +103,17 @@ class Session:
                     file.truncate(0)
                     lessons.append((str(root), str(memory)))
         return lessons
+
+    @contextmanager
+    def commands(self) -> Iterator[dict[str, Any]]:
+        """What is known of the session's shell commands. Changes to it are stored."""
+        location = os.path.join(self._folder, "commands.json")
+        known = {}
+        with self.locked():
+            with suppress(OSError, ValueError), open(location, "rb") as file:
+                known = json.load(file)
+            yield known
+            write_atomically(location, json.dumps(known).encode())
 
     def keep_originals(self, texts: Mapping[str, str | None]) -> None:
         """Keeps the first version of each file. None stands for a file that was not there."""

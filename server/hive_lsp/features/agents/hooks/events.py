@@ -39,6 +39,7 @@ def handle(call: Call) -> Answer:
         "prompt": _prompt,
         "before": _before,
         "after": _after,
+        "failure": _note_results,
         "stop": _stop,
         "subagent_start": _subagent_start,
         "subagent_stop": _subagent_stop,
@@ -141,6 +142,7 @@ def _judge_pending(call: Call) -> Iterator[Answer]:
 def _after(call: Call) -> Iterator[Answer]:
     """Gives context to the agents that take none before a write, and catches the writes that were not foreseen."""
     if writes.is_shell(call):
+        _note_results(call)
         yield from (answer for session in _sessions(call) for answer in _written(call, session, []))
     elif writes.is_write(call):
         for repo, located in by_repository(writes.written_locations(call)).items():
@@ -148,6 +150,16 @@ def _after(call: Call) -> Iterator[Answer]:
             paths = [path for path in located.values() if path not in ignored and not in_ai_folder(path)]
             if paths and has_memories(repo):
                 yield from _written(call, Session(repo, call.session), paths)
+
+
+def _note_results(call: Call) -> Iterable[Answer]:
+    from hive_lsp.features.agents.hooks.shell import note_results
+
+    # `hive-lsp run` draws its own lessons from an agent's repairs.
+    if writes.is_shell(call) and INSIDE_RUN not in os.environ:
+        for session in _sessions(call):
+            note_results(call, session)
+    return ()
 
 
 def _written(call: Call, session: Session, paths: Sequence[str]) -> Iterator[Answer]:
@@ -230,3 +242,15 @@ def _judge_turn(call: Call, session: Session) -> Iterator[Answer]:
         yield Answer(notice=_NOT_SET_UP)
     failed = (finding for finding in report.findings if finding.output and not finding.refuses)
     yield from (Answer(notice=f"hive-lsp: warning[{finding.rule.slug}]: {finding.message}") for finding in failed)
+    yield from _drafts(call, session)
+
+
+def _drafts(call: Call, session: Session) -> Iterator[Answer]:
+    from hive_lsp.features.agents.failures.drafts import save_drafts
+
+    try:
+        for memory in save_drafts(session, call.dialect.name):
+            advice = "Keep or drop it with `hive-lsp memory review`."
+            yield Answer(notice=f"hive-lsp drafted a personal lesson from a failed command: {memory.path}. {advice}")
+    except (UserError, OSError) as error:
+        yield Answer(notice=f"hive-lsp could not draft a lesson from a failed command: {error}")

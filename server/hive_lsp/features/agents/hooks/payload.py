@@ -11,6 +11,7 @@ from hive_lsp.core.memory.span import decode
 from hive_lsp.errors import UserError
 
 MAX_PAYLOAD_SIZE = 64 << 20
+_RESULT_KEYS = ("tool_response", "toolResult", "tool_result", "tool_output", "result", "error", "error_message")
 # In a payload that names no event, the first of these keys that is present tells it.
 _TELLING_KEYS = {
     "toolResult": "after",
@@ -38,8 +39,9 @@ def read_call(data: bytes, event: str | None = None) -> Call:
         folders=tuple(native(folder) for folder in folders if folder and isinstance(folder, str)) or (".",),
         tool=text_in(tool_use, "tool_name", "toolName"),
         arguments=next((tool_use[key] for key in ("tool_input", "toolArgs", "parameters") if key in tool_use), None),
+        result=next((tool_use[key] for key in _RESULT_KEYS if key in tool_use), None),
         source=text_in(payload, "source"),
-        interrupted=payload.get("status") in ("aborted", "error"),
+        interrupted=payload.get("status") in ("aborted", "error") or payload.get("is_interrupt") is True,
     )
 
 

@@ -1,4 +1,4 @@
-"""Answers the call that comes before a shell command."""
+"""Answers the calls that come before and after a shell command."""
 
 import json
 import os
@@ -25,8 +25,7 @@ def judge_command(call: Call, sessions: Sequence[Session]) -> Iterator[Answer]:
     if not sessions:
         return
     commands = [command for line in command_lines(call) for command in commands_in(line)]
-    folder = os.path.join(call.folders[0], text_in(arguments_of(call), "workdir", "cwd", "dir_path"))
-    met = [(session, found) for session in sessions for found in lessons_met(session.repo, folder, commands)]
+    met = [(session, found) for session in sessions for found in lessons_met(session.repo, _folder(call), commands)]
     reasons = [*filter(None, [*dict.fromkeys(map(bypass_in, commands)), not_allowed_in_run(commands)])]
     for session, found in met:
         if found.refuses:
@@ -38,6 +37,19 @@ def judge_command(call: Call, sessions: Sequence[Session]) -> Iterator[Answer]:
     for session, found in met:
         if session.is_news(f"{call.subagent} {found.text}"):
             yield Answer(context=found.text) if call.takes_context and not found.failure else Answer(notice=found.text)
+
+
+def note_results(call: Call, session: Session) -> None:
+    """Keeps how each command ended, for the drafts that are made at the stop."""
+    from hive_lsp.core.agents.results import shell_results
+    from hive_lsp.features.agents.failures.history import note_result
+
+    for line, result in zip(command_lines(call), shell_results(call), strict=False):
+        note_result(session, line, _folder(call), result)
+
+
+def _folder(call: Call) -> str:
+    return os.path.join(call.folders[0], text_in(arguments_of(call), "workdir", "cwd", "dir_path"))
 
 
 def command_lines(call: Call) -> list[str]:
