@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 COMPILE := $(BIN)/python -m compileall -q server
 
 # `make tools` installs these from conda-forge. Without it, the tests take the programs from PATH.
-TOOLS := nvim code-server go actionlint
+TOOLS := nvim code-server go actionlint gh
 nvim_VERSION := 0.12
 code-server_VERSION := 4.114
 nodejs_VERSION := 22

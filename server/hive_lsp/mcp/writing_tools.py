@@ -6,9 +6,11 @@ from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
 from hive_lsp.core.memory.model import SCOPES, STATUSES, TYPES, Activation
+from hive_lsp.core.memory.passages import text_edit
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons import memories
 from hive_lsp.features.lessons.memories import Lesson, Saved
+from hive_lsp.features.recall import editing
 from hive_lsp.features.recall.session import end_session
 from hive_lsp.mcp.common import (
     MemoryName,
@@ -154,9 +156,12 @@ class WritingTools(NamedTuple):
         commit: str | None = None,
         domain: str | None = None,
         author: str | None = None,
+        append: Annotated[str | None, Field(description="Text to add at the end")] = None,
+        replace: Annotated[str | None, Field(description="A passage that is there once")] = None,
+        replacement: str | None = None,
     ) -> CallToolResult:
-        """Correct or retire a memory. Each field that you give replaces the stored one. A change that would weaken
-        a block sensor is refused: ask a person."""
+        """Correct or retire a memory. Each field that you give replaces the stored one. A vault note takes only
+        append, or replace with replacement. A change that would weaken a block sensor is refused: ask a person."""
         lesson = Lesson(
             title=title,
             body=body,
@@ -169,7 +174,8 @@ class WritingTools(NamedTuple):
             domain=domain,
             author=author,
         )
-        return answer(_saved(memories.update(self.project.repo, "agent", id, lesson)))
+        edit = text_edit(append, replace, replacement)
+        return answer(_saved(editing.update(self.project.repo, "agent", id, lesson, edit)))
 
     def mem_session_end(
         self,

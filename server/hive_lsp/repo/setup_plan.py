@@ -21,6 +21,7 @@ def is_set_up(repo: Repo) -> bool:
 
 class Options(NamedTuple):
     ci: str | None = None  # github or gitlab
+    remember: bool = False  # with github: also the workflow for `/hive remember`
     agents: tuple[str, ...] = ()
     hooks: bool = True
     seed: bool = True

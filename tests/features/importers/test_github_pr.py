@@ -4,6 +4,10 @@ import sys
 
 import pytest
 
+from hive_lsp.features.importers.formats.github_pr import read_comments
+from hive_lsp.features.importers.formats.mentions import Codebase
+from hive_lsp.features.importers.formats.model import InputFile
+
 
 def comment(body, path="src/pay.py", **more):
     url = f"https://example.test/pull/1#r{len(body)}"
@@ -74,3 +78,57 @@ def test_comment_text_is_data(project, imported):
 def test_a_saved_error_is_refused(project, refused):
     project.write({"saved.json": '{"message": "Bad credentials"}'})
     assert "Bad credentials" in refused("github-pr", "saved.json")
+
+
+PAY = """import os
+
+
+class Card:
+    def charge(self):
+        log()
+        return 1
+
+    def refund(self):
+        pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "title"),
+    [
+        ("/hive remember amounts are integer cents", "Amounts are integer cents"),
+        ("Good catch.\r\n/Hive  Remember: that amounts are cents. Floats lose some.", "Amounts are cents"),
+        ("/hivelore remember\namounts are cents", "Amounts are cents"),
+        ("hivelore: amounts are cents", "Amounts are cents"),
+        ("/hive remember", None),
+        ("> /hive remember amounts are cents\n\nAgreed.", None),
+        ("Try `/hive remember the rule`, or\n```\n/hive remember the rule\n```", None),
+    ],
+)
+def test_what_follows_hive_remember_is_the_rule(body, title):
+    drafts = read_comments(InputFile("saved", json.dumps([comment(body, None)])), Codebase([], dict)).drafts
+    assert [draft.memory.title for draft in drafts] == [title] * bool(title)
+    assert not any("remember" in draft.memory.body.lower() for draft in drafts)
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "symbol"),
+    [
+        (PAY, {"line": 6}, "Card.charge"),
+        (PAY, {"line": 1}, None),
+        (PAY, {"line": 600}, None),
+        (PAY, {"line": 6, "subject_type": "file"}, None),
+        (PAY, {"line": 26, "diff_hunk": "@@ -25,1 +25,2 @@\n     def charge(self):\n+        log()"}, "Card.charge"),
+        (PAY, {"line": 10, "diff_hunk": "@@ -6,2 +9,3 @@\n         log()\n+        more()"}, "Card.charge"),
+        (PAY, {"diff_hunk": "@@ -7,2 +7,4 @@\n         return 1\n \n+    def void(self):\n+        x()"}, "Card.void"),
+        (PAY, {"diff_hunk": "@@ -9,2 +9,0 @@\n-    def refund(self):\n-        pass"}, "Card.refund"),
+        (PAY, {"line": 6, "diff_hunk": "@@ -5,2 +5,2 @@\n     def gone(self):\n+        x()"}, None),
+        ("", {"diff_hunk": "@@ -0,0 +1,9 @@\n+def send():\n+    post()"}, "send"),
+    ],
+)
+def test_the_lesson_is_anchored_to_the_commented_definition(text, place, symbol):
+    """The checkout may have the pull request's change or not, and its lines may have moved."""
+    files = {"src/pay.py": text} if text else {}
+    saved = InputFile("saved", json.dumps([comment("/hive remember amounts are cents", **place)]))
+    [draft] = read_comments(saved, Codebase(files, lambda _: files)).drafts
+    assert (draft.memory.anchor.paths, draft.memory.anchor.symbols) == (("src/pay.py",), (symbol,) * bool(symbol))

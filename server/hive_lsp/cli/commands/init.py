@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ci", type=str.lower, choices=("github", "gitlab"), help="also write a CI job that runs the gate"
     )
+    parser.add_argument("--remember", action="store_true", help="with --ci github: also answer `/hive remember`")
     parser.add_argument(
         "--agents", action=CommaList, default=[], metavar="A,B", help="these, all or none (default: those in use here)"
     )
@@ -54,9 +55,12 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("--uninstall removes all that init added, so it takes no --ci, --agents or --no-hooks")
     if args.user and args.ci:
         raise UserError("--user touches no repository, so it takes no --ci")
+    if args.remember and args.ci != "github":
+        raise UserError("--remember adds a GitHub workflow, so it needs --ci github")
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and args.format == "text" and not args.dry_run
     options = Options(
         ci=args.ci,
+        remember=args.remember,
         agents=tuple(args.agents),
         hooks=not args.no_hooks,
         seed=not args.no_seed,

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.memory.model import Memory
@@ -66,7 +67,7 @@ def _harvest(repo: Repo, kind: str, source: str | None, options: ImportOptions, 
         case "git":
             return harvest_history(repo, codebase, None if source == "." else source, limit=options.limit)
         case "github-pr":
-            return github_pr.read_comments(_review_comments(repo, source), codebase)
+            return _review_comments(repo, source, codebase)
         case "memrepo":
             return memrepo.read_memrepo(*inputs.memrepo_files(repo, source or "."), codebase)
         case "notes":
@@ -130,12 +131,20 @@ def _report(repo: Repo, kind: str, source: str | None, options: ImportOptions, c
     return reports.read_report(kind, document, codebase, folder=folder, min_severity=severity, stylistic=stylistic)
 
 
-def _review_comments(repo: Repo, source: str | None) -> InputFile:
+def _review_comments(repo: Repo, source: str | None, codebase: Codebase) -> Harvest:
     named = _PULL_REQUEST.fullmatch(source or "")
     if source and (not named or os.path.exists(source) or source.lower().endswith(".json")):
-        return inputs.read_document(repo, source, MAX_REPORT_MIB)
+        return github_pr.read_comments(inputs.read_document(repo, source, MAX_REPORT_MIB), codebase)
     name, number = named.groups() if named else (None, None)
-    endpoint = f"repos/{name or '{owner}/{repo}'}/pulls/{f'{number}/' if number else ''}comments?per_page=100"
+    base = f"repos/{name or '{owner}/{repo}'}"
+    if not number:
+        return github_pr.read_comments(_comments_at(repo, f"{base}/pulls"), codebase)
+    conversation = _comments_at(repo, f"{base}/issues/{number}")
+    return github_pr.read_comments(_comments_at(repo, f"{base}/pulls/{number}"), codebase, conversation)
+
+
+def _comments_at(repo: Repo, place: str) -> InputFile:
+    endpoint = f"{place}/comments?per_page=100"
     if not (program := shutil.which("gh")):
         raise UserError(f"`gh` is not on PATH; install GitHub's CLI, or name a file with the answer to GET /{endpoint}")
     try:
@@ -150,16 +159,21 @@ def _review_comments(repo: Repo, source: str | None) -> InputFile:
     return InputFile("the answer of `gh api`", done.stdout.decode(errors="replace"))
 
 
-def _drafted(repo: Repo, name: str, documents: list[InputFile], codebase: Codebase) -> Harvest:
+def _drafted(repo: Repo, names: str, documents: list[InputFile], codebase: Codebase) -> Harvest:
+    """`names` are the agents to try in order, with commas between them."""
     # Drafting needs no right to edit, and a note may try to give orders.
-    agent = commands.agent_named(repo, name, read_only=True)
-    harvest = Harvest([], [])
+    agents, missing = commands.agents_named(repo, [name.strip() for name in names.split(",")], read_only=True)
+    harvest = Harvest([], [], tuple(Note("an agent is passed over", cause) for cause in missing))
     for document in documents:
-        outcome = commands.ask_agent(repo, agent, drafted.prompt_for(document))
-        if outcome.code != 0:
-            cause = outcome.unrunnable or f"exit {outcome.code}"
-            raise UserError(f"the agent `{name}` failed ({cause}), so nothing was imported:\n{outcome.tail(5)}")
-        answer = InputFile(f"the answer of `{name}` for {document.name}", outcome.output)
-        found = drafted.read_answer(answer, document, codebase)
-        harvest = Harvest(harvest.drafts + found.drafts, harvest.skipped + found.skipped)
+        found = drafted.read_answer(_first_answer(repo, agents, document), document, codebase)
+        harvest = harvest._replace(drafts=harvest.drafts + found.drafts, skipped=harvest.skipped + found.skipped)
     return harvest
+
+
+def _first_answer(repo: Repo, agents: Sequence[commands.AgentCommand], document: InputFile) -> InputFile:
+    for agent in agents:
+        outcome = commands.ask_agent(repo, agent, drafted.prompt_for(document))
+        if outcome.code == 0:
+            return InputFile(f"the answer of `{agent.name}` for {document.name}", outcome.output)
+    cause = outcome.unrunnable or f"exit {outcome.code}"
+    raise UserError(f"the agent `{agent.name}` failed ({cause}), so nothing was imported:\n{outcome.tail(5)}")

@@ -25,14 +25,18 @@ class Reading(NamedTuple):
 
 
 def read(repo: Repo, name: str) -> Reading:
+    memory, links = find(repo, name)
+    return Reading(memory, reinforce(repo, [memory])[0], links)
+
+
+def find(repo: Repo, name: str) -> tuple[Memory, vault_notes.Links | None]:
     """A memory by its id or slug; failing that, a note by its id or as a wikilink names it."""
     with corpus_of(repo).current() as known:
         is_ours = not name.startswith(PREFIX) and any(name in (m.id, m.path, m.slug) for m in known)
     note = None if is_ours else vault_notes.find_note(name)
     if not note and not known:
         require_memories_folder(repo)
-    memory, links = note or (memory_named(known, name), None)
-    return Reading(memory, reinforce(repo, [memory])[0], links)
+    return note or (memory_named(known, name), None)
 
 
 def file_text(repo: Repo, memory: Memory) -> str:

@@ -5,7 +5,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from hive_lsp.features.setup import ci_github, ci_gitlab
+from hive_lsp.features.setup import ci_github, ci_gitlab, ci_remember
 from hive_lsp.repo.git import Repo, commit_id, git_answer
 from hive_lsp.repo.setup_plan import Plan
 
@@ -13,11 +13,16 @@ from hive_lsp.repo.setup_plan import Plan
 def install(plan: Plan) -> None:
     if plan.options.ci:
         source = os.environ.get("HIVE_LSP_SOURCE") or install_source(plan.repo)
-        (ci_github.install if plan.options.ci == "github" else ci_gitlab.install)(plan, source)
+        if plan.options.ci == "github":
+            ci_github.install(plan, source)
+            ci_remember.install(plan, source)
+        else:
+            ci_gitlab.install(plan, source)
 
 
 def uninstall(plan: Plan) -> None:
     ci_github.uninstall(plan)
+    ci_remember.uninstall(plan)
     ci_gitlab.uninstall(plan)
 
 

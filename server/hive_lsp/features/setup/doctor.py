@@ -13,6 +13,7 @@ from hive_lsp.core.agents.registry import WITH_HOOKS
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.scope import entries, is_scanned, matches_any
 from hive_lsp.core.memory import layout
+from hive_lsp.core.memory.prose import shorten
 from hive_lsp.core.text.terminal import plural
 from hive_lsp.errors import UserError
 from hive_lsp.features.agents import set_up, user_settings
@@ -20,6 +21,7 @@ from hive_lsp.features.lessons.anchors import verify
 from hive_lsp.features.lessons.anchors_repair import repair, repair_of
 from hive_lsp.features.lessons.lookup import require_memories_folder
 from hive_lsp.features.lessons.revival import can_be_revived, marked_by_hivelore, revive
+from hive_lsp.features.recall.vault_links import broken_links
 from hive_lsp.features.sensors.unread import Readability, unread_text
 from hive_lsp.features.setup import folder, hivelore, hooks
 from hive_lsp.features.setup.coverage import uncovered_areas
@@ -27,9 +29,11 @@ from hive_lsp.repo import clock, store
 from hive_lsp.repo.git import Repo, git_names
 from hive_lsp.repo.setup_plan import Plan
 from hive_lsp.repo.trees import WorkTree
+from hive_lsp.repo.user_config import load_user_config
 from hive_lsp.repo.worker.runner import Progress
 
-CHECKS = ("hooks", "agents", "configuration", "memories", "anchors", "sensors", "coverage")
+CHECKS = ("hooks", "agents", "configuration", "memories", "anchors", "sensors", "coverage", "vaults")
+_MOST_NOTES = 10
 
 
 class Item(NamedTuple):
@@ -78,6 +82,7 @@ def _examine(repo: Repo, progress: Progress | None) -> list[Item]:
         *_sensors(rules, files, readability),
         *_unread(rules, files, readability),
         *_coverage(rulebook, rules, files),
+        *_vaults(),
     ]
 
 
@@ -215,6 +220,24 @@ def _coverage(rulebook: Rulebook, rules: Sequence[Rule], files: Sequence[str]) -
         message = f"no memory or test sensor covers {area}/ ({plural(count, 'source file')})"
         command = f"hive-lsp memory save --type architecture --paths {shlex.quote(area)} --title TITLE --body TEXT"
         yield Item("coverage", message, command, advice=True)
+
+
+def _vaults() -> Iterator[Item]:
+    """A broken link is only advice, since people link to notes that they mean to write."""
+    config = load_user_config()
+    for problem in config.problems:
+        yield Item("configuration", f"{problem.path}:{problem.line}: {problem.message}", _edit(config.path))
+    for vault in config.vaults:
+        if not os.path.isdir(vault):
+            yield Item("vaults", f"the vault {vault} is missing, so none of its notes is found", _edit(config.path))
+            continue
+        broken = list(broken_links(Repo(vault)).items())
+        for note, targets in broken[:_MOST_NOTES]:
+            links = shorten(", ".join(f"[[{target}]]" for target in targets), 200)
+            yield Item("vaults", f"{note} has {plural(len(targets), 'broken link')}: {links}", _edit(note), advice=True)
+        if rest := broken[_MOST_NOTES:]:
+            message = f"{vault} has broken links in {plural(len(rest), 'more note')}"
+            yield Item("vaults", message, _edit(rest[0][0]), advice=True)
 
 
 def _edit(path: str) -> str:

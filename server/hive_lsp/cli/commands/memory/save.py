@@ -49,6 +49,9 @@ def add_commands(commands: "Commands") -> None:
     parser = add_verb(commands, "update", update, named=True)
     _add_text(parser)
     _add_details(parser)
+    edit = parser.add_mutually_exclusive_group()
+    edit.add_argument("--append", metavar="TEXT", help="add this at the end of its text")
+    edit.add_argument("--replace", nargs=2, metavar=("OLD", "NEW"), help="replace a passage that is there once")
     parser.add_argument("--status", type=str.lower, choices=STATUSES, help="`deprecated` retires it")
     parser.add_argument("--edit", action="store_true", help="open its file in $VISUAL or $EDITOR")
     parser.add_argument("-e", "--editor", metavar="COMMAND", help="open its file with this command")
@@ -174,19 +177,25 @@ def update(args: argparse.Namespace) -> int:
     """Change a memory. Its id, its comments and its private text stay.
 
     Each option replaces what is stored; an empty value clears it.
+    A note in your vault takes --append or --replace, and keeps every other byte.
 
-    example:
+    examples:
       hive-lsp memory update money-is-integer-cents --paths billing/,invoices/ --tags money
+      hive-lsp memory update Pooling --replace "20 connections" "10 connections"
     """
+    from hive_lsp.core.memory.passages import text_edit
     from hive_lsp.features.lessons import memories
+    from hive_lsp.features.recall import editing
+    from hive_lsp.repo.git import find_repo
 
-    repo = open_repo()
+    edit = text_edit(args.append, *(args.replace or (None, None)))
+    repo = find_repo() if edit else open_repo()
     lesson = _lesson(repo, args)
     if args.edit or args.editor:
-        if lesson != memories.Lesson():
+        if edit or lesson != memories.Lesson():
             raise UserError("give either --edit or the fields to change, not both")
         return _edit(repo, memories.get(repo, args.name).path, args.editor)
-    report_change(args, "Updated", [memories.update(repo, "human", args.name, lesson)])
+    report_change(args, "Updated", [editing.update(repo, "human", args.name, lesson, edit)])
     return 0
 
 
