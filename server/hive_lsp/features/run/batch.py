@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import TypeVar
 
+from hive_lsp.features.run.branch_run import new_record
 from hive_lsp.features.run.gates import Announce
-from hive_lsp.features.run.job import new_record
 from hive_lsp.features.run.plan import PlannedTask
 from hive_lsp.features.run.planning import RunPlan
 from hive_lsp.features.run.record import TaskRecord

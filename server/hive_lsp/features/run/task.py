@@ -10,9 +10,9 @@ from hive_lsp.errors import UserError
 from hive_lsp.features.agents.commands import AgentCommand
 from hive_lsp.features.recall.briefing import briefing
 from hive_lsp.features.run import uncommittable, worktrees
+from hive_lsp.features.run.branch_run import BranchRun
 from hive_lsp.features.run.follow_up import propose_lessons
 from hive_lsp.features.run.gates import Announce, agent_step, run_gates
-from hive_lsp.features.run.job import Job
 from hive_lsp.features.run.prompts import diff_between, part_of_plan, repair_prompt, writing_prompt
 from hive_lsp.features.run.record import Round, RunStep, TaskRecord, left_out_location
 from hive_lsp.features.run.setup import RunSetup
@@ -25,7 +25,7 @@ class _Turn(NamedTuple):
     stage: str
 
 
-class TaskRun(Job):
+class TaskRun(BranchRun):
     """`request` is what a plan's tasks add up to."""
 
     def __init__(

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from hive_lsp.features.run import worktrees
+from hive_lsp.features.run.branch_run import BranchRun, new_record
 from hive_lsp.features.run.gates import Announce, run_gates
-from hive_lsp.features.run.job import Job, new_record
 from hive_lsp.features.run.planning import RunPlan
 from hive_lsp.features.run.record import TaskRecord, store_record
 from hive_lsp.features.run.setup import RunSetup
 from hive_lsp.repo.git import Repo
 
 
-class _Whole(Job):
+class _Whole(BranchRun):
     def __init__(self, setup: RunSetup, record: TaskRecord, tasks: Sequence[TaskRecord], announce: Announce) -> None:
         super().__init__(setup, record, [task for task in tasks if task.passed], announce)
         # A reviewer would refuse a part for not doing all that was requested.

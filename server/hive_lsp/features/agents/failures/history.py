@@ -55,8 +55,8 @@ def note_result(session: Session, text: str, folder: str, result: ShellResult) -
 
 
 def attempt_from(stored: Sequence[Any]) -> Attempt:
-    text, line, *rest = stored
-    return Attempt(text, Line(*(tuple(part) if isinstance(part, list) else part for part in line)), *rest)
+    text, (job, words, picked, *details), *rest = stored
+    return Attempt(text, Line(job, tuple(words), tuple(picked), *details), *rest)
 
 
 def _secrets_in_environment() -> set[str]:

@@ -27,7 +27,7 @@ def new_record(setup: RunSetup, task: str) -> TaskRecord:
     return TaskRecord(name, task, setup.writers[0].name, setup.start, clock.now(), None, run=setup.id)
 
 
-class Job(ABC):
+class BranchRun(ABC):
     """It starts from the work of the `earlier` tasks, merged."""
 
     def __init__(self, setup: RunSetup, record: TaskRecord, earlier: Sequence[TaskRecord], announce: Announce) -> None:
