@@ -41,7 +41,7 @@ def front(*lines):
 
 LESSON, SOURCE = ".ai/memories/team/odd.md", "src/odd.py"
 PAST_A_LIMIT = {
-    "a minified file of 20 MB": ({"src/odd.js": "var a=1;" * 2_500_000}, "larger than 4 MiB"),
+    "a minified file of 20 MB": ({"src/odd.js": "var a=1;" * 2_500_000 + "print(a)"}, "larger than 4 MiB"),
     "20,000 findings": ({SOURCE: "print(1)\n" * 20_000}, "more than 10,000 times"),
     "a catastrophic pattern": ({LESSON: sensor(pattern="(a+)+$"), SOURCE: "a" * 60 + "!"}, "timed out"),
     "a util that is itself": (

@@ -42,11 +42,14 @@ def test_no_program_of_the_git_configuration_starts(guarded, witness):
         shutil.copy(witness, guarded.root / ".git/hooks" / hook)
     guarded.write({"src/a.py": "def ship(order):\n    return order.no\n"})
 
-    assert tour.by_commands(guarded)["check"].returncode == 1
+    tour.by_commands(guarded, [command for command in tour.READING if not command.startswith("check")])
     assert "no-print" in denial(tour.by_agent(guarded)[1])
     assert "no-print" in tour.by_mcp(guarded)
     assert tour.by_editor(guarded)[0] == ["no-print"]
     assert not ran(witness)
+    # `check` reads through a filter, and starts nothing else.
+    guarded.write({".gitattributes": "* diff=own merge=own\n"})
+    assert guarded.run("check").returncode == 1 and not ran(witness)
     guarded.git("status", check=False)
     assert ran(witness)
 

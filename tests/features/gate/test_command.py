@@ -99,7 +99,7 @@ def test_problems_are_printed_and_refuse_only_when_strict_or_left_by_the_change(
     guarded.lesson("bad-pattern", "a(")
     guarded.lesson("twin", "zzz", front={"id": "no-eval"})
     guarded.stage({".ai/memories/team/broken.md": "no front matter"})
-    assert [problem["refuses"] for problem in guarded.check("--staged")["problems"]] == [False, True, False]
+    assert [problem["refuses"] for problem in guarded.check("--staged")["problems"]] == [True, True, False]
     guarded.commit()
     done = guarded.run("check")
     assert done.returncode == 0 and done.stdout.endswith("Passed with problems: 0 files checked, 3 problems.\n")
@@ -130,14 +130,6 @@ def test_a_sensor_that_hangs_or_crashes_is_named_and_the_others_report(guarded, 
     assert places(report) == [("no-eval", "src/a.py", 1), ("no-f", "src/a.py", 2)]
     [problem] = report["problems"]
     assert problem["memory"] == "faulty" and cause in problem["message"]
-
-
-def test_a_file_past_the_size_limit_is_a_problem_and_may_refuse(guarded):
-    guarded.stage({"src/big.js": "x;" * 3_000_000, "elsewhere.js": "x;" * 3_000_000})
-    report = guarded.check("--staged")
-    assert not report["blocked"] and [problem["path"] for problem in report["problems"]] == ["src/big.js"]
-    guarded.write({".ai/hive-lsp.toml": '[gate]\nunrunnable = "block"'})
-    assert guarded.check()["blocked"]
 
 
 def test_a_damaged_cache_and_no_cache_give_the_same_report(guarded):

@@ -80,7 +80,7 @@ def test_the_sensor_follows_meanwhile_and_its_exclusions_move_along(moved):
     moved.stage({"web/new.py": "eval(new)\n"})
     assert [f.path for f in check(moved.root).findings if f.refuses] == ["web/new.py"]
     moved.stage({"web/new.py": None})
-    assert "the scope is repaired" in moved.run("check", "--staged", "--fix").stdout
+    assert "is repaired, and is now web" in moved.run("check", "--staged", "--fix").stdout
     assert front_matter(moved)["sensor"]["exclude"] == ["web/old"]
     moved.stage()
     assert moved.check("--staged")["weakenings"] == []
