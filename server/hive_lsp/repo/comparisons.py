@@ -11,8 +11,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.repo.ancestry import latest_among, merge_bases
 from hive_lsp.repo.filters import LARGE_FILE_STORAGE, filters_of
 from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
-from hive_lsp.repo.sides import BINARY_PROBE as BINARY_PROBE
-from hive_lsp.repo.sides import Side
+from hive_lsp.repo.sides import SideFiles
 from hive_lsp.repo.sides import source_texts as source_texts
 from hive_lsp.repo.trees import Commit, GitTree, Index, Overlay, Tree, WorkTree, memory_stamps_on_disk
 
@@ -134,9 +133,11 @@ def load_change(
     filters = filters_of(repo, [path for path in paths if not in_ai_folder(path)]) if has_git_side else {}
     data_files = {path for path, found in filters.items() if found.name == LARGE_FILE_STORAGE}
 
-    after = Side(tree, paths, filters)
+    after = SideFiles(tree, paths, filters)
     texts = source_texts(after.data)
-    olds = [Side(one, dict.fromkeys([*listed, *also]), filters) for one, listed in zip(parents, suspects, strict=True)]
+    olds = [
+        SideFiles(one, dict.fromkeys([*listed, *also]), filters) for one, listed in zip(parents, suspects, strict=True)
+    ]
     differing = [
         {path for path in listed if not after.has_same(path, old, path)}
         for old, listed in zip(olds, suspects, strict=True)
@@ -147,13 +148,13 @@ def load_change(
     hidden = {path: why for path, why in hidden.items() if path in after.behind_filter or not repo.runs_filters}
     too_large = [path for path in sorted(checked) if after.is_too_large(path) and not _is_moved(path, after, olds[0])]
 
-    def diff_from(old: Side, among: Collection[str]) -> Diff:
+    def diff_from(old: SideFiles, among: Collection[str]) -> Diff:
         return _diff(old, after, texts, {*among, *also} - data_files)
 
     forks = []
     commit_ids = [parent.id for parent in parents if isinstance(parent, Commit)]
     for group, base_id in merge_bases(repo, commit_ids) if len(commit_ids) == len(parents) > 1 else ():
-        base = Side(Commit(repo, base_id), paths, filters)
+        base = SideFiles(Commit(repo, base_id), paths, filters)
         forks.append(Fork(group, diff_from(base, [path for path in paths if not after.has_same(path, base, path)])))
     change = Change(
         diffs=tuple(map(diff_from, olds, differing)),
@@ -170,7 +171,7 @@ def load_change(
     return Loaded(change, frozenset(path for listed in differing for path in listed if in_ai_folder(path)))
 
 
-def _diff(old: Side, after: Side, texts: Mapping[str, str], paths: set[str]) -> Diff:
+def _diff(old: SideFiles, after: SideFiles, texts: Mapping[str, str], paths: set[str]) -> Diff:
     """`texts` are the after side's. A file that is still there, and cannot be read, is not gone."""
     kept = {path: data for path, data in old.data.items() if path in paths and not after.is_too_large(path)}
     before = source_texts(kept)
@@ -180,6 +181,6 @@ def _diff(old: Side, after: Side, texts: Mapping[str, str], paths: set[str]) -> 
     return diff_of(before, {path: text for path, text in texts.items() if path in paths})
 
 
-def _is_moved(path: str, after: Side, old: Side) -> bool:
+def _is_moved(path: str, after: SideFiles, old: SideFiles) -> bool:
     """Whether a large file is, byte for byte, one that is gone."""
     return any(gone not in after.data and after.has_same(path, old, gone) for gone in old.data)

@@ -15,7 +15,7 @@ BINARY_PROBE = 8000
 MAX_SHRUNK_SIZE = 64 * 1024 * 1024
 
 
-class Side:
+class SideFiles:
     """Some files of a tree. `data` holds each of them, cut one byte past the size limit unless a filter gave it."""
 
     def __init__(self, tree: Tree, paths: Collection[str], filters: Mapping[str, Filter]) -> None:
@@ -62,7 +62,7 @@ class Side:
                 return None
         return decode(bytes(data))
 
-    def has_same(self, path: str, other: "Side", other_path: str) -> bool:
+    def has_same(self, path: str, other: "SideFiles", other_path: str) -> bool:
         ours, theirs = self.data.get(path), other.data.get(other_path)
         if ours is None or theirs is None:
             return ours is theirs

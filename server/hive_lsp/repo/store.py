@@ -11,12 +11,11 @@ from hive_lsp.core.memory.config import Config, read_config
 from hive_lsp.core.memory.model import Memory, Problem
 from hive_lsp.core.memory.span import decode
 from hive_lsp.repo import disk
+from hive_lsp.repo.absent_lessons import NOT_CHECKED_OUT
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.records import memory_from, rule_from, to_record
 from hive_lsp.repo.trees import (
-    NO_SUBMODULE,
-    SPARSE,
     Commit,
     GitTree,
     Index,
@@ -27,13 +26,6 @@ from hive_lsp.repo.trees import (
 )
 from hive_lsp.repo.worker.runner import find_faults
 
-# Why a folder's lessons are not loaded, by the stamp that stands for it. `{}` is for its path.
-NOT_CHECKED_OUT = {
-    SPARSE: "the sparse checkout omits these lessons, so only the git hooks apply them; "
-    "run `git sparse-checkout add {}`",
-    NO_SUBMODULE: "this submodule is not checked out, so no lesson in it is enforced; "
-    "run `git submodule update --init {}`",
-}
 _NOT_LOADED = {**NOT_CHECKED_OUT, disk.LINK: "a symbolic link is not followed, so nothing in it is enforced"}
 # For each path: its record, and whether that may be cached.
 _Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]

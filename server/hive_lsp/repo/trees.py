@@ -10,6 +10,7 @@ from hive_lsp.core.engine.rule import Rulebook
 from hive_lsp.core.memory import layout
 from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
+from hive_lsp.repo.absent_lessons import NO_SUBMODULE, SUBMODULE_MODE, lacks_lessons, lessons_left_out
 from hive_lsp.repo.git import (
     AI_FILES,
     AI_SUBMODULES,
@@ -23,10 +24,8 @@ from hive_lsp.repo.git import (
     without_filters,
 )
 
-# These stand in place of a stamp, for a folder whose lessons are not on disk.
-SPARSE, NO_SUBMODULE = "sparse", "submodule"
 _FEW_PATHS = 50
-_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
+_LINK_MODE = "120000"
 _PIECE = 1 << 20
 
 
@@ -79,7 +78,7 @@ class GitTree(Tree):
         stamps = {}
         for path, mode, blob in self._entries(*pathspecs):
             self._note(path, mode, blob)
-            stamps[path] = {_LINK_MODE: disk.LINK, _SUBMODULE_MODE: NO_SUBMODULE}.get(mode, blob)
+            stamps[path] = {_LINK_MODE: disk.LINK, SUBMODULE_MODE: NO_SUBMODULE}.get(mode, blob)
         return stamps
 
     @cached_property
@@ -108,7 +107,7 @@ class GitTree(Tree):
         return {
             path: stamp
             for path, stamp in listed.items()
-            if (_lacks_lessons(self.repo, path) if stamp == NO_SUBMODULE else layout.is_knowledge_file(path))
+            if (lacks_lessons(self.repo, path) if stamp == NO_SUBMODULE else layout.is_knowledge_file(path))
         }
 
     def _differences_by(self, parent: "Commit", *command: str) -> list[str]:
@@ -204,16 +203,7 @@ class WorkTree(Tree):
 
     @cached_property
     def _left_out(self) -> dict[str, str]:
-        """The folders whose lessons git has not put on disk, though the code that they guard is here."""
-        left_out = {}
-        for path, tag in self._ai_entries:
-            if tag.endswith(_SUBMODULE_MODE) and _lacks_lessons(self.repo, path):
-                left_out[path] = NO_SUBMODULE
-            elif tag.startswith("S") and layout.is_knowledge_file(path):
-                root = layout.root_of(path)
-                if os.path.isdir(self.repo.absolute(root)) and not os.path.lexists(self.repo.absolute(path)):
-                    left_out[f"{root}.ai"] = SPARSE
-        return left_out
+        return lessons_left_out(self.repo, self._ai_entries)
 
     def differences(self, parent: Tree) -> list[str]:
         if not isinstance(parent, Commit):
@@ -274,17 +264,6 @@ def memory_stamps_on_disk(
         elif not layout.in_ai_folder(root):
             stamps |= {path: disk.stamp_of(entry) for path, entry in disk.memory_files(repo, root, skip)}
     return stamps
-
-
-def _lacks_lessons(repo: Repo, submodule: str) -> bool:
-    """Whether a submodule stands where memories belong, and is not checked out."""
-    folder = f"{submodule}/"
-    if not layout.in_ai_folder(folder):
-        return False
-    root = layout.root_of(folder)
-    holds_memories = folder == f"{root}.ai/" or folder.startswith(root + layout.MEMORIES)
-    is_there = os.path.lexists(repo.absolute(f"{folder}.git"))
-    return holds_memories and os.path.isdir(repo.absolute(root)) and not is_there
 
 
 def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) -> Iterator[tuple[str, list[str]]]:

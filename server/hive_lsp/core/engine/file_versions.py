@@ -134,13 +134,13 @@ class Revision:
         return self._places[1][self.new.positions[statement]]
 
     @cached_property
-    def written(self) -> dict[Place, list[Statement]]:
-        """The statements of each changed stretch that the old version has nowhere."""
-        known = set(self.old.keys)
-        written: dict[Place, list[Statement]] = {}
-        for statement, key, place in zip(self.new.statements.all, self.new.keys, self._places[1], strict=False):
+    def written(self) -> dict[tuple[Place, str], list[str]]:
+        """By place and definition, the code of the statements that the old version has nowhere."""
+        known, new = set(self.old.keys), self.new
+        written: dict[tuple[Place, str], list[str]] = {}
+        for statement, key, place in zip(new.statements.all, new.keys, self._places[1], strict=False):
             if key not in known:
-                written.setdefault(place, []).append(statement)
+                written.setdefault((place, new.definition_of(statement)), []).append(new.statements.code_of(statement))
         return written
 
     @cached_property
@@ -196,7 +196,7 @@ class Revisions:
         self.diff = diff
         self._successors = {old: new for new, old in diff.renames.items()}
         self._versions: dict[tuple[str, bool], Version] = {}
-        self._namers: dict[str, list[Version]] = {}
+        self._rewritten: dict[tuple[str, str], list[str]] = {}
         self._revisions: dict[str, Revision] = {}
 
     def version(self, path: str, *, is_old: bool) -> Version:
@@ -215,21 +215,18 @@ class Revisions:
         """The code that was written in a statement's place, or in its definition if that has gone to another file."""
         name, revision = self.version(old_path, is_old=True).definition_of(statement), self.of(old_path)
         if revision and (not name or name in revision.new.bodies):
-            written = revision.written.get(revision.place_of(statement), [])
-            return [revision.new.statements.code_of(one) for one in written if revision.new.definition_of(one) == name]
-        known = self.version(old_path, is_old=True).body_of(name)
-        return [
-            version.statements.code_of(one)
-            for version in self._newly_naming(name)
-            for one, key in zip(version.statements.all, version.keys, strict=True)
-            if version.definition_of(one) == name and key.partition("\0")[2] not in known
-        ]
+            return revision.written.get((revision.place_of(statement), name), [])
+        if (old_path, name) not in self._rewritten:
+            known = self.version(old_path, is_old=True).body_of(name)
+            self._rewritten[old_path, name] = [
+                version.statements.code_of(one)
+                for version in self._newly_naming(name)
+                for one, key in zip(version.statements.all, version.keys, strict=True)
+                if version.definition_of(one) == name and key.partition("\0")[2] not in known
+            ]
+        return self._rewritten[old_path, name]
 
     def _newly_naming(self, name: str) -> list[Version]:
-        if name not in self._namers:
-            diff = self.diff
-            paths = [path for path, text in diff.after.items() if name and name in text]
-            self._namers[name] = [
-                self.version(path, is_old=False) for path in paths if name not in (diff.old_text(path) or "")
-            ]
-        return self._namers[name]
+        """The files in which a name occurs now, and did not before."""
+        paths = [path for path, text in self.diff.after.items() if name and name in text]
+        return [self.version(path, is_old=False) for path in paths if name not in (self.diff.old_text(path) or "")]

@@ -13,7 +13,9 @@ _SHORTEST_LINE = 8
 _COMMON_LINE = 20  # a line that more files gained says nothing about where code went
 
 
-class MovedCode:
+class CodeMoves:
+    """The moves of one diff. Files are read only when one that has lost code is asked about."""
+
     def __init__(self, diff: Diff) -> None:
         self._diff = diff
         self._new_names = {old: new for new, old in diff.renames.items()}

@@ -6,7 +6,7 @@ from posixpath import commonpath, dirname, splitext
 
 from hive_lsp.core.engine.change import Diff
 from hive_lsp.core.engine.kinds import text_kind_of
-from hive_lsp.core.engine.moved_code import MovedCode
+from hive_lsp.core.engine.moved_code import CodeMoves
 from hive_lsp.core.engine.path_index import PathIndex, fixed_part
 from hive_lsp.core.engine.report import ScopeRepair
 from hive_lsp.core.engine.rule import Rule
@@ -19,7 +19,7 @@ class ScopeMoves:
 
     def __init__(self, diff: Diff, listing: Callable[[], Sequence[str]], changed: Collection[str]) -> None:
         self._diff, self._listing, self._changed = diff, listing, {*changed, *diff.after}
-        self._moved = MovedCode(diff)
+        self._moved = CodeMoves(diff)
         self._gone = PathIndex(diff.before.keys() - diff.after.keys())
         self._sources = PathIndex(diff.shrunk())
         self._emptied: dict[str, bool] = {}

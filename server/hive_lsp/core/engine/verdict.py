@@ -57,9 +57,10 @@ class _History:
     """What the parents of a change, and their merge bases, say about its findings."""
 
     def __init__(self, change: Change, scanner: Scanner, sites: Sites) -> None:
-        self._change, self._scanner, self._sites = change, scanner, sites
+        self._change, self._scanner = change, scanner
         self._diffs = change.all_diffs
         self._origins = cache(lambda side: Origins(scanner, self._diffs[side], side, sites).follow_moves())
+        self._waivers_used = cache(lambda index, path: {site.waiver for site in sites[index][path]})
 
     def state_of(self, index: int, site: Site) -> tuple[FindingState, Waiver | None]:
         olds = [self._origins(parent).of(index, site) for parent in range(len(self._change.diffs))]
@@ -82,7 +83,7 @@ class _History:
     def _stranded_waiver(self, index: int, site: Site, parents: Sequence[int]) -> Comment | None:
         for diff in (self._diffs[parent] for parent in parents):
             if old_text := diff.old_text(site.path):
-                used = {other.waiver for other in self._sites[index][site.path]}
+                used = self._waivers_used(index, site.path)
                 waivers = waivers_in(site.path, diff.after[site.path])
                 if comment := waivers.stranded(self._scanner.rules[index], site.hit.span.line, old_text, used):
                     return comment

@@ -4,6 +4,7 @@ A rule that was imported from ast-grep or Semgrep also honours that tool's own c
 """
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -29,7 +30,7 @@ _SEMGREP = r"(?i) nosem(?:grep)?\b(?:[:=]\s*([\w.-]+(?:[,\s]+[\w.-]*\w)*))?"
 _COMMENT_END = r"(?:\*/|-->|#\}|-\}|\*\)|-?%>|(?:--)?\}\}\s*$|--%>|\*@)(.*)"
 _MARKUP_OPENER = r"\s*+(?:<%#|<%--|\{\{(?:!(?:--)?|--|-? ?/\*)|@\*|<!--|\{\s*(?:/\*|#))"
 _ANY_OPENER = rf"(?:{_MARKUP_OPENER}|\s*+(?:(?i:@?rem)\s|::|\{{?\s*+(?:#+|//+|/\*+|\*|--|;+|%+|\(\*|\{{-)))"
-_FARTHEST_STRANDED = 30  # lines
+_FARTHEST = 50  # lines between a waiver and its statement
 _DECORATOR = r"\s*(?:@\w|#\[|\[[A-Z])"
 
 
@@ -93,8 +94,9 @@ class Waivers:
 
     def stranded(self, rule: Rule, line: int, old_text: str, used: Collection[Comment | None]) -> Comment | None:
         """An idle waiver that is parted from a finding only by line breaks that the old text did not have."""
-        for comment in self.comments:
-            if abs(comment.line - line) <= _FARTHEST_STRANDED and comment not in used and comment.waives(rule):
+        first, last = (bisect(self.comments, line + step, key=lambda one: one.line) for step in (-_FARTHEST, _FARTHEST))
+        for comment in self.comments[first:last]:
+            if comment not in used and comment.waives(rule):
                 between = self._lines[min(comment.line, line) : max(comment.line, line) + 1]
                 if all(map(str.strip, between)) and squeezed("".join(between)) in squeezed(old_text):
                     return comment
@@ -104,6 +106,7 @@ class Waivers:
         """The waiver of each line that has one. The first one in a statement speaks for all of it."""
         starts = {span.line for span in spans}
         by_line: dict[int, Comment] = {}
+        long_spans = [span for span in spans if span.line < span.end_line]
         has_finding: dict[Statement, bool] = {}
         for comment in comments:
             lines, statements = self._reach(comment)
@@ -112,7 +115,7 @@ class Waivers:
                     has_finding[statement] = not starts.isdisjoint(statement.lines)
                     lines += statement.lines
             if starts.isdisjoint(lines) and not any(has_finding[statement] for statement in statements):
-                lines += self._wider_reach(comment, spans)
+                lines += self._wider_reach(comment, long_spans)
             for line in lines:
                 by_line.setdefault(line, comment)
         return by_line
@@ -144,7 +147,8 @@ class Waivers:
 
     def _past_comments(self, line: int, step: int) -> int:
         """The first line above or below a block of comments."""
-        while 0 < line < len(self._lines) and (line in self._alone or self._is_comment(line)):
+        limit = line + step * _FARTHEST
+        while 0 < line < len(self._lines) and line != limit and (line in self._alone or self._is_comment(line)):
             line += step
         return line
 

@@ -78,10 +78,11 @@ def count_refusals(session: Session) -> None:
 def _losing_block_findings(inputs: CheckInputs) -> dict[str, str | None]:
     """The texts from which the write may take one out. A write that only adds lines takes none."""
     before, after, _ = inputs.change.diffs[0]
+    scanner = inputs.scanner
     losing: dict[str, str | None] = {}
     for path, text in before.items():
         gone = Counter(text.split("\n")) - Counter(after.get(path, "").split("\n"))
-        for scanner in (scan_pass.scanner for scan_pass in inputs.passes if gone):
+        if gone:
             suspects = {index for index, rule in enumerate(scanner.rules) if rule.blocks}
             if suspects and scanner.scan({path: text}, 0, {path: suspects}).get(path):
                 losing[path] = text

@@ -8,11 +8,11 @@ from hive_lsp.features.editor.ignored_paths import IgnoredPaths
 from hive_lsp.features.editor.live_inputs import LiveInputs
 from hive_lsp.features.editor.moved_code import MovedCode
 from hive_lsp.features.editor.watched_folders import governs_other_files
-from hive_lsp.features.gate.inputs import CheckInputs, ScanPass
+from hive_lsp.features.gate.inputs import CheckInputs
 from hive_lsp.features.gate.judge import findings_in
-from hive_lsp.repo import comparisons
 from hive_lsp.repo.disk_changes import EVERYTHING, NO_CHANGES, DiskChanges
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.sides import BINARY_PROBE
 from hive_lsp.repo.worker import pool
 
 
@@ -48,7 +48,7 @@ class LiveCheck:
             return changes
         checked = frozenset(open_paths) - self.ignored.among(open_paths)
         inputs = self._live.load(sorted(checked))
-        self._moved_code = MovedCode(*inputs.passes[0])
+        self._moved_code = MovedCode(inputs.change, inputs.scanner)
         self._open, self._checked = frozenset(open_paths), checked
         self.generation += 1
         if inputs.rules:
@@ -59,7 +59,7 @@ class LiveCheck:
         """`buffers` holds the normalised text of every open file."""
         inputs, moved_code = self.inputs, self._moved_code
         assert inputs and moved_code
-        change, scanner = inputs.passes[0]
+        change = inputs.change
         buffers = {p: text for p, text in buffers.items() if self.knows(p)}
         texts = {p: text for p, text in buffers.items() if self._is_checked(p, text)}
         committed = {p: change.diffs[0].before.get(p) for p in texts}
@@ -67,7 +67,7 @@ class LiveCheck:
 
         def judged_among(paths: set[str]) -> Report:
             part = change.only(paths).with_texts({p: text for p, text in texts.items() if p in paths}, removed=buffers)
-            return findings_in(inputs._replace(passes=(ScanPass(part, scanner),)), {path})
+            return findings_in(inputs._replace(change=part), {path})
 
         alone = judged_among({path})
         partners = moved_code.partners(path, alone.findings, texts)
@@ -80,4 +80,4 @@ class LiveCheck:
         return diff.before[old] if diff and old else None
 
     def _is_checked(self, path: str, text: str) -> bool:
-        return path in self._checked and not in_ai_folder(path) and "\0" not in text[: comparisons.BINARY_PROBE]
+        return path in self._checked and not in_ai_folder(path) and "\0" not in text[:BINARY_PROBE]

@@ -30,7 +30,6 @@ class LiveInputs:
         inputs = load_inputs(self._tree.comparison, also=also)
         if self.latest and self.latest.rules == inputs.rules:
             # The earlier scanner remembers its answers for each text.
-            kept = inputs.passes[0]._replace(scanner=self.latest.passes[0].scanner)
-            inputs = inputs._replace(passes=(kept,))
+            inputs = inputs._replace(scanner=self.latest.scanner)
         self.latest = inputs
         return inputs

@@ -9,7 +9,7 @@ from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.default_branch import default_tips, fork_points
 from hive_lsp.repo.filters import filters_of
 from hive_lsp.repo.git import git_text
-from hive_lsp.repo.sides import Side
+from hive_lsp.repo.sides import SideFiles
 from hive_lsp.repo.trees import Commit, Tree
 
 
@@ -39,7 +39,7 @@ class BranchRange(NamedTuple):
 
     def versions(self, paths: Collection[str]) -> dict[str, Versions]:
         filters = filters_of(self.after.repo, paths)
-        olds, new = [Side(base, paths, filters) for base in self.bases], Side(self.after, paths, filters)
+        olds, new = [SideFiles(base, paths, filters) for base in self.bases], SideFiles(self.after, paths, filters)
         files = {}
         for path in sorted(paths):
             after = new.data.get(path)

@@ -22,11 +22,6 @@ from hive_lsp.repo.trees import Commit
 from hive_lsp.repo.worker.runner import Progress, parse_ahead, run_jobs
 
 
-class ScanPass(NamedTuple):
-    change: Change
-    scanner: Scanner
-
-
 class LaterPass(NamedTuple):
     """The rules that one commit inside a range armed. They judge only what came from that commit on."""
 
@@ -41,15 +36,12 @@ class CheckInputs(NamedTuple):
     rulebook: Rulebook  # of the after side, with the untracked memories
     rules: tuple[Rule, ...]  # the sensors in force, with the earlier version of each weakened one
     weakenings: tuple[Weakening, ...]
-    passes: tuple[ScanPass, ...]  # the whole change, with the rules that judge all of it
+    change: Change
+    scanner: Scanner  # has the rules that judge the whole change
     later_passes: tuple[LaterPass, ...] = ()
     notices: tuple[Notice, ...] = ()  # on code that has left a sensor's scope
     newly_broken: Collection[str] = ()  # the memories whose block sensor this change keeps from compiling
     branches: tuple[Branch, ...] = ()  # what the change sensors judge
-
-    @property
-    def change(self) -> Change:
-        return self.passes[0].change
 
     def has_memories_folder(self, start: str = "") -> bool:
         if self.rulebook.rules or self.rulebook.problems or any(map(in_ai_folder, self.change.paths)):
@@ -80,16 +72,16 @@ def load_inputs(
     rules = [rule for rule in rulebook.rules if rule.sensor and rule.is_active(now) and policy.checks(rule)]
     run = partial(run_jobs, progress=progress)
 
-    def whole_change(rules: Sequence[Rule]) -> ScanPass:
+    def scanner_of(rules: Sequence[Rule]) -> Scanner:
         if not (remember and comparison.repo.use_cache):
-            return ScanPass(change, Scanner(rules, run))
+            return Scanner(rules, run)
         cache = Cache(comparison.repo, "scans-all" if comparison.is_full_scan else "scans-recent")
-        return ScanPass(change, CachedScanner(rules, run, cache))
+        return CachedScanner(rules, run, cache)
 
     is_first_push = isinstance(comparison.after, Commit) and not any(isinstance(p, Commit) for p in comparison.parents)
     if not (memory_changes or is_first_push or any(diff.shrunk() for diff in change.diffs)):
         branches = _branches(comparison, change, rules, (), policy, also)
-        return CheckInputs(comparison, policy, rulebook, tuple(rules), (), (whole_change(rules),), branches=branches)
+        return CheckInputs(comparison, policy, rulebook, tuple(rules), (), change, scanner_of(rules), branches=branches)
 
     from hive_lsp.features.gate.rule_changes import RuleChanges
 
@@ -111,7 +103,8 @@ def load_inputs(
         rulebook,
         tuple(rules),
         tuple(weakenings),
-        (whole_change(from_start),),
+        change,
+        scanner_of(from_start),
         tuple(later),
         tuple(changes.notices()),
         changes.newly_broken(),

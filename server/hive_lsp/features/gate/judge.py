@@ -16,7 +16,7 @@ from hive_lsp.repo import clock
 def findings_in(inputs: CheckInputs, focus: Collection[str] | None = None) -> Report:
     """The findings in the files of `focus`, or in all. This is the whole of a keystroke's work."""
     scanned = {*inputs.change.files, *inputs.change.unread} if focus is None else focus
-    reports = [compare(scan_pass.change, scan_pass.scanner, scanned) for scan_pass in inputs.passes]
+    reports = [compare(inputs.change, inputs.scanner, scanned)]
     if inputs.later_passes:
         from hive_lsp.features.gate.later_passes import later_reports
 

@@ -4,9 +4,9 @@ import os
 
 from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.errors import UserError
+from hive_lsp.repo.absent_lessons import NOT_CHECKED_OUT
 from hive_lsp.repo.git import Repo, git_answer
 from hive_lsp.repo.setup_plan import Plan
-from hive_lsp.repo.store import NOT_CHECKED_OUT
 from hive_lsp.repo.trees import WorkTree
 
 _IGNORE_FILE = ".ai/.gitignore"
