@@ -16,7 +16,7 @@ class Answer(NamedTuple):
     notice: str = ""  # for the user
 
 
-class Dialect(NamedTuple):
+class HookDialect(NamedTuple):
     """How one program talks to its hooks."""
 
     name: str  # as the drift ledger gives it
@@ -35,7 +35,7 @@ class Dialect(NamedTuple):
 
 
 class Call(NamedTuple):
-    dialect: Dialect
+    dialect: HookDialect
     event: Event | None = None
     name: str = ""  # of the event, in the agent's words
     session: str = ""

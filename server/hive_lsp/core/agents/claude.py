@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Dialect, Event, Json
+from hive_lsp.core.agents.calls import Event, HookDialect, Json
 from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, RuleFolder, UserSettings
 
 _WRITE_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
@@ -34,7 +34,7 @@ def _writing(commands: Sequence[str]) -> list[str]:
     return ["-p", "--permission-mode", "acceptEdits", "--mcp-config", servers, "--allowedTools", *allowed]
 
 
-DIALECT = Dialect(
+DIALECT = HookDialect(
     name="claude",
     recognises=lambda payload: False,  # it has no mark of its own, and gets the payloads that no other dialect takes
     encode=shared.usual_answer,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json, text_in
+from hive_lsp.core.agents.calls import Answer, Call, Event, HookDialect, Json, text_in
 from hive_lsp.core.agents.record import Agent, HookScripts, Instructions, McpFile, RuleFolder, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
@@ -39,7 +39,7 @@ def _encode_for_cli(call: Call, answer: Answer) -> Json:
     return _encode(call, answer)
 
 
-_EXTENSION = Dialect(
+_EXTENSION = HookDialect(
     name="cline",
     recognises=lambda payload: "hookName" in payload or "clineVersion" in payload,
     encode=_encode,

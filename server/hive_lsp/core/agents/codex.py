@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Dialect, Event, Json
+from hive_lsp.core.agents.calls import Event, HookDialect, Json
 from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, UserSettings
 
 _COMMAND = shared.or_else(shared.HOOK, systemMessage=shared.NOT_INSTALLED)
@@ -29,7 +29,7 @@ def _writing(commands: Sequence[str]) -> list[str]:
 # A command that one of the user's rules allows would run outside the sandbox.
 _READING = ("exec", "--sandbox", "read-only", "--ignore-rules", "--skip-git-repo-check", *_server(enabled=False), "-")
 
-_DIALECT = Dialect(
+_DIALECT = HookDialect(
     name="codex",
     recognises=lambda payload: "turn_id" in payload,
     encode=shared.usual_answer,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json, Payload, event_name_in, text_in
+from hive_lsp.core.agents.calls import Answer, Call, Event, HookDialect, Json, Payload, event_name_in, text_in
 from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, RuleFolder, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
@@ -86,7 +86,7 @@ def _writing(commands: Sequence[str]) -> list[str]:
     return [*_UNATTENDED, "--trust-folder", *additions, "--allow-tool", *allowed]
 
 
-_CLI = Dialect(
+_CLI = HookDialect(
     name="copilot",
     recognises=_is_from_cli,
     encode=_encode_for_cli,
@@ -94,7 +94,7 @@ _CLI = Dialect(
     write_tools=(*_WRITE_TOOLS, "str_replace", "insert"),
     shell_tools=("bash", "powershell"),
 )
-_VS_CODE = Dialect(
+_VS_CODE = HookDialect(
     name="vscode",
     recognises=lambda payload: "hookEventName" in payload or shared.is_stamped(payload),
     encode=_encode_for_vs_code,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json
+from hive_lsp.core.agents.calls import Answer, Call, Event, HookDialect, Json
 from hive_lsp.core.agents.record import Agent, HookFile, Instructions, McpFile, RuleFolder, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
@@ -42,7 +42,7 @@ def _front_matter(globs: Sequence[str]) -> str:
     return f"description: The team's lessons\n{scope}"
 
 
-_DIALECT = Dialect(
+_DIALECT = HookDialect(
     name="cursor",
     recognises=lambda payload: bool(payload.keys() & {"cursor_version", "conversation_id", "workspace_roots"}),
     encode=_encode,

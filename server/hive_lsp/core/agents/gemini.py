@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hive_lsp.core.agents import shared
-from hive_lsp.core.agents.calls import Answer, Call, Dialect, Event, Json, Payload, event_name_in
+from hive_lsp.core.agents.calls import Answer, Call, Event, HookDialect, Json, Payload, event_name_in
 from hive_lsp.core.agents.record import Agent, Headless, HookFile, Instructions, McpFile, UserSettings
 
 _EVENTS: Mapping[str, Event] = {
@@ -48,7 +48,7 @@ def _writing(commands: Sequence[str]) -> list[str]:
 _READ_ONLY_POLICY = f"{__file__.removesuffix('.py')}_read_only.toml"
 _READING = ("--approval-mode", "default", "--admin-policy", _READ_ONLY_POLICY)
 
-_DIALECT = Dialect(
+_DIALECT = HookDialect(
     name="gemini",
     recognises=_recognises,
     encode=_encode,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from hive_lsp.core.agents.calls import Dialect, Json
+from hive_lsp.core.agents.calls import HookDialect, Json
 
 
 class HookFile(NamedTuple):
@@ -103,7 +103,7 @@ class Agent(NamedTuple):
     signs: tuple[str, ...]  # files and folders that show that a team uses it
     instructions: Instructions
     aliases: tuple[str, ...] = ()
-    dialects: tuple[Dialect, ...] = ()
+    dialects: tuple[HookDialect, ...] = ()
     hooks: HookFile | HookScripts | None = None
     mcp_files: tuple[McpFile, ...] = ()
     left_to_do: str = ""  # what the user has to do after `init`
