@@ -67,8 +67,8 @@ class History:
 
     def commit(self, tree, expected):
         self.stage(tree)
-        [(_, report)] = run_hook("pre-commit")
-        assert self.introduced(report) == expected
+        [verdict] = run_hook("pre-commit")
+        assert self.introduced(verdict.report) == expected
         self.refused_by_commits |= expected
         self.ours = tree
         self.project.commit()
@@ -95,14 +95,14 @@ class History:
 
     def push(self):
         before, tip = self.project.git("rev-parse", REMOTE, "HEAD").split()
-        [(_, pushed)] = run_hook("pre-push", f"refs/heads/main {tip} refs/heads/main {before}\n")
+        [pushed] = run_hook("pre-push", f"refs/heads/main {tip} refs/heads/main {before}\n")
         event = self.project.root.parent / "event.json"
         event.write_text(json.dumps({"before": before, "ref": "main", "repository": {"default_branch": "main"}}))
         with self.monkeypatch.context() as job:
             job.setenv("CI", "true")
             job.setenv("GITHUB_EVENT_PATH", str(event))
             in_ci = check()
-        verdicts = [self.introduced(report) for report in (pushed, check(base=REMOTE), in_ci)]
+        verdicts = [self.introduced(report) for report in (pushed.report, check(base=REMOTE), in_ci)]
         assert verdicts == [self.refused_by_commits & bad_in(self.ours)] * 3
         self.project.git("update-ref", REMOTE, tip)
         self.theirs = self.shared = self.ours
