@@ -53,6 +53,14 @@ def test_a_change_that_came_back_is_no_lesson(project, imported, history):
     assert [memory["tags"] for memory in result["memories"]] == [["repeated-fix"]]
 
 
+def test_a_revert_with_a_subject_of_its_own_is_not_turned_around(project, imported):
+    project.commit({"src/price.py": f"import functools\n\n\n@functools.cache\n{PRICE}"})
+    project.commit(
+        {"src/price.py": PRICE}, "fix: Compute totals afresh\n\nThis reverts commit 0123abc.\n\nPrices went stale."
+    )
+    assert [memory["title"] for memory in imported("git")["memories"]] == ["A revert to keep: Compute totals afresh"]
+
+
 def test_a_place_that_keeps_breaking(project, imported):
     project.commit({"src/tax.py": "def tax(x):\n    return x\n"})
     for number, subject in enumerate(["rounding of tax", "rounding <private>for Acme</private>", "rounding again"]):

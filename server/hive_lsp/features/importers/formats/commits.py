@@ -40,7 +40,7 @@ _PASSING_REASON = re.compile(
     r"|wrong (?:branch|PR)|not (?:yet )?ready|already (?:been )?(?:fixed|done)|no longer (?:needed|necessary|required)"
     r"|not needed|unblock\w*|CI|flak[iy]\w*|(?:fail\w*|br[eo]a?k\w*) (?:\w+ ){0,2}(?:tests?|builds?)|tests? fail\w*"
     r"|investigat\w+|not sure|just in case|for more information|as (?:discussed|requested)"
-    r"|(?:is|are) now|redundant)\b"
+    r"|(?:is|are) now|redundant|needs? more (?:testing|work|time)|(?:go|land|ship) in v?\d+)\b"
 )
 _SYMPTOM = re.compile(
     r"(?i)\b(?:because|due to|caus\w+|crash\w*|hang\w*|stall\w*|stuck|leak\w*|deadlock\w*|race|panic\w*|corrupt\w*"
@@ -83,6 +83,11 @@ class LoggedCommit(NamedTuple):
         kinds = (("revert", _REVERT), ("hotfix", _HOTFIX), ("fix", _FIX))
         named = next((kind for kind, words in kinds if words.search(self.subject)), None)
         return "revert" if re.match(r"This reverts commit", self.body) else named
+
+    @property
+    def names_what_it_reverts(self) -> bool:
+        """False for a revert whose subject says what holds now, and only whose body says that it is one."""
+        return bool(_REVERT.match(self.subject))
 
     @property
     def noise(self) -> str | None:

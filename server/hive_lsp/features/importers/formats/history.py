@@ -189,7 +189,7 @@ def draft_of(lead: Lead, sensor: Sensor | None, symbols: Sequence[str]) -> Draft
     gist = newest.gist if newest.topics else f"a change to {name}"
     # "Keep" and "needs" mark what follows as advice, so the engine does not flag a fix's own names as the mistake.
     title = {
-        "revert": f"Reverted: {gist}",
+        "revert": f"Reverted: {gist}" if newest.names_what_it_reverts else f"A revert to keep: {gist}",
         "hotfix": f"A hotfix to keep: {gist}",
         "habit": sensor.message.rstrip(".") if sensor else gist,
         "hotspot": f"{name} needs care: {len(lead.commits)} fixes{_about(lead.commits)}",
