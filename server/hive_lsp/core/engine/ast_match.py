@@ -38,8 +38,9 @@ def match_ast(
     """`text` is the job's, or the code of one language in it."""
     starting(SHARED_WORK)
     root = parsed(text, language)
-    search, as_spelt = None, {}
+    as_spelt = {}
     names = cache(lambda: Names(text, language, job.path, root))
+    search = cache(lambda: Search(Comparer(names())))
 
     def hits(sensor: Sensor, matches: list[AstMatch]) -> Result:
         if len(matches) > MAX_HITS:
@@ -53,11 +54,12 @@ def match_ast(
     try:
         for index, probe in probes.items():
             starting(index)
-            if finder := finder_for(probe.sensor, language):
-                search = search or Search(Comparer(names()))
-                yield index, hits(probe.sensor, finder.matches(search))
-            else:
+            finder = finder_for(probe.sensor, language)
+            matches = finder.matches(search()) if finder else None
+            if matches is None:
                 as_spelt[index] = probe
+            else:
+                yield index, hits(probe.sensor, matches)
         starting(SHARED_WORK)
         for index, nodes in _as_spelt(as_spelt, root, language, starting, combine=combine):
             sensor = probes[index].sensor

@@ -35,7 +35,7 @@ _RENAMED = r"([\w*]++)[\"']?\s*+(?:as\b|:)\s*+(?!any\b|unknown\b)([\w$]++)"
 # In the code before an owner: a default import, the target of an assignment, or a Go import's alias.
 _NAMED_BEFORE = (
     r"\bimport\s+(?:type\s+)?+([\w$]++)|(?<![\w.$])([\w$]++)\s*+(?::[^=\n]*+)?=(?![=>])[^=]*+\Z"
-    r"|(?:\A|[;(])[ \t]*+(\w++) +[\"`][^\"`]*+\Z"
+    r"|(?:\A|[;(\n])[ \t]*+(\w++) +[\"`][^\"`]*+\Z"
 )
 _GOES_ON = r"(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+(?:[.?!)=]|from\s*[\"'])"  # a line that continues the one above
 _LEFT_OPEN = r"(?:[=(\\]|from|\A\s*+(?=//|#))\s*+(?://.*|#.*)?\s*+\Z"  # a line that the one below continues

@@ -1,7 +1,5 @@
 """The normal form of a node: the same for every way of spelling the same code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -19,6 +17,7 @@ REQUIRED = frozenset({OPTIONAL, INDEXED, ASSERTED, TYPE_ARGUMENTS, CAST})
 
 _OPTIONAL_SIGNS = ("?.", "?", "?->", "&.")
 _ACCESS_SIGNS = (".", "?.", "optional_chain", "::", "?->", "->", "\\")
+_LONGEST_CHAIN = 16  # no name is longer, and each link of a long chain is asked for its own
 _STRING = r"""(?s)([A-Za-z@$]*)(#*)('''|\"{3,}|['"`])(.*)\3\2"""
 _ESCAPED = "abefnrtvxuUN01234567\n"
 
@@ -154,7 +153,7 @@ class Spelling:
             form = head.form
             if form.inner:
                 head, around = form.inner, around | {form.wrapping}
-            elif form.kind == PATH and not form.parts[1].form.parts:
+            elif form.kind == PATH and not form.parts[1].form.parts and len(names) < _LONGEST_CHAIN:
                 names.append(form.parts[1])
                 marks.append(around | form.marks)
                 head, around = form.parts[0], frozenset()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hive_lsp.core.syntax.forms import PATH
 from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS, Import
 from hive_lsp.core.syntax.naming import Naming, Path
-from hive_lsp.core.syntax.terms import Code, Term
+from hive_lsp.core.syntax.terms import ParsedCode, Term
 
 if TYPE_CHECKING:
     from hive_lsp.core.syntax.dialects.base import Dialect
@@ -44,7 +44,7 @@ class ImportStatement(NamedTuple):
         return self.term.text
 
 
-def find_statements(code: Code, dialect: Dialect) -> list[ImportStatement]:
+def find_statements(code: ParsedCode, dialect: Dialect) -> list[ImportStatement]:
     """In source order."""
     naming = dialect.naming
     found: dict[Term, ImportStatement] = {}
@@ -65,14 +65,14 @@ def find_statements(code: Code, dialect: Dialect) -> list[ImportStatement]:
     return sorted((statement for statement in found.values() if statement.imports), key=lambda found: found.start)
 
 
-def statements_with(code: Code, words: tuple[str, ...], kinds: frozenset[str]) -> Iterator[Term]:
+def statements_with(code: ParsedCode, words: tuple[str, ...], kinds: frozenset[str]) -> Iterator[Term]:
     """The nodes of these kinds that have one of the keywords."""
     for keyword in _tokens(code, words):
         if keyword.parent and keyword.parent.kind in kinds and not keyword.is_named:
             yield keyword.parent
 
 
-def _tokens(code: Code, words: tuple[str, ...]) -> Iterator[Term]:
+def _tokens(code: ParsedCode, words: tuple[str, ...]) -> Iterator[Term]:
     """The keywords at the start of each word. Lines that are plainly comments are passed over, as docs have many."""
     text = code.text
     for word in words:

@@ -6,6 +6,7 @@ It reads the parse that the sensors run on, so the product calls it only inside 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -22,13 +23,14 @@ from hive_lsp.core.syntax.import_statements import (
 )
 from hive_lsp.core.syntax.imports import WILDCARD, Import, humps
 from hive_lsp.core.syntax.naming import Declaration, Path, Target
-from hive_lsp.core.syntax.terms import Code, Term
+from hive_lsp.core.syntax.terms import ParsedCode, Term
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _MOST_ALIASES = 6  # in a row, as in `a = b` and then `c = a`
 _DEEPEST_PATTERN = 8
+_MOST_BINDINGS = 12  # of one name in one scope, that a use is compared with
 _IN_A_PATH = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.?!['\"]"
 _CALLED = re.compile(r"[\w.]++\(")
 _DESTRUCTURED = re.compile(r"[\w$'\"]++\s*+(?=[,:=}])[^;}]{0,2000}+\}[\s\w,:{}]*+(?::[^=;]*+)?=[^=>]")
@@ -59,8 +61,9 @@ class Names:
             root = SgRoot(text, language).root()
         dialect = dialect_of(language)
         self.language, self.path, self.naming = language, path, dialect.naming
-        self.code = Code(text, root, dialect.spelling)
+        self.code = ParsedCode(text, root, dialect.spelling)
         self._targets: dict[tuple[Import, Term], Target] = {}
+        self._values: dict[NameBinding, list[Target]] = {}
         self._stand_ins: dict[str, list[str]] = {}
         self._bindings: dict[str, dict[Term, list[NameBinding]]] = {}
 
@@ -142,7 +145,7 @@ class Names:
             return Resolution(tuple(self._extended(target, rest) for target in imports), is_imported=True)
         aliased = [target.extended(rest) for binding in bindings for target in self._value(binding, depth)]
         hides = any(binding.imported for outer in scopes for binding in outer)
-        hides = hides or any(b.imported for b in self._bindings[head.text][bindings[0].declaration.scope])
+        hides = hides or any(s.scope is bindings[0].declaration.scope for s, _ in self._imports.get(head.text, ()))
         return Resolution(tuple(aliased), is_local=True, hides_import=hides)
 
     def _extended(self, target: Target, names: Path) -> Target:
@@ -183,6 +186,12 @@ class Names:
 
     def _value(self, binding: NameBinding, depth: int) -> list[Target]:
         """What a local stands for, if it is only another name for something that is imported or global."""
+        if binding not in self._values:
+            self._values[binding] = []  # for an assignment that leads back to itself
+            self._values[binding] = list({t.path: t for t in self._assigned(binding, depth)}.values())[:_MOST_BINDINGS]
+        return self._values[binding]
+
+    def _assigned(self, binding: NameBinding, depth: int) -> list[Target]:
         binder = binding.declaration.binder
         fields = self.naming.assignments.get(binder.kind)
         value = binder.field(fields[1]) if fields and depth < _MOST_ALIASES else None
@@ -209,7 +218,7 @@ class Names:
             if scope in by_scope and not (in_function and scope.kind in self.naming.private_scopes):
                 here = [
                     binding
-                    for binding in by_scope[scope]
+                    for binding in _nearest(by_scope[scope], use.start)
                     if binding.imported or not chain or self.naming.can_mean(binding.declaration.binder, chain)
                 ]
                 if holding := self._holding(here, use.start, runs_later=in_function):
@@ -273,6 +282,14 @@ class Names:
                 leaf = self.code.term_at(start)
                 if leaf.end - leaf.start == len(word) and leaf.kind in self.code.spelling.names:
                     yield leaf
+
+
+def _nearest(bindings: list[NameBinding], offset: int) -> list[NameBinding]:
+    """Of very many bindings: the first, the last, and those just before an offset."""
+    if len(bindings) <= _MOST_BINDINGS:
+        return bindings
+    index = bisect_right(bindings, offset, 1, len(bindings) - 1, key=lambda binding: binding.declaration.binder.start)
+    return [bindings[0], *bindings[max(index - _MOST_BINDINGS, 1) : index], bindings[-1]]
 
 
 def _may_be_assigned(text: str, offset: int) -> bool:

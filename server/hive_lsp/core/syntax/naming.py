@@ -1,7 +1,5 @@
 """How one language binds names: its imports, its scopes and its declarations. The kinds are ast-grep's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -10,6 +8,8 @@ from hive_lsp.core.syntax.imports import Import
 from hive_lsp.core.syntax.terms import Term
 
 Path = tuple[str, ...]
+# Folders from which a project's modules are commonly named.
+SOURCE_ROOTS = frozenset({"src", "lib", "python", "packages", "server", "backend", "source"})
 ANY_CHILD = ""  # in place of a field's name
 
 
@@ -23,7 +23,7 @@ class Target(NamedTuple):
     is_guess: bool = False  # from a wildcard, which may not hold the name
     origin: Term | None = None  # the statement that bound it
 
-    def extended(self, names: Path) -> Target:
+    def extended(self, names: Path) -> "Target":
         return self._replace(path=self.path + names) if names else self
 
     def tails(self) -> Iterator[Path]:

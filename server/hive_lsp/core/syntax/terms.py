@@ -32,7 +32,7 @@ class Term:
 
     __slots__ = ("_children", "_form", "_nodes", "code", "end", "is_named", "kind", "node", "parent", "start")
 
-    def __init__(self, code: Code, node: SgNode, parent: Term | None) -> None:
+    def __init__(self, code: ParsedCode, node: SgNode, parent: Term | None) -> None:
         self.code, self.node, self.parent = code, node, parent
         self.kind, self.is_named = node.kind(), node.is_named()
         bounds = node.range()
@@ -123,7 +123,7 @@ class MadeTerm(Term):
         self.is_expression = is_expression  # a pattern or a metavariable may match it on its own
 
 
-class Code:
+class ParsedCode:
     """One parsed text."""
 
     def __init__(self, text: str, root: SgNode, spelling: Spelling) -> None:

@@ -1,7 +1,5 @@
 """A pattern that is an import statement bans what it imports, in every form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

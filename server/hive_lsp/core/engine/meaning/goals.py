@@ -1,7 +1,5 @@
 """Reads a pattern into a tree of goals, in the normal form that the code is compared in."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,7 +11,7 @@ from hive_lsp.core.engine.meaning.name_patterns import NamePattern, Vocabulary
 from hive_lsp.core.syntax.dialects import dialect_of
 from hive_lsp.core.syntax.forms import BRACKETS, MEMBER, PATH, REQUIRED, STRING, UNBRACKETED
 from hive_lsp.core.syntax.languages import LANGUAGES
-from hive_lsp.core.syntax.terms import Code, MadeTerm, Term
+from hive_lsp.core.syntax.terms import MadeTerm, ParsedCode, Term
 
 # As in ast-grep, a pattern that is no node on its own matches any node that has its parts.
 ANY_KIND = "ERROR"
@@ -25,7 +23,7 @@ _NO_ANCHORS = frozenset("()[]{}<>.,:;=\"'`\\") | {"?.", "::", "->", "?->", "&.",
 
 class Goal(NamedTuple):
     kind: str  # of its form
-    parts: tuple[Goal, ...] = ()
+    parts: tuple["Goal", ...] = ()
     text: str | None = None
     marks: frozenset[str] = frozenset()
     node_kind: str = ""
@@ -33,7 +31,7 @@ class Goal(NamedTuple):
     is_named: bool = True
     hole: Hole | None = None
     name: NamePattern | None = None
-    inner: Goal | None = None  # what it wraps, where the code may leave the wrapping out
+    inner: "Goal | None" = None  # what it wraps, where the code may leave the wrapping out
     wrapping: str = ""
     label: str | None = None  # a member's name or a key, which is compared whatever its kind of node
     is_keyword: bool = False
@@ -41,16 +39,16 @@ class Goal(NamedTuple):
     anchor: str | None = None  # a whole word or a sign that the code has wherever this goal is met
 
 
-class Reading(NamedTuple):
+class PatternParse(NamedTuple):
     """One way in which a pattern parses."""
 
     goal: Goal
     kinds: frozenset[str]  # of the nodes that it may match; empty for any
 
 
-def readings_of(pattern: str, selector: str | None, language: str, vocabulary: Vocabulary) -> list[Reading]:
+def readings_of(pattern: str, selector: str | None, language: str, vocabulary: Vocabulary) -> list[PatternParse]:
     """Empty where the pattern has no clean parse, or has a comment. It is then left to ast-grep."""
-    readings: dict[str, Reading] = {}
+    readings: dict[str, PatternParse] = {}
     for term in pattern_terms(pattern, selector, language):
         in_header = term.kind in vocabulary.naming.import_kinds | vocabulary.naming.package_kinds
         in_header = in_header and not term.field("body") and not term.field("declaration") and not term.field("value")
@@ -62,7 +60,7 @@ def readings_of(pattern: str, selector: str | None, language: str, vocabulary: V
             kinds |= {kind for kind, like in spelling.same_kinds.items() if like == PATH}
         if selector and goal.hole:
             kinds = {selector}
-        readings.setdefault("name" if goal.name else term.kind, Reading(goal, frozenset(kinds)))
+        readings.setdefault("name" if goal.name else term.kind, PatternParse(goal, frozenset(kinds)))
     return list(readings.values())
 
 
@@ -105,7 +103,7 @@ def _with_ellipses(code: str, forms: tuple[str, ...]) -> Iterator[str]:
 
 def _parsed(written: str, frame: str, selector: str | None, language: str) -> Term | None:
     text = frame % written
-    code = Code(text, SgRoot(text, language).root(), dialect_of(language).spelling)
+    code = ParsedCode(text, SgRoot(text, language).root(), dialect_of(language).spelling)
     if selector:
         node = code.root.node.find(kind=selector)
         term = code.term_of(node) if node else None

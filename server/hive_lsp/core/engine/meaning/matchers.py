@@ -13,13 +13,20 @@ from ast_grep_py import SgNode, SgRoot
 from hive_lsp.core.engine.meaning.bans import Ban
 from hive_lsp.core.engine.meaning.bound import Bound, Hole
 from hive_lsp.core.engine.meaning.compare import Comparer
-from hive_lsp.core.engine.meaning.goals import Reading, anchors_of
+from hive_lsp.core.engine.meaning.goals import PatternParse, anchors_of
 from hive_lsp.core.engine.meaning.name_patterns import NamePattern
 from hive_lsp.core.syntax.terms import MadeTerm, Term
 
 # ast-grep compiles a rule on every call, so past this many nodes one walk of the file is cheaper.
 _FEW_NODES = 24
 _MANY_NODES = 150  # for a rule that most nodes may meet, whose walk costs more
+
+# ast-grep counts from the start of the line whenever it is asked for a node's place.
+_FURTHEST_COLUMN = 10_000
+
+
+class TooDense(Exception):
+    """A place that may match is so far into one line, as in minified code, that following it would take too long."""
 
 
 class Search:
@@ -37,7 +44,18 @@ class Search:
             return []
 
     def terms(self, rule: Mapping[str, Any]) -> list[Term]:
-        return [term for node in self.find_all(rule) if (term := self.code.term_of(node))]
+        nodes = self.find_all(rule)
+        if any(node.range().start.column > _FURTHEST_COLUMN for node in nodes):
+            raise TooDense
+        return [term for node in nodes if (term := self.code.term_of(node))]
+
+    def reachable(self, offsets: list[int]) -> list[int]:
+        text = self.code.text
+        if any(
+            offset > _FURTHEST_COLUMN and text.rfind("\n", offset - _FURTHEST_COLUMN, offset) < 0 for offset in offsets
+        ):
+            raise TooDense
+        return offsets
 
     def terms_of_kinds(self, kinds: frozenset[str]) -> list[Term]:
         if kinds not in self.known:
@@ -125,7 +143,7 @@ class AsSpelt(Matcher):
 
 
 class Pattern(Matcher):
-    def __init__(self, readings: list[Reading]) -> None:
+    def __init__(self, readings: list[PatternParse]) -> None:
         self.readings = [(reading, list(anchors_of(reading.goal))) for reading in readings]
 
     def match(self, term: Term, bound: Bound, search: Search) -> Bound | None:
@@ -167,8 +185,10 @@ def _rarest(anchors: list[NamePattern | str], search: Search) -> list[int]:
 
     anchor = min(anchors, key=count)
     if isinstance(anchor, str):
-        return search.code.offsets_of(anchor)
-    return anchor.offsets(search.names)
+        return search.reachable(search.code.offsets_of(anchor))
+    for word in anchor.words:
+        search.reachable(search.code.offsets_of(word))
+    return search.reachable(anchor.offsets(search.names))
 
 
 def _around(offsets: Iterable[int], search: Search) -> Iterator[Term]:

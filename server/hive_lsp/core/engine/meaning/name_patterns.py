@@ -12,11 +12,10 @@ from hive_lsp.core.syntax.forms import CAST, REQUIRED, TYPE_ARGUMENTS, Chain
 from hive_lsp.core.syntax.imports import WILDCARD, Import
 from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.core.syntax.names import Names, Resolution
-from hive_lsp.core.syntax.naming import Target
+from hive_lsp.core.syntax.naming import SOURCE_ROOTS, Target
 from hive_lsp.core.syntax.terms import Form, MadeTerm, Term
 
 Parts = tuple[str | Hole, ...]
-_SOURCE_ROOTS = ("src", "lib", "python", "packages")
 
 
 class Wanted(NamedTuple):
@@ -244,7 +243,7 @@ def is_project_path(parts: Parts, target: Target) -> bool:
     cut = len(target.path) - len(parts)
     if not 0 <= cut < (target.folders or 0):
         return False
-    return cut == 0 or target.path[cut - 1] in _SOURCE_ROOTS or target.module_length - cut > 1
+    return cut == 0 or target.path[cut - 1] in SOURCE_ROOTS or target.module_length - cut > 1
 
 
 def differences(own: frozenset[str], theirs: frozenset[str]) -> list[tuple[str, str]]:

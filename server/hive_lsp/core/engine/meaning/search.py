@@ -12,7 +12,7 @@ from hive_lsp.core.engine.ast_rules import config_of, rule_of
 from hive_lsp.core.engine.ast_transforms import transformed_texts
 from hive_lsp.core.engine.meaning.bound import Bound
 from hive_lsp.core.engine.meaning.cures import Cure, cures_of, matches_as_spelt
-from hive_lsp.core.engine.meaning.matchers import Search, has_pattern
+from hive_lsp.core.engine.meaning.matchers import Search, TooDense, has_pattern
 from hive_lsp.core.engine.meaning.name_patterns import Vocabulary
 from hive_lsp.core.engine.meaning.relations import unwrapped
 from hive_lsp.core.engine.meaning.rules import RuleBuilder
@@ -65,9 +65,12 @@ class Finder:
         self._rule = builder.build(rule_of(sensor))
         self._constraints = {name: builder.build(rule) for name, rule in (sensor.constraints or {}).items()}
 
-    def matches(self, search: Search) -> list[AstMatch]:
-        """In source order, the outer of two first."""
-        found = list(self._matching(search))
+    def matches(self, search: Search) -> list[AstMatch] | None:
+        """In source order, the outer of two first. None for code so dense or deep that it is matched as spelt."""
+        try:
+            found = list(self._matching(search))
+        except (TooDense, RecursionError):
+            return None
         if any(self._is_cure(bound) for _, bound in found):
             as_spelt = matches_as_spelt(self.sensor, search)
             found = [(term, bound) for term, bound in found if not self._is_cure(bound) or _place(term) in as_spelt]
