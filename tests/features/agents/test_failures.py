@@ -10,6 +10,7 @@ from support.agents import Agent
 
 NO_MODULE = "Traceback:\n    raise error\nE   ModuleNotFoundError: No module named 'shop'\n1 error in 0.1s"
 RED = "def test_total():\n>   assert total() == 3\nE   assert 2 == 3\nFAILED tests/test_a.py::test_total\n1 failed"
+KEY_ERROR = "  'It cannot be missing'\n>  assert env['DB']\nE   KeyError: 'DB'\nFAILED a.py::test_a - KeyError: 'D..."
 SOURCE = "import yaml\n\n\ndef read(text):\n    return yaml.{}(text)\n"
 
 
@@ -69,6 +70,7 @@ def test_a_draft_has_the_command_the_error_and_what_changed(shell, project):
         ([("npm test", "npm error ENOENT: no such file package.json"), "cd web && npm test"], "it ran in `web`"),
         ([("pytest --cov", "error: unrecognized arguments: --cov"), "pytest"], "the command"),
         ([("pytest", "Error: connection refused"), "docker compose up -d", "ruff check", "pytest -q"], "up -d\npytest"),
+        ([("pytest", KEY_ERROR), "DB=x uv run --extra db pytest"], "failed:** `KeyError: 'DB'`"),
         ([("./run.sh", "Permission denied"), "chmod +x run.sh", "./run.sh"], "chmod +x run.sh\n./run.sh"),
         ([("make docs", "LOCALE is wrong"), "export LOCALE=C; make docs"], "`LOCALE is wrong`"),
         ([("pytest", NO_MODULE), {"setup.cfg": "[tool:pytest]\n"}, "pytest"], "edited `setup.cfg`"),
@@ -96,7 +98,7 @@ def test_what_mended_a_failure_is_told(shell, steps, told):
         [("pytest", NO_MODULE), "mkdir shop", {"shop/__init__.py": "y = 1\n"}, "pytest"],
         [("npx tsc", "a.ts:1: error TS2304: Cannot find name 'y'"), {"a.ts": "let y;\n"}, "npx tsc --noEmit"],
         [{"new.py": "y\n"}, ("python new.py", "NameError: name 'y'"), {"new.py": "y = 1\n"}, "python new.py"],
-        [("npm ci", "npm error network timeout"), "sleep 5", "npm ci"],
+        [("npm ci", "npm error network timeout"), "sleep 5", "timeout 600 npm ci"],
         [("npm ci", "npm error EACCES: permission denied"), "sudo npm ci"],
         [("git commit -m x", "error: a hook failed"), "git commit -m x -n"],
         [("pytest", "pytest: command not found"), "pip install pytest", "npm test"],

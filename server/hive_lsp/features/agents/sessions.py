@@ -104,6 +104,9 @@ class Session:
                     lessons.append((str(root), str(memory)))
         return lessons
 
+    def has_commands(self) -> bool:
+        return os.path.exists(os.path.join(self._folder, "commands.json"))
+
     @contextmanager
     def commands(self) -> Iterator[dict[str, Any]]:
         """What is known of the session's shell commands. Changes to it are stored."""

@@ -19,7 +19,8 @@ _CHORES = re.compile(r"(?:mkdir|touch|cp|mv|rm|ln|chmod|kill|source|\.|git)(?: |
 _ONE_OFF_SCRIPT = re.compile(r"(?:python[\d.]*|node|ruby|perl|php) (?:-[cepr]\b|-$)|(?:python[\d.]*|node)$")
 _LAUNCHER = re.compile(
     r"(?:(?:python[\d.]*(?: -m)?|node|tsx|ruby|(?:ba|z)?sh|[np]px|bunx|uvx|xvfb-run"
-    r"|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|npm|pnpm|yarn) exec)(?: --?[\w=-]+)* (?=\w|\./))*"
+    r"|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|npm|pnpm|yarn) exec)"
+    r"(?: --(?:with|extra|group|python|package|from|env-file) \S+| --?[\w=-]+)* (?=\w|\./))*"
 )
 _SAME_PROGRAM = {r"^(?:npm|pnpm|yarn|bun)(?: run)?\b": "npm", r"^(?:uv )?pip[\d.]*\b": "pip", "^docker-": "docker "}
 _CHECKS = re.compile(
@@ -27,6 +28,7 @@ _CHECKS = re.compile(
     r"|prettier|make|gcc|clang|javac|mvnw?|gradlew?)\b"
 )
 _PREPARES = re.compile(r"\b(?:build|compile|install|add|make(?! \S*(?:test|lint|check)))\b")
+_TIMES = re.compile(r"(?:timeout|time|nice) ")
 _VERBOSITY = re.compile(r"-[qvxs]+|--(?:quiet|verbose|silent|tb|color|no-color|no-header|reporter|maxfail)(?:=.*)?")
 _PICKS_TESTS = re.compile(r"-k|-m|-t|-run|--(?:deselect|ignore|filter|grep|lf|last-failed|testNamePattern)(?:=.*)?")
 _NAMES_FILES = re.compile(r"(?!-)[^=]*(?:/|::|\.).*|tests|src")
@@ -71,9 +73,11 @@ def read_line(text: str, folder: str) -> Line | None:
 
 
 def _commands(text: str) -> list[tuple[SimpleCommand, SimpleCommand]]:
-    """Each command as it is written, and what it comes to without wrappers such as `timeout`."""
+    """Each command as it is written, less a `timeout` before it, and what it comes to without any wrapper."""
     forms = (list(commands_in(source)) for source in written_commands(text))
-    return [(found[0], found[-1]) for found in forms if found]
+    return [
+        (next((one for one in found if not _TIMES.match(one.text)), found[0]), found[-1]) for found in forms if found
+    ]
 
 
 def _launched(words: Sequence[str]) -> list[str]:

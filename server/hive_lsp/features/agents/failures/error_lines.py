@@ -15,7 +15,7 @@ _FAILURE = re.compile(r"\bFAIL(?:ED|URE)?\b|\*\*\* |(?i:\b[1-9]\d* (?:failed|fai
 _BESIDE_THE_POINT = re.compile(
     r"(?i)warn(?:ing)?\b|deprecat|^(?:raise|throw|except|hint|note|help|usage)\b|\bpassed\s*(?:\[|$)|^[✓✔]|log of this"
 )
-_ASSERTION = re.compile(r"(?i)\bassert|\bexpect(?:ed|\()|\bwant\b|--- FAIL")
+_ASSERTION = re.compile(r"(?im)^E +(?:assert|Failed)|\bassertion|\bexpected\b|\bexpect\(received|\bwant\b|--- FAIL")
 
 
 def error_line(output: str) -> str:
@@ -44,4 +44,7 @@ def _lines(output: str) -> list[str]:
 
 
 def _weight(line: str) -> int:
-    return 2 * bool(_ERROR.search(line)) + 3 * bool(_CAUSE.search(line)) or bool(_FAILURE.search(line))
+    """A line that is marked as an error tells most, above all if it names a cause. A runner's summary tells least."""
+    if line.startswith("FAILED "):
+        return 1
+    return 3 * bool(_ERROR.search(line)) + 2 * bool(_CAUSE.search(line)) or bool(_FAILURE.search(line))

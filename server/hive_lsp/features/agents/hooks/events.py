@@ -242,7 +242,8 @@ def _judge_turn(call: Call, session: Session) -> Iterator[Answer]:
         yield Answer(notice=_NOT_SET_UP)
     failed = (finding for finding in report.findings if finding.output and not finding.refuses)
     yield from (Answer(notice=f"hive-lsp: warning[{finding.rule.slug}]: {finding.message}") for finding in failed)
-    yield from _drafts(call, session)
+    if session.has_commands():
+        yield from _drafts(call, session)
 
 
 def _drafts(call: Call, session: Session) -> Iterator[Answer]:
