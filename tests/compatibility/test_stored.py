@@ -73,6 +73,13 @@ def test_counts_and_run_records(guarded):
     assert guarded.json("memory", "get", ID)["reinforcements"] == 6
 
 
+def test_run_records_are_on_the_page(guarded):
+    guarded.write({f"{STATE}/runs/{name}": sample(name) for name in ("run.json", "run-of-a-plan.json")})
+    guarded.run("stats", "--html", "page.html")
+    shown = ("Read the note", "repair by writer", "src/b.py:1:1", "UTC: Cache the settings", "plan by planner")
+    assert [part for part in shown if part not in guarded.read("page.html")] == []
+
+
 def test_git_hooks_refuse_and_can_be_removed(guarded, tmp_path):
     guarded.git("init", "--bare", str(tmp_path / "remote"))
     guarded.git("remote", "add", "origin", str(tmp_path / "remote"))

@@ -88,6 +88,7 @@ PRINTING = (
     "sensors export",
     "session end --goal Ship --accomplished Shipped.",
     "run Work --agent writer",
+    "run --plan Work -y --agent writer",
 )
 
 
@@ -101,9 +102,11 @@ def test_json_outputs(project, tmp_path, keeps_promise):
         "sensors": [{"diff": "+eval(x)", "paths": ["src/a.py"], "expect_fire_ids": ["no-eval"]}],
     }
     writer = json.dumps(["git", "mv", "lib.py", "library.py"])
+    planner = json.dumps(["echo", json.dumps({"tasks": [{"id": "a", "task": "Work", "files": ["lib.py"]}]})])
+    agents = f"[agents.writer]\ncommand = {writer}\n[agents.planner]\ncommand = {planner}\n"
     project.commit(
         {
-            ".ai/hive-lsp.toml": f"[agents.writer]\ncommand = {writer}\n",
+            ".ai/hive-lsp.toml": f'{agents}[run]\nplan_agent = "planner"\n',
             ".ai/eval/spec.json": json.dumps(spec),
             ".ai/memories/team/gone.md": memory(anchor={"paths": ["gone.py"]}),
             ".ai/memories/team/broken.md": "No front matter.\n",

@@ -78,7 +78,7 @@ def test_a_memory_takes_the_same_edits(project):
 def test_an_agent_keeps_a_note_up(project, vault):
     project.lesson("no-eval", "eval")
     vault.write({"Pooling.md": "Use 20.\n"})
-    with serving(project.root, **{name: os.environ[name] for name in ("HOME", "XDG_CONFIG_HOME")}) as agent:
+    with serving(project.root) as agent:
         agent.call("mem_update", id="Pooling", replace="20", replacement="10")
         agent.call("mem_update", id="vault:notes/Pooling", append="Ask first.")
     assert vault.read("Pooling.md") == "Use 10.\n\nAsk first.\n"

@@ -8,7 +8,7 @@ With --plan, an agent first splits one request into tasks.
 examples:
   hive-lsp run "Add a timeout to the carrier calls" --agent codex
   hive-lsp run --file tasks.txt --jobs 3 --merge
-  hive-lsp run --plan "Support a second carrier" --agent local,claude
+  hive-lsp run --plan "Support a second carrier" --agent cheap,strong
 """
 
 import argparse

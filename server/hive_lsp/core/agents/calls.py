@@ -28,6 +28,7 @@ class HookDialect(NamedTuple):
     context_events: tuple[Event, ...] = ("start", "after")  # those at which the model can be told something
     can_be_sent_back: bool = True
     opaque_tools: tuple[str, ...] = ()  # they write files, and their arguments do not tell what
+    result_marks: str = ""  # a regex for what it puts around a command's output; its one group is the exit code
 
     @property
     def is_briefed_at_first_tool(self) -> bool:

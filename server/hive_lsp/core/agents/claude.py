@@ -41,6 +41,7 @@ DIALECT = HookDialect(
     event_names=_EVENTS,
     write_tools=_WRITE_TOOLS,
     shell_tools=_SHELL_TOOLS,
+    result_marks=r"\AExit code (\d{1,9})",
     context_events=("start", "before", "after"),
 )
 

@@ -46,6 +46,7 @@ _EXTENSION = HookDialect(
     event_names=_EVENTS,
     write_tools=("editor", "apply_patch", "write_to_file", "replace_in_file"),
     shell_tools=("run_commands", "execute_command"),
+    result_marks=r"\A\[Command exited with code (\d{1,9})\]|\n\[stderr\]",
     context_events=("before", "after"),
     can_be_sent_back=False,
 )

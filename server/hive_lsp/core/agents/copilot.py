@@ -93,6 +93,7 @@ _CLI = HookDialect(
     event_names=_EVENTS,
     write_tools=(*_WRITE_TOOLS, "str_replace", "insert"),
     shell_tools=("bash", "powershell"),
+    result_marks=r"<[^<>\n]*exit code (\d{1,9})>\s*\Z",
 )
 _VS_CODE = HookDialect(
     name="vscode",

@@ -55,6 +55,10 @@ _DIALECT = HookDialect(
     event_names=_EVENTS,
     write_tools=("write_file", "replace"),
     shell_tools=("run_shell_command",),
+    result_marks=(
+        r"(?m)^(?:</?untrusted_context>|Output: (?:\(empty\))?|Process Group PGID: \d+"
+        r"|Exit Code: (\d{1,9})(?=\n(?:Signal|Background PIDs|Process Group PGID):))"
+    ),
 )
 
 AGENT = Agent(

@@ -9,13 +9,6 @@ from typing import Any, NamedTuple
 from hive_lsp.core.agents.calls import Call, text_in
 
 _TEXT_KEYS = ("llmContent", "textResultForLlm", "result", "output", "stdout", "stderr")
-# What Claude, Cline, Copilot and Gemini put before or behind a command's output, in that order.
-_EXIT_CODE = re.compile(
-    r"\AExit code (\d+)|\A\[Command exited with code (\d+)\]|<[^<>\n]*exit code (\d+)>\s*\Z"
-    r"|^Exit Code: (\d+)$(?=(?:\n(?:Signal|Background PIDs|Process Group PGID): .*|\n</untrusted_context>)*\s*\Z)",
-    re.MULTILINE,
-)
-_FRAME = re.compile(r"(?m)^(?:</?untrusted_context>|Output: (?:\(empty\))?|Process Group PGID: \d+|\[stderr\])")
 _UNFINISHED = ("interrupted", "backgroundTaskId", "run_in_background", "is_background", "detach")
 
 
@@ -46,9 +39,10 @@ def _result(call: Call, part: Any) -> ShellResult:
     fields: Mapping[str, Any] = part if isinstance(part, dict) else {"output": part}
     text = "\n".join(filter(None, (text_in(fields, key) for key in _TEXT_KEYS)))
     code = fields.get("exitCode", fields.get("exit_code"))
-    if found := _EXIT_CODE.search(text):
-        code = int(found[found.lastindex or 0][:9])
-    output = _FRAME.sub("", _EXIT_CODE.sub("", text)).strip()
+    if marks := call.dialect.result_marks:
+        code = next((int(digits) for digits in re.findall(marks, text) if digits), code)
+        text = re.sub(marks, "", text)
+    output = text.strip()
     if call.event == "failure" or fields.get("error") or fields.get("resultType") == "failure":
         return ShellResult(False, output)
     if isinstance(code, int):
