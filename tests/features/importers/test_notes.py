@@ -117,7 +117,7 @@ def test_an_agents_drafts_are_held_to_the_evidence(project, imported, model):
     assert result["skipped"] == {"the agent quotes words that are not in the note": 1}
 
     model(json.dumps([{**lessons[0], "title": "Other words"}]))
-    assert [m["id"] for m in imported("notes", "--agent", "local")["memories"]] == [proven["id"]]
+    assert [m["id"] for m in imported("notes", "--agent", "absent,local")["memories"]] == [proven["id"]]
     assert imported("notes")["memories"] == []
 
 
