@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from hive_lsp.core.agents.registry import AGENTS
 from support.project import Project
+from support.warm_start import forking
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -27,6 +28,12 @@ def _isolated_user(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
 
 
+@pytest.fixture(scope="session")
+def _warm_start():
+    with forking():
+        yield
+
+
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path, _warm_start):
     return Project(tmp_path / "project")

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from lsprotocol import types as lsp
 from pytest_lsp import make_test_lsp_client
 
-from support.project import PROGRAM
+from support.warm_start import program
 
 PATIENCE = 60
 
@@ -111,7 +111,7 @@ class Editor:
 @asynccontextmanager
 async def editing(root, client_capabilities=None, options=None, folders=None):
     editor = Editor(root)
-    await editor.client.start_io(PROGRAM, "serve", "--stdio")
+    await editor.client.start_io(*program(), "serve", "--stdio")
     params = lsp.InitializeParams(
         client_capabilities or capabilities(),
         root_uri=root.as_uri(),

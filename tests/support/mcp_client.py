@@ -8,7 +8,7 @@ from functools import partial
 from anyio.from_thread import start_blocking_portal
 
 from mcp import Client, StdioServerParameters
-from support.project import PROGRAM
+from support.warm_start import program
 
 
 class Agent:
@@ -38,6 +38,7 @@ class Agent:
 @contextmanager
 def serving(folder, *arguments, **environment):
     env = {"HOME": os.environ["HOME"], "GIT_CONFIG_NOSYSTEM": "1", **environment}
-    parameters = StdioServerParameters(command=PROGRAM, args=["mcp", *arguments], cwd=str(folder), env=env)
+    command, *start = program({**os.environ, **environment})
+    parameters = StdioServerParameters(command=command, args=[*start, "mcp", *arguments], cwd=str(folder), env=env)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(parameters)) as client:
         yield Agent(portal, client)

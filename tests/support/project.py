@@ -1,13 +1,14 @@
 """A real git repository in a temporary folder, and the real program to run in it."""
 
 import json
+import os
 import subprocess
-import sys
 from pathlib import Path
 
 import yaml
 
-PROGRAM = str(Path(sys.executable).with_name("hive-lsp"))
+from support.warm_start import PROGRAM, program
+
 SOURCE_ROOT = Path(__file__).parents[2]
 
 
@@ -60,8 +61,10 @@ class Project:
         return self.git("rev-parse", "HEAD")
 
     def run(self, *arguments, cwd=".", **options):
+        # A limit or a terminal is set up for the process that is started, and would not reach a fork.
+        start = program(options.get("env", os.environ)) if options.keys() <= {"input", "env"} else [PROGRAM]
         done = subprocess.run(
-            [PROGRAM, *arguments], cwd=self.root / cwd, capture_output=True, text=True, timeout=300, **options
+            [*start, *arguments], cwd=self.root / cwd, capture_output=True, text=True, timeout=300, **options
         )
         assert "Traceback" not in done.stderr and "internal error" not in done.stderr, done.stderr
         return done
