@@ -6,6 +6,7 @@ from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import definitions, enclosing, resolve
 from hive_lsp.core.syntax.fingerprint import fingerprint
 from hive_lsp.core.syntax.languages import LANGUAGES
+from hive_lsp.core.syntax.sources import Sources
 from hive_lsp.core.syntax.uses import identifier_at, refers_to
 
 # A file, and all that it defines.
@@ -208,7 +209,7 @@ def test_deep_nesting(path, head, closing):
     (found,) = resolve(path, text, "f")
     assert fingerprint(path, text, found) != fingerprint(path, text.replace("return", "yield "), found)
     use = identifier_at(path, text, 2, 60_010)
-    assert refers_to(path, text, use, path, text, found)
+    assert refers_to(Sources.of({path: text}), path, use, path, found)
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
@@ -225,7 +226,7 @@ def test_any_edit_leaves_every_name_inside_its_definition(path, start, removed, 
         assert found.span.contains(*found.name_span[:2])
         assert fingerprint(path, text, found)
         if identifier := identifier_at(path, text, *found.name_span[:2]):
-            assert refers_to(path, text, identifier, path, text, found) or identifier.name != found.name
+            assert refers_to(Sources.of({path: text}), path, identifier, path, found) or identifier.name != found.name
 
 
 def test_every_grammar_has_an_outline_above():

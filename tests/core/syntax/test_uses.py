@@ -10,6 +10,7 @@ import pytest
 
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import resolve
+from hive_lsp.core.syntax.sources import Sources
 from hive_lsp.core.syntax.uses import identifier_at, refers_to
 
 ARCHIVES = sorted((Path(__file__).parent / "uses").glob("*.txt"))
@@ -19,15 +20,16 @@ ARCHIVES = sorted((Path(__file__).parent / "uses").glob("*.txt"))
 def test_only_the_marked_identifiers_refer_to_the_symbol(archive):
     symbol, *rest = re.split(r"(?m)^-- (\S+)\n", archive.read_text(encoding="utf-8"))
     files = dict(zip(rest[::2], rest[1::2], strict=True))
-    home_path, home_text = rest[0], rest[1].replace("«", "")
-    (target, *_) = resolve(home_path, home_text, symbol)
+    texts = {path: marked.replace("«", "") for path, marked in files.items()}
+    home_path = rest[0]
+    (target, *_) = resolve(home_path, texts[home_path], symbol)
     for path, marked in files.items():
-        text = marked.replace("«", "")
+        text = texts[path]
         lines = [list(line) for line in text.split("\n")]
         for number, line in enumerate(text.split("\n"), 1):
             for word in re.finditer(r"\w+", line):
                 found = identifier_at(path, text, number, word.start() + 1)
-                if found and refers_to(path, text, found, home_path, home_text, target):
+                if found and refers_to(Sources.of(texts), path, found, home_path, target):
                     lines[number - 1][found.span.column - 1] = "«" + line[found.span.column - 1]
         assert ["".join(line) for line in lines] == marked.split("\n"), path
 

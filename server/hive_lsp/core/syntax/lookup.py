@@ -1,273 +1,223 @@
-"""Follows a chain of names through scopes, imports, declared types and base classes.
+"""Follows a chain of names through scopes, imports, declared types and base classes, from file to file."""
 
-Only two files are known: the one that uses a name, and the home of the definition in question.
-"""
+from collections.abc import Iterable, Iterator
 
-import re
-from typing import NamedTuple
+from hive_lsp.core.syntax.bindings import bindings_at, own_class
+from hive_lsp.core.syntax.declared_types import PlacedChain, base_chains, declared_chains, tested_chain
+from hive_lsp.core.syntax.exports import Exports
+from hive_lsp.core.syntax.expressions import EACH, ENTERED, ITEM, LIST_OF, LITERAL, MAP_OF, UNREADABLE, Chain, Link
+from hive_lsp.core.syntax.imports import WILDCARD, Import
+from hive_lsp.core.syntax.meanings import Collection, Foreign, FromLibrary, ImportPath, Known, Meaning
+from hive_lsp.core.syntax.outline import TYPE_KINDS, VALUE_KINDS, Binding, NameScope
+from hive_lsp.core.syntax.sources import File, Sources
 
-from hive_lsp.core.syntax.captures import Declared
-from hive_lsp.core.syntax.expressions import LITERAL, UNREADABLE, Chain, Link, base_chains, declared_chain
-from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS, WILDCARD, Import
-from hive_lsp.core.syntax.modules import File, is_module, share_names
-from hive_lsp.core.syntax.outline import TYPE_KINDS, VALUE_KINDS, Binding, NameScope, Parts
-
-
-class Known(NamedTuple):
-    """A definition in one of the two files, or an instance of it; with no parts, the module itself."""
-
-    file: File
-    parts: Parts
-
-
-class Foreign(NamedTuple):
-    """Evidently something else, unless more names lead from it into the home module."""
-
-    names: Parts = ()
-    file: str = ""
-    instance: bool = False
-
-
-# None stands for a value of which nothing is evident.
-Meaning = Known | Foreign | None
-
-_NO_MODULE = "?"
-_UNSEEN = Foreign(file=_NO_MODULE)
 _SELF = {"self", "this", "$this", "cls", "Self", "static"}
 _SUPER = {"super", "parent", "base"}
-_SAME_VALUE = {"new", "default", "unwrap", "expect", "clone", "await", "prototype", "Companion"}
-# Bounds the work for one question, whatever cycles the declarations form.
-_MAX_STEPS = 150
+_SAME_VALUE = {"new", "default", "unwrap", "expect", "clone", "await", "prototype", "Companion", "as_ref", "as_mut"}
+# The members of a collection that give one of its values, and those that give a list of them.
+_ONE_ITEM = {"get", "pop", "popleft", "setdefault", "first", "last", "at", "find", "shift", "peek", "poll", "next"}
+_ALL_ITEMS = {"values", "iter", "iter_mut", "into_iter", "filter", "slice", "copy"}
+_HOLDS_A_VALUE = (*VALUE_KINDS, "attribute", "function", "method")
+# Bounds the work for one question, whatever the declarations are like.
+_MOST_STEPS = 400
+_DEEPEST = 40
 
 
 class Lookup:
-    def __init__(self, user: File, home: File) -> None:
-        self.user, self.home = user, home
-        self.shared = user is home or share_names(user, home)
+    """For one question: whether a name in `user` means a definition in `home`."""
+
+    def __init__(self, sources: Sources, user: File, home: File) -> None:
+        self.sources, self.user, self.home = sources, user, home
+        self.exports = Exports(sources, user, home)
         self._steps = 0
+        self._open: set[tuple[str, Chain, int]] = set()
+        self._ancestors: dict[Known, list[Meaning]] = {}
 
     def meaning(self, file: File, chain: Chain, offset: int, *, as_value: bool = False) -> Meaning:
         """What `chain` names at `offset`; with `as_value`, the class of what it holds or returns."""
         self._steps += 1
-        if not chain or self._steps > _MAX_STEPS:
+        question = file.path, chain, offset
+        if not chain or self._steps > _MOST_STEPS or len(self._open) > _DEEPEST or question in self._open:
             return None
-        found = self._first(file, chain[0], offset, as_value or len(chain) > 1)
-        for index, step in enumerate(chain):
-            wants_value = as_value or index < len(chain) - 1
-            if index:
-                member = self.member(found, step.name)
-                if wants_value and step.name in _SAME_VALUE and not isinstance(member, Known):
-                    found = found._replace(instance=True) if isinstance(found, Foreign) else found
-                    continue
-                # The type of a member that is defined out of sight is not evident.
-                unseen = member == _UNSEEN or (isinstance(found, Foreign) and found.instance)
-                found = None if wants_value and unseen and not isinstance(member, Known) else member
-            if wants_value:
-                found = self._value(found, step)
+        self._open.add(question)
+        found = self._start(file, chain, offset, as_value)
+        for index, step in enumerate(chain[1:], 2):
+            if as_value or index < len(chain):
+                found = self._value_of_member(found, step)
+            else:
+                found = self.member(found, step.name)
+        self._open.remove(question)
         return found
 
-    def imported(self, file: File, imported: Import, offset: int) -> Meaning:
-        if file is not self.user and not self.shared:
-            return Foreign()
-        names = imported.names
-        found: Meaning = self._module(Foreign((), imported.file))
-        if file.dialect.names_are_global:
-            found = Known(file, ())
-        elif file.dialect.unbound_names == "crate" and names:
-            found, names = self._crate_root(file, names, offset)
-        for name in names:
-            found = self.member(found, name)
-        return found if isinstance(found, Known) or not file.dialect.names_are_global else Foreign(imported.names)
-
     def member(self, owner: Meaning, name: str) -> Meaning:
-        self._steps += 1
-        if owner is None or self._steps > _MAX_STEPS * 10:
-            return None
-        if isinstance(owner, Foreign):
-            return self._foreign_member(owner, name)
-        if found := self._defined(owner.file, (*owner.parts, name)):
+        """The definition of a member, which may be inherited."""
+        if extension := self._extension(owner, name):
+            return extension
+        if isinstance(owner, ImportPath):
+            return self.exports.member(owner, name)
+        if not isinstance(owner, Known):
+            return Foreign() if isinstance(owner, Collection) else owner
+        if found := self.exports.defined(owner.file, (*owner.parts, name)):
             return found
-        if not owner.parts and owner.file.dialect.default_exports:
-            return self._default_export(owner.file, name) if name in DEFAULT_EXPORTS else Foreign()
-        inherited = (self.member(base, name) for base in self._bases(owner))
-        return next((found for found in inherited if isinstance(found, Known)), _UNSEEN)
+        for ancestor in self.ancestors(owner):
+            if isinstance(ancestor, Known) and (found := self.exports.defined(ancestor.file, (*ancestor.parts, name))):
+                return found
+        return Foreign(name)
 
-    def declarations(self, known: Known) -> list[Declared]:
-        return known.file.outline.named.get(known.parts, [])
+    def ancestors(self, owner: Known) -> list[Meaning]:
+        """The base classes, direct or not, in the order in which a member is sought: each after all its subclasses."""
+        if owner not in self._ancestors:
+            self._ancestors[owner] = []
+            bases = [
+                self._value(self.meaning(owner.file, chain, max(declared.start - 1, 0)), chain[-1])
+                for declared in owner.declarations
+                if declared.kind in (*TYPE_KINDS, "namespace")
+                for chain in base_chains(owner.file.outline, declared.name_start, declared.name_end, declared.end)
+            ]
+            lines = [[base, *(self.ancestors(base) if isinstance(base, Known) else ())] for base in bases]
+            self._ancestors[owner] = list(dict.fromkeys(one for line in lines[::-1] for one in line[::-1]))[::-1]
+        return self._ancestors[owner]
 
-    def _defined(self, file: File, parts: Parts) -> Known | None:
-        files = [file, self.user, self.home] if self.shared else [file]
-        for other in files:
-            if other.outline.named.get(parts):
-                return Known(other, parts)
-        return next((Known(other, parts) for other in files if parts in other.outline.named), None)
-
-    def _first(self, file: File, step: Link, offset: int, wants_value: bool) -> Meaning:
+    def _start(self, file: File, chain: Chain, offset: int, as_value: bool) -> Meaning:
+        """The first step of a chain."""
+        step, wants_value = chain[0], as_value or len(chain) > 1
         if step.name in (LITERAL.name, UNREADABLE.name):
-            return Foreign(instance=True) if step.name == LITERAL.name else None
+            return Foreign() if step.name == LITERAL.name else None
         scope = file.outline.scope_at(offset)
-        owner = _own_class(file, scope)
-        if owner and (step.name in _SELF or step.name.startswith("@")):
-            own = self._class(owner, offset)
-            return own if step.name in _SELF else self.member(own, step.name)
-        binding = _binding(file, step, scope, offset)
-        if owner and step.name in _SUPER and not binding:
-            return next((base for base in self._bases(owner) if isinstance(base, Known)), Foreign())
-        if binding is None:
-            return self._unbound(file, step, scope, wants_value)
-        if binding.imported:
-            return self.imported(file, binding.imported, binding.start)
-        if binding.parts:
-            return Known(file, binding.parts)
-        if not wants_value:
-            return Foreign()
-        return self.meaning(file, *declared_chain(file.outline, binding.start, binding.end), as_value=True)
+        owner, bindings = own_class(file, scope), bindings_at(file, step, offset)
+        if owner and step.name in _SELF and not (bindings and _is_assigned(file, bindings[0])):
+            return self._class(owner, offset)
+        if owner and step.name in _SUPER and not bindings:
+            return self._base_with(owner, chain[1].name if chain[1:] else "")
+        if owner and step.name.startswith("@"):
+            found = self.member(self._class(owner, offset), step.name)
+        elif not bindings:
+            found = self._unbound(file, step, scope, wants_value)
+        elif bindings[0].imported:
+            found = self.exports.imported(file, bindings[0])
+        elif bindings[0].parts:
+            found = Known(file, bindings[0].parts)
+        else:
+            return self._local(file, chain, bindings, offset) if wants_value else Foreign()
+        return self._value(found, step) if wants_value else found
+
+    def _local(self, file: File, chain: Chain, bindings: list[Binding], offset: int) -> Meaning:
+        """The class of a local: the one that it was last tested for, if that has the next member, or the declared."""
+        if tested := tested_chain(file.outline, chain[0].name, bindings[0].end, offset):
+            found = self._first_evident(file, [tested])
+            if isinstance(found, Known) and (not chain[1:] or isinstance(self.member(found, chain[1].name), Known)):
+                return found
+        chains = (one for binding in bindings for one in declared_chains(file.outline, binding.start, binding.end))
+        return self._first_evident(file, chains)
+
+    def _first_evident(self, file: File, chains: Iterable[PlacedChain], receiver: Meaning = None) -> Meaning:
+        """Of the things that a name may hold, the first of which something is evident."""
+        fallback: Meaning = None
+        for chain, offset in chains:
+            # A method that returns `self` returns whichever subclass it was called on.
+            if isinstance(receiver, Known) and len(chain) == 1 and chain[0].name in _SELF:
+                return receiver
+            found = self.meaning(file, chain, offset, as_value=True)
+            # An attribute that is declared as a descriptor holds what is assigned to it.
+            if isinstance(found, Known) and (*found.parts, "__get__") in found.file.outline.named:
+                continue
+            if found and not isinstance(found, FromLibrary):
+                return found
+            fallback = fallback or found
+        return fallback
+
+    def _base_with(self, owner: Known, name: str) -> Meaning:
+        known = (base for base in self.ancestors(owner) if isinstance(base, Known))
+        return next((base for base in known if self.exports.defined(base.file, (*base.parts, name))), Foreign())
 
     def _class(self, owner: Known, offset: int) -> Meaning:
         """Rust's `impl` may extend a type that was imported."""
-        binding = _binding(owner.file, Link(owner.parts[-1]), owner.file.outline.scope_at(offset), offset)
-        if binding and binding.imported and owner.file is not self.home:
-            return self.imported(owner.file, binding.imported, binding.start)
+        bindings = bindings_at(owner.file, Link(owner.parts[-1]), offset)
+        if bindings and bindings[0].imported and owner.file.dialect.impl_blocks:
+            return self.exports.imported(owner.file, bindings[0])
         return owner
+
+    def _extension(self, owner: Meaning, name: str) -> Known | None:
+        """A method that one of the two files adds to a type which it does not define."""
+        if not self.home.dialect.impl_blocks or not isinstance(owner, Known | ImportPath | Foreign):
+            return None
+        names = (
+            (owner.name,) if isinstance(owner, Foreign) else owner.parts if isinstance(owner, Known) else owner.names
+        )
+        for file in (self.home, self.user):
+            named = file.outline.named
+            if (*names[-1:], name) in named and {one.kind for one in named.get(names[-1:], [])} == {"extension"}:
+                return Known(file, (*names[-1:], name))
+        return None
 
     def _unbound(self, file: File, step: Link, scope: NameScope, wants_value: bool) -> Meaning:
         dialect, name = file.dialect, step.name
+        for found in self._unbound_candidates(file, name, scope):
+            if isinstance(found, Known):
+                return found
+        if dialect.unbound_names == "crate":
+            return self.exports.follow(file, Import(name, (name,)), scope.start)
+        may_be_variable = dialect.unbound_may_be_variable and not name[:1].isupper() and name != "std"
+        return None if wants_value and may_be_variable else Foreign(name)
+
+    def _unbound_candidates(self, file: File, name: str, scope: NameScope) -> Iterator[Meaning]:
+        dialect = file.dialect
         prefixes = [scope.parts[:length] for length in range(len(scope.parts), -1, -1)]
         if dialect.unbound_names == "namespace":
             prefixes = [file.outline.package, ()]
         elif not dialect.names_are_global:
             prefixes = [()] if dialect.unbound_names == "package" else []
         for prefix in prefixes:
-            is_outer_package = not dialect.packages_nest and 0 < len(prefix) < len(file.outline.package)
-            if not is_outer_package and isinstance(found := self.member(Known(file, prefix), name), Known):
-                return found
+            if dialect.packages_nest or not 0 < len(prefix) < len(file.outline.package):
+                yield self.member(Known(file, prefix), name)
         for binding in file.outline.bindings.get(WILDCARD, []):
-            if binding.imported and binding.scope.start <= scope.start < binding.scope.end:
-                found = self._from_wildcard(file, binding.imported, binding.start, name)
-                if isinstance(found, Known):
-                    return found
-        if dialect.unbound_names == "crate":
-            return self.imported(file, Import(name, (name,)), scope.start)
-        may_be_variable = dialect.unbound_may_be_variable and not name[:1].isupper() and name != "std"
-        return None if wants_value and may_be_variable else Foreign((name,), _NO_MODULE)
+            if binding.scope.start <= scope.start < binding.scope.end:
+                yield self.exports.from_wildcard(file, binding, name)
 
-    def _from_wildcard(self, file: File, imported: Import, offset: int, name: str) -> Meaning:
-        module = self.imported(file, imported, offset)
-        found = self.member(module, name)
-        if (
-            isinstance(module, Known)
-            and file.dialect.unbound_names == "crate"
-            and module.file is file
-            and not isinstance(found, Known)
-        ):
-            # `use super::*` in a test module also brings in what the file imports.
-            outer = _binding(file, Link(name), file.outline.scopes[0], 0)
-            return self.imported(file, outer.imported, outer.start) if outer and outer.imported else None
-        return found
+    def _value_of_member(self, owner: Meaning, step: Link) -> Meaning:
+        """The class of what one more step of a chain holds or returns."""
+        if step in (LIST_OF, MAP_OF):
+            return Collection(Foreign() if isinstance(owner, Collection) else owner, is_map=step == MAP_OF)
+        if step == ENTERED:
+            # A context manager that is written as a generator gives what it yields.
+            return owner.item if isinstance(owner, Collection) else owner
+        if isinstance(owner, Collection):
+            if step.name in (ITEM.name, *_ONE_ITEM) or (step == EACH and not owner.is_map):
+                return owner.item
+            return owner._replace(is_map=False) if step.name in _ALL_ITEMS else FromLibrary()
+        if step.name in (ITEM.name, EACH.name):
+            # `Queue[int]()` calls the class.
+            if step.called:
+                return owner
+            getter = self.member(owner, "__getitem__") if step == ITEM and isinstance(owner, Known) else None
+            return self._value(getter, step) if isinstance(getter, Known) else None
+        found = self.member(owner, step.name)
+        if isinstance(found, Known):
+            return self._value(found, step, owner)
+        if step.name in _SAME_VALUE:
+            return owner
+        if isinstance(owner, Known):
+            return None if all(isinstance(base, Known) for base in self.ancestors(owner)) else FromLibrary()
+        return FromLibrary() if isinstance(owner, Foreign) else self._value(found, step)
 
-    def _crate_root(self, file: File, names: Parts, offset: int) -> tuple[Meaning, Parts]:
-        self._steps += 1
-        scope = file.outline.scope_at(offset)
-        earlier = _binding(file, Link(names[0]), scope, offset)
-        if earlier and earlier.imported and earlier.start != offset and self._steps < _MAX_STEPS:
-            return self.imported(file, earlier.imported, earlier.start), names[1:]
-        inline = next((s.parts for s in scope.outwards() if s.kind == "namespace"), ())
-        while inline and names[:1] == ("super",):
-            inline, names = inline[:-1], names[1:]
-        if not names or any(
-            found.kind in ("type", "namespace") for found in file.outline.named.get((*inline, names[0]), [])
-        ):
-            return Known(file, inline), names
-        return Foreign(), names
-
-    def _module(self, foreign: Foreign) -> Meaning:
-        return Known(self.home, ()) if is_module(self.user, foreign.file, foreign.names, self.home) else foreign
-
-    def _foreign_member(self, owner: Foreign, name: str) -> Meaning:
-        named = self.home.outline.named
-        if owner.names and self.home.dialect.impl_blocks:
-            # The home file adds methods to a type that it does not define.
-            extended = (*self.home.outline.package, owner.names[-1])
-            if (*extended, name) in named and all(found.kind == "extension" for found in named.get(extended, [])):
-                return Known(self.home, (*extended, name))
-        if owner.instance or owner.file == _NO_MODULE:
-            return Foreign((*owner.names, name), _NO_MODULE)
-        longer = self._module(Foreign((*owner.names, name), owner.file))
-        is_offered = isinstance(longer, Foreign) and (name,) in named and self.user is not self.home
-        if is_offered and is_module(self.user, owner.file, owner.names, self.home, or_above=True):
-            return Known(self.home, (name,))
-        return longer
-
-    def _default_export(self, file: File, name: str) -> Meaning:
-        export = rb"export\s*=|module\.exports\s*=" + (rb"|export\s+default" if name == "default" else b"")
-        keywords = rb"(?:(?:async|abstract|class|function\*?|new)\s+)*"
-        data = file.outline.source.data
-        match = re.search(rb"(?m)^(?:%s)\s*%s(?:[\w.]+\((?=[A-Z]))*([\w$]+)" % (export, keywords), data)
-        match = match or re.search(rb"\b([\w$]+) as default\b", data)
-        return (self._defined(file, (match[1].decode(),)) if match else None) or Known(file, ())
-
-    def _value(self, found: Meaning, step: Link) -> Meaning:
-        if isinstance(found, Foreign):
-            if step.called and step.name != LITERAL.name:
-                is_class = step.name[:1].isupper() or (found.names == (step.name,) and found.file == _NO_MODULE)
-                return found._replace(instance=True) if is_class else None
+    def _value(self, found: Meaning, step: Link, receiver: Meaning = None) -> Meaning:
+        """The class of what a definition holds or returns. A class stands for its instances too."""
+        if isinstance(found, ImportPath | Foreign) and step.called:
+            return Foreign(step.name) if step.is_type or step.name[:1].isupper() else FromLibrary()
+        if not isinstance(found, Known):
             return found
-        for declared in self.declarations(found) if found else []:
-            if found and declared.kind in (*VALUE_KINDS, "attribute", "function", "method"):
-                if declared.parts[-2:-1] == declared.parts[-1:]:
-                    return Known(found.file, found.parts[:-1])
-                chain, offset = declared_chain(found.file.outline, declared.name_start, declared.name_end)
-                if chain == (LITERAL,) and found.file.dialect.default_exports:
-                    return found
-                if value := self.meaning(found.file, chain, offset, as_value=True):
-                    return value
-            else:
-                return found
-        is_namespace = found is not None and not self.declarations(found)
-        return found if is_namespace else None
-
-    def _bases(self, owner: Known) -> list[Meaning]:
-        return [
-            self.meaning(owner.file, chain, max(declared.start - 1, 0))
-            for declared in self.declarations(owner)
-            if declared.kind in (*TYPE_KINDS, "namespace")
-            for chain in base_chains(owner.file.outline, declared.name_start, declared.name_end, declared.end)
-        ]
+        holders = [declared for declared in found.declarations if declared.kind in _HOLDS_A_VALUE]
+        if not holders or holders[0] is not found.declarations[0]:
+            return found
+        if holders[0].parts[-2:-1] == holders[0].parts[-1:] and found.file.dialect.implicit_self:
+            return Known(found.file, found.parts[:-1])
+        outline = found.file.outline
+        chains = [one for holder in holders[:8] for one in declared_chains(outline, holder.name_start, holder.name_end)]
+        if chains and chains[0].chain == (LITERAL,) and found.file.dialect.values_hold_members:
+            return found
+        return self._first_evident(found.file, chains, receiver)
 
 
-def _own_class(file: File, scope: NameScope) -> Known | None:
-    for outer in scope.outwards():
-        if outer.kind in TYPE_KINDS or (outer.kind == "namespace" and file.dialect.namespaces_are_classes):
-            return Known(file, outer.parts)
-        if outer.kind == "method" and len(outer.parts) > 1:
-            return Known(file, outer.parts[:-1])
-    return None
-
-
-def _binding(file: File, step: Link, scope: NameScope, offset: int) -> Binding | None:
-    """The innermost binding of a name; of several in one scope, the last one made before `offset`."""
-    candidates = file.outline.bindings.get(step.name, [])
-    dialect = file.dialect
-    if step.called and dialect.calls_ignore_variables:
-        candidates = [binding for binding in candidates if binding.parts or binding.imported]
-    for outer in scope.outwards() if candidates else []:
-        is_own_body = outer is scope and dialect.class_body_is_code
-        if outer.kind in TYPE_KINDS and not dialect.implicit_self and not is_own_body:
-            continue
-        here = sorted((binding for binding in candidates if binding.scope is outer), key=lambda binding: binding.start)
-        here = [binding for binding in here if not _is_being_made(file, binding, offset)]
-        made = [binding for binding in here if binding.start <= offset]
-        hoisted = [b for b in here if b.parts or b.imported or dialect.late_binding]
-        if made or hoisted:
-            return made[-1] if made else hoisted[0]
-    return None
-
-
-def _is_being_made(file: File, binding: Binding, offset: int) -> bool:
-    """In `let track = track()` and `def f(track=track)`, the second name is not yet the local."""
-    if binding.parts or binding.imported or not binding.end <= offset < binding.end + 200:
-        return False
-    between = file.outline.source.data[binding.end : offset]
-    value = file.dialect.value_in_making
-    is_assignment = re.fullmatch(rb"[\w, ]*(?::[^=\n,)]*)?=(?!>)" + value, between) is not None
-    return is_assignment and between.count(b")") <= between.count(b"(")
+def _is_assigned(file: File, binding: Binding) -> bool:
+    """Whether `self` or `cls` is an ordinary variable here."""
+    return file.outline.source.data.startswith((b" = ", b" in "), binding.end)

@@ -10,9 +10,12 @@ from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.definitions import WORD, Definition, symbol_name
 from hive_lsp.core.syntax.expressions import Chain, Link, chain_ending
 from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS
-from hive_lsp.core.syntax.lookup import Known, Lookup, Meaning
-from hive_lsp.core.syntax.modules import File, same_family
-from hive_lsp.core.syntax.outline import Binding, Outline, outline_of
+from hive_lsp.core.syntax.lookup import Lookup
+from hive_lsp.core.syntax.meanings import FromLibrary, Known, Meaning
+from hive_lsp.core.syntax.modules import share_names
+from hive_lsp.core.syntax.outline import Outline, outline_of
+from hive_lsp.core.syntax.receivers import is_likely_use
+from hive_lsp.core.syntax.sources import Sources, same_family
 
 _NAME_NODES = ("identifier", "identifier_pattern", "name", "constant", "word", "implicit_parameter", "preproc_arg")
 
@@ -51,23 +54,22 @@ def may_refer_to(identifier: Identifier, name: str) -> bool:
     return name in identifier.names or identifier.is_default_import
 
 
-def refers_to(path: str, text: str, identifier: Identifier, home_path: str, home_text: str, target: Definition) -> bool:
-    """Whether `identifier`, from `identifier_at(path, text, …)`, is `target` itself or a use of it.
+def refers_to(sources: Sources, path: str, identifier: Identifier, home_path: str, target: Definition) -> bool:
+    """Whether `identifier`, from `identifier_at(path, …)`, is `target` itself or a use of it.
 
-    `target` comes from `resolve(home_path, home_text, …)`; the two files may be one. Overloads count as one definition.
+    `target` comes from `resolve(home_path, …)`; the two files may be one. Overloads count as one definition.
     A whole-word `target` is referred to by the same word in its own file only.
     """
     if not may_refer_to(identifier, target.name):
         return False
     if target.kind == WORD:
         return path == home_path and identifier.name == target.name
-    user = File(path, outline_of(path, text))
-    home = user if path == home_path else File(home_path, outline_of(home_path, home_text))
-    if not same_family(user, home):
+    if not same_family(path, home_path):
         return False
+    user, home = sources.given(path), sources.given(home_path)
     source = user.outline.source
     start, end = source.offset(*identifier.span[:2]), source.offset(*identifier.span[2:])
-    lookup = Lookup(user, home)
+    lookup = Lookup(sources, user, home)
     if defined := next((found for found in user.outline.definitions if found.name_start == start), None):
         return _is_target(lookup, Known(user, defined.parts), target)
     if start in user.outline.import_statements:
@@ -79,11 +81,11 @@ def refers_to(path: str, text: str, identifier: Identifier, home_path: str, home
     found = lookup.meaning(user, chain, start)
     if len(chain) > 1 and user.dialect.extension_functions and not isinstance(found, Known):
         # An extension function is found by its own name, whatever it is called on.
-        extension = Lookup(user, home).meaning(user, chain[-1:], start)
+        extension = lookup.meaning(user, chain[-1:], start)
         if isinstance(extension, Known) and extension.parts != target.parts and _is_target(lookup, extension, target):
             return True
-    if found is None and len(chain) > 1:
-        return _class_is_in_use(user, home, target, start)
+    if len(chain) > 1 and (found is None or isinstance(found, FromLibrary)):
+        return is_likely_use(lookup, chain, target, from_library=found is not None)
     return _is_target(lookup, found, target)
 
 
@@ -119,14 +121,14 @@ def _chain(outline: Outline, name: str, start: int, end: int) -> Chain:
 def _is_target(lookup: Lookup, found: Meaning, target: Definition) -> bool:
     if not isinstance(found, Known):
         return False
-    declarations = lookup.declarations(found)
+    declarations = found.declarations
     if target.parts not in (found.parts, *(declared.parts for declared in declarations)):
         return False
     user, home = lookup.user, lookup.home
     if user is home:
         return True
     if not home.dialect.prototypes:
-        return found.file is home or (target.kind == "namespace" and lookup.shared)
+        return found.file is home or (target.kind == "namespace" and share_names(user, home))
     targets = home.outline.named.get(target.parts, [])
     is_static = any(home.outline.source.data.startswith(b"static ", declared.start) for declared in targets)
     if is_static and len(target.parts) == 1 and home.path.endswith((".c", ".cc", ".cpp", ".cxx")):
@@ -135,12 +137,12 @@ def _is_target(lookup: Lookup, found: Meaning, target: Definition) -> bool:
         return True
     # A prototype and the body that it announces are one definition.
     announces = all(declared.signature for declared in declarations)
-    return announces or (lookup.shared and all(declared.signature for declared in targets))
+    return announces or (share_names(user, home) and all(declared.signature for declared in targets))
 
 
 def _imports_target(lookup: Lookup, name: str, offset: int, target: Definition) -> bool:
     return any(
-        _is_target(lookup, lookup.imported(lookup.user, binding.imported, binding.start), target)
+        _is_target(lookup, lookup.exports.imported(lookup.user, binding), target)
         for binding in lookup.user.outline.imports
         if binding.imported
         and binding.start <= offset < binding.end
@@ -152,28 +154,3 @@ def _imports_target(lookup: Lookup, name: str, offset: int, target: Definition) 
 def _is_module_name(outline: Outline, statement: int, offset: int) -> bool:
     """The first `track` of `from track import track`."""
     return outline.source.dialect.from_imports and b"import" not in outline.source.data[statement:offset]
-
-
-def _class_is_in_use(user: File, home: File, target: Definition, offset: int) -> bool:
-    """For a receiver of unknown class: this file names the target's class, and has no rival member of that name."""
-    owner = target.parts[:-1]
-    if target.kind not in ("method", "field") or not owner:
-        return False
-    for found in user.outline.definitions:
-        is_member = found.kind in ("method", "field") and found.parts[-1] == target.name
-        if is_member and (user is not home or found.parts != target.parts):
-            return False
-    if user is home:
-        return True
-    chains: list[Chain] = [
-        (Link(name),) for name, bindings in user.outline.bindings.items() if _may_import(bindings, owner[-1])
-    ]
-    mentions = re.finditer(rb"\b%s\b" % re.escape(owner[-1].encode()), user.outline.source.data)
-    ends = [match.end() for match in mentions if match.start() not in user.outline.prose]
-    chains += [chain_ending(user.outline, end) for end in ends[:8]]
-    meanings = (Lookup(user, home).meaning(user, chain, offset) for chain in chains)
-    return any(isinstance(found, Known) and found.file is home and found.parts == owner for found in meanings)
-
-
-def _may_import(bindings: list[Binding], name: str) -> bool:
-    return any(binding.imported and {name, *DEFAULT_EXPORTS} & set(binding.imported.names[-1:]) for binding in bindings)

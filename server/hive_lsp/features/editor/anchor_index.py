@@ -14,6 +14,7 @@ from hive_lsp.core.memory.span import Span, shared_ends
 from hive_lsp.core.syntax.definitions import WORD, Definition, definitions, symbol_name
 from hive_lsp.core.syntax.dialects import dialect_of
 from hive_lsp.core.syntax.languages import grammar_for
+from hive_lsp.core.syntax.receivers import prepare_search
 from hive_lsp.core.syntax.uses import Identifier, identifier_at, refers_to
 from hive_lsp.features.editor.followed_renames import FollowedRenames, SymbolAnchor
 from hive_lsp.features.lessons.anchored_code import Code, History
@@ -199,7 +200,7 @@ class AnchorIndex:
         pins = [pin for word in name.names for pin in self._by_word.get(_last_word(word), ())]
         pins += self._default_exports(text) if name.is_default_import else []
         marks = self._meant(path, name, pins, buffers)
-        marks += [m for m in renamed if m.rename and refers_to(path, text, name, *m.rename.after, m.definition)]
+        marks += [m for m in renamed if refers_to(self.code.sources(buffers), path, name, m.path, m.definition)]
         return name.span, self._one_each(marks)
 
     def _meant(
@@ -220,7 +221,7 @@ class AnchorIndex:
                     (home, target)
                     for home, targets in self.code.homes(symbol, scope, buffers).items()
                     for target in targets[:1] + [t for t in targets[1:] if t.kind != WORD]
-                    if refers_to(path, text, name, home, buffers.get(home) or self.code.text(home), target)
+                    if refers_to(self.code.sources(buffers), path, name, home, target)
                 ]
         return [ResolvedAnchor(pin, *found) for pin in pins for found in meant[pin.symbol, pin.scope]]
 
@@ -273,6 +274,8 @@ class AnchorIndex:
         for pin in [self._by_word[word][0] for word in foreign[:_MOST_PREPARED]]:
             homes = self.code.homes(pin.symbol, pin.scope, buffers)
             marks = [*marks, *(ResolvedAnchor(pin, home, found[0]) for home, found in list(homes.items())[:1])]
+        for mark in marks[-_MOST_PREPARED:]:
+            prepare_search(self.code.sources(buffers), path, mark.path, mark.definition)
         for mark in list({(m.path, m.pin.memory.anchor.commit): m for m in marks}.values())[:_MOST_PREPARED]:
             self.has_changed(mark, buffers)
 

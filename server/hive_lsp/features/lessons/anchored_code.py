@@ -9,6 +9,7 @@ from contextlib import suppress
 from hive_lsp.core.engine.anchoring import anchored_in, fixed_part
 from hive_lsp.core.engine.scope import matches, matches_any
 from hive_lsp.core.syntax.definitions import Definition, symbol_name
+from hive_lsp.core.syntax.sources import Listing, Sources
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges, files_at
 from hive_lsp.repo.git import GitError, Repo, commit_id, git_answer, git_names, ignored_among
@@ -31,6 +32,7 @@ class Code:
         self._holders: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         self._matching: dict[str, list[str]] = {}
         self._files: list[str] | None = None
+        self._listing = Listing(())
 
     def look_again(self, changes: DiskChanges = EVERYTHING) -> None:
         """Lists anew the part of the work tree that has changed. What was parsed is kept for the other files."""
@@ -62,6 +64,16 @@ class Code:
         if self._files is None:
             self._files = sorted(self.tree.files())
         return self._files
+
+    def sources(self, buffers: Mapping[str, str]) -> Sources:
+        """The files for one question about a name. `buffers` are read in place of their files."""
+        if self._listing.paths is not self.files:
+            self._listing = Listing(self.files)
+        return Sources(
+            self._listing,
+            lambda path: buffers[path] if path in buffers else self.text(path),
+            lambda word, scope: list(dict.fromkeys([*buffers, *self.holding(word, scope)])),
+        )
 
     def matching(self, entry: str) -> list[str]:
         if entry not in (known := self._matching):
