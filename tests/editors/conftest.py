@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from editors.vscode import vscode
 from support.project import PROGRAM, SOURCE_ROOT, Project
 
 
@@ -24,3 +25,16 @@ def installed(monkeypatch):
     folder.mkdir(parents=True)
     Path(folder, "hive-lsp").symlink_to(PROGRAM)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def not_installed(monkeypatch):
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("hive-lsp", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+
+
+@pytest.fixture
+def code(service, installed, tmp_path):
+    with vscode(service.root, tmp_path / "vscode") as editor:
+        editor.see(".statusbar-item", "memories")
+        yield editor

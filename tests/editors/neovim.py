@@ -16,6 +16,7 @@ vim.notify = function(message) table.insert(said, message) end
 vim.ui.select = function(items, options, choose)
   offered, _G.choose = vim.tbl_map(options.format_item or tostring, items), function(n) choose(items[n], n) end
 end
+vim.ui.input = function(options, answer) _G.asked, _G.answer = options.prompt, answer end
 """
 _FLOATS = """
 local lines = {}
@@ -57,6 +58,14 @@ class Neovim:
         numbers = [number for number, label in enumerate(offered, 1) if label.startswith(start)]
         assert numbers, offered
         self.lua("offered = {}; choose(...)", numbers[0])
+
+    def dismiss(self):
+        eventually(lambda: self.lua("return offered"))
+        self.lua("offered = {}; choose(0)")
+
+    def answer(self, question, text):
+        assert question in eventually(lambda: self.lua("return asked"))
+        self.lua("asked = nil; answer(...)", text)
 
     def said(self, words):
         def all_said():

@@ -47,7 +47,7 @@ def test_capture_writes_a_lesson_whose_sensor_is_live(vim, service):
     vim.keys("/json.loads<CR>vf):HiveCapture gotcha Manifests are validated first<CR>")
     eventually(lambda: "# Manifests are validated first" in vim.text)
     [lesson] = new_memories(service)
-    assert "pattern: json.loads(blob)\n" in lesson and "read_manifest" in lesson
+    assert "json.loads($" in lesson and "read_manifest" in lesson
     vim.edit("parcels/manifests.py")
     assert eventually(lambda: vim.diagnostics("manifests-are-validated-first"))[0]["lnum"] == 7
 
@@ -56,6 +56,7 @@ def test_capture_asks_for_the_kind(vim, service):
     vim.edit("parcels/pricing.py")
     vim.keys("/quote_today<CR>:HiveCapture<CR>")
     vim.choose("decision")
+    vim.answer("in one line", "Quotes are for today")
     eventually(lambda: "type: decision" in vim.text)
     [lesson] = new_memories(service)
     assert "quote_today" in lesson
@@ -97,6 +98,8 @@ def test_a_scan_and_command_sensors_fill_the_quickfix_list(vim, service):
     vim.command("HiveScan")
     assert ("E", "[no-pickle-for-manifests] Never unpickle what a depot sent.") in eventually(listed)
     assert ("I", "[naive-utcnow] Store times with their zone.") in listed()
+    service.write({"parcels/cache.py": None})
+    eventually(lambda: {kind for kind, _ in listed()} == {"I"})
 
     pricing = service.read("parcels/pricing.py").replace("// 100\n", "/ 100\n")
     service.write({".ai/hive-lsp.toml": "[gate]\nrun_commands = true\n", "parcels/pricing.py": pricing})
@@ -106,11 +109,48 @@ def test_a_scan_and_command_sensors_fill_the_quickfix_list(vim, service):
     eventually(lambda: listed() == {("W", "[money-is-integer-cents] A quote must be a whole number of cents.")})
 
 
-def test_learn_turns_a_fix_into_a_lesson(vim, service):
+def test_learn_asks_why_and_fixes_the_other_places_after_a_preview(vim, service):
+    service.write({"parcels/zones.py": "import yaml\n\n\ndef zones(body):\n    return yaml.load(body)\n"})
     service.commit({"parcels/rates.py": "import yaml\n\n\ndef read(text):\n    return yaml.load(text)\n"})
     vim.edit("parcels/rates.py")
     vim.command("%s/yaml.load/yaml.safe_load/")
     vim.command("write | HiveLearn")
-    eventually(lambda: "sensor:" in vim.text)
+    vim.answer("Why?", "It builds any object.")
+    vim.choose("Show the other places")
+    eventually(lambda: [entry["text"].strip() for entry in vim.session.call("getqflist")] == ["return yaml.load(body)"])
     [lesson] = new_memories(service)
-    assert "yaml.safe_load" in lesson
+    assert "yaml.safe_load" in lesson and "It builds any object." in lesson
+
+    vim.dismiss()
+    vim.command("cclose")
+    vim.edit("parcels/zones.py")
+    eventually(lambda: vim.lua("return #vim.diagnostic.get(0)"))
+    vim.command("5 | HiveFixAll")
+    eventually(lambda: "+    return yaml.safe_load(body)" in vim.text)
+    vim.choose("Fix them all")
+    vim.said("the fixes are in your editor")
+    vim.command("buffer parcels/zones.py")
+    assert "yaml.safe_load(body)" in vim.text
+    vim.command("undo")
+    assert vim.text + "\n" == service.read("parcels/zones.py")
+
+
+def test_set_up_capture_at_the_cursor_block_and_a_refused_commit(vim, service):
+    service.commit({"parcels/jobs.py": "import marshal\n\nstate = marshal.load(handle)  # from the queue\n"})
+    vim.edit("parcels/jobs.py")
+    vim.command("HiveInit")
+    vim.said("is set up")
+    vim.keys("3G0fl:HiveCapture gotcha<CR>")
+    vim.choose("marshal.load($")
+    vim.answer("in one line", "Marshal runs code")
+    eventually(lambda: "# Marshal runs code" in vim.text)
+    vim.command("HiveBlock")
+    vim.choose("Block new code only")
+    eventually(lambda: "severity: block" in vim.text)
+
+    service.stage({"parcels/cache.py": "import marshal\n\nentries = marshal.load(source)\n"})
+    vim.edit("parcels/cache.py")
+    assert eventually(lambda: vim.diagnostics("marshal-runs-code"))[0]["severity"] == ERROR
+    head = service.git("rev-parse", "HEAD")
+    service.git("commit", "-m", "Cache", check=False)
+    assert service.git("rev-parse", "HEAD") == head

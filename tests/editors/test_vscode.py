@@ -1,22 +1,10 @@
 import json
-import os
-import shutil
 
-import pytest
 from playwright.sync_api import expect
 
-from editors.vscode import vscode
+from editors.vscode import NOTICE, ROW, vscode
 from editors.waiting import eventually, new_memories
 from support.project import PROGRAM, memory
-
-ROW = ".monaco-list-row"
-
-
-@pytest.fixture
-def code(service, installed, tmp_path):
-    with vscode(service.root, tmp_path / "vscode") as editor:
-        editor.see(".statusbar-item", "memories")
-        yield editor
 
 
 def test_a_diagnostic_a_card_a_fix_and_a_capture(code, service):
@@ -36,12 +24,13 @@ def test_a_diagnostic_a_card_a_fix_and_a_capture(code, service):
     code.open("parcels/manifests.py", 8, 12)
     code.keyboard.press("Shift+End")
     code.code_action("Capture a lesson: gotcha")
+    code.pick("json.loads($")
     code.answer("(1/3)", "Manifests are validated first")
     code.answer("(2/3)", "a depot sent half a file.")
     code.answer("(3/3)", "parse_manifest")
     code.see(".tab.active", "manifests-are-validated-first.md")
     [lesson] = new_memories(service)
-    assert "pattern: json.loads(blob)\n" in lesson and "a depot sent half a file." in lesson
+    assert "json.loads($" in lesson and "a depot sent half a file." in lesson
 
 
 def test_the_sidebar_search_briefing_and_scan(code, service):
@@ -54,7 +43,9 @@ def test_the_sidebar_search_briefing_and_scan(code, service):
         row.hover()
         row.get_by_role("button", name=button).click()
         if slug == "weights":
-            code.answer("Reject the memory", "They are in grams")
+            code.see(".quick-input-title", titles[slug])
+            code.see(".editor-group-container").click(position={"x": 300, "y": 400})
+            code.answer("Reject", "They are in grams")
         code.see_no(f"{review} {ROW}", titles[slug])
     assert "status: validated" in service.read(f"{drafts}/labels.md")
     assert "stale_reason: They are in grams" in service.read(f"{drafts}/weights.md")
@@ -78,9 +69,7 @@ def test_the_sidebar_search_briefing_and_scan(code, service):
     eventually(lambda: code.page.locator(".tab.active", has_text=".md").count())
 
 
-def test_the_workspaces_own_server_waits_for_trust(service, tmp_path, monkeypatch):
-    folders = [folder for folder in os.get_exec_path() if not shutil.which("hive-lsp", path=folder)]
-    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+def test_the_workspaces_own_server_waits_for_trust(service, tmp_path, not_installed):
     ran = tmp_path / "ran"
     service.write(
         {
@@ -90,7 +79,7 @@ def test_the_workspaces_own_server_waits_for_trust(service, tmp_path, monkeypatc
     )
     (service.root / ".venv/bin/hive-lsp").chmod(0o755)
     with vscode(service.root, tmp_path / "vscode", trusted=False) as code:
-        code.see(".notification-list-item", "hive-lsp was not found on PATH. To install it")
+        code.see(NOTICE, "The hive-lsp program is not installed yet")
         assert not ran.exists()
 
         code.run("Workspaces: Manage Workspace Trust")
@@ -100,4 +89,12 @@ def test_the_workspaces_own_server_waits_for_trust(service, tmp_path, monkeypatc
         starts = len(ran.read_text())
         service.write({".vscode/settings.json": "{}"})
         eventually(lambda: len(ran.read_text()) > starts)
+        code.see(".statusbar-item", "memories")
+
+
+def test_the_path_is_set_with_a_file_picker(service, tmp_path, not_installed):
+    with vscode(service.root, tmp_path / "vscode") as code:
+        code.press("Set the Path")
+        code.see(".quick-input-list", "README.md")
+        code.answer("Choose the hive-lsp program", PROGRAM)
         code.see(".statusbar-item", "memories")

@@ -15,6 +15,9 @@ from editors.waiting import PATIENCE, eventually
 from support.project import SOURCE_ROOT
 
 VSIX = SOURCE_ROOT / "clients/vscode/hive-lsp.vsix"
+ROW = ".monaco-list-row"
+NOTICE = ".notification-list-item"
+PROBLEM = f".markers-panel {ROW}"
 _SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.colorTheme": "Dark Modern",
@@ -37,8 +40,9 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 class VSCode:
-    def __init__(self, page):
+    def __init__(self, page, state):
         self.page = page
+        self._state = state
         self.keyboard = page.keyboard
 
     def see(self, selector, text=None):
@@ -82,10 +86,13 @@ class VSCode:
     def run(self, command):
         self._quick_open(f">{command}", command)
 
-    def open(self, path, line=1, column=1):
+    def open_file(self, path, place=""):
         name = path.rpartition("/")[2]
-        self._quick_open(f"{path}:{line}:{column}", name)
+        self._quick_open(path + place, name)
         self.see(".tab.active", name)
+
+    def open(self, path, line=1, column=1):
+        self.open_file(path, f":{line}:{column}")
         self.see(".statusbar-item", f"Ln {line}, Col {column}")
 
     def code(self, text):
@@ -105,6 +112,22 @@ class VSCode:
                 break
             self.keyboard.press("ArrowDown")
         self.keyboard.press("Enter")
+
+    def press(self, button, patience=1):
+        """A notification's button. `patience` multiplies the usual wait."""
+        self.page.locator(NOTICE).get_by_role("button", name=button).first.click(timeout=patience * PATIENCE * 1000)
+
+    def apply_preview(self):
+        self.see(".bulk-edit-panel").get_by_role("button", name="Apply").click()
+
+    def rename(self, name, to):
+        self.see(f".explorer-folders-view {ROW}[aria-label='{name}']").click()
+        self.insist(lambda: self.keyboard.press("F2"), ".explorer-folders-view input").fill(to)
+        self.keyboard.press("Enter")
+        self.see(f".explorer-folders-view {ROW}[aria-label='{to}']")
+
+    def picture(self, name):
+        self.page.screenshot(path=self._state / f"{name}.png")
 
     def view(self, name):
         return f'.pane:has(.pane-header[aria-label="{name} Section"])'
@@ -148,11 +171,11 @@ def vscode(folder, state, *, settings=None, trusted=True):
         browser = playwright.chromium.launch(executable_path=_installed("chromium"), args=[*_QUIET, offline])
         page = browser.new_page(viewport={"width": 1200, "height": 720})
         page.set_default_timeout(PATIENCE * 1000)
+        editor = VSCode(page, state)
         try:
             page.goto(f"{address}?folder={quote(str(folder))}")
-            editor = VSCode(page)
             editor.see(".explorer-folders-view .monaco-list-row", "README.md")
             yield editor
         finally:
-            page.screenshot(path=state / "last.png")
+            editor.picture("last")
             browser.close()

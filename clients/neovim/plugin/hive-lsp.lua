@@ -28,7 +28,7 @@ local function command(name, verb, options)
 end
 
 command('HiveCapture', 'capture', {
-  desc = 'Capture a lesson about the selection, or the symbol under the cursor',
+  desc = 'Capture a lesson about the selection, or the call under the cursor',
   range = true,
   nargs = '*',
   complete = function(typed)
@@ -38,7 +38,10 @@ command('HiveCapture', 'capture', {
 command('HiveBriefing', 'briefing', { desc = 'Open the briefing for this file' })
 command('HiveSearch', 'search', { desc = 'Search the memories, or list them all', nargs = '*' })
 command('HiveLearn', 'learn', { desc = "Learn a sensor from this file's uncommitted fix" })
+command('HiveBlock', 'block', { desc = 'Make this lesson block; with !, despite matches in old code', bang = true })
+command('HiveFixAll', 'fix_all', { desc = "Fix all of this lesson's matches, after a preview" })
+command('HiveInit', 'init', { desc = 'Set this repository up: the .ai/ folder and the git hooks' })
 command('HiveApprove', 'approve', { desc = 'Approve the memory in this buffer' })
 command('HiveReject', 'reject', { desc = 'Reject the memory in this buffer, with a reason', nargs = '*' })
-command('HiveScan', 'scan', { desc = 'Scan every file into the quickfix list; with !, stop the scan', bang = true })
+command('HiveScan', 'scan', { desc = 'Scan every file into the quickfix list; with !, stop or clear it', bang = true })
 command('HiveRunSensors', 'run_sensors', { desc = "Run this file's command sensors; with !, stop them", bang = true })

@@ -5,25 +5,35 @@ import { capture } from "./capture";
 import { SavedFindings } from "./findings";
 import { isCode } from "./memories";
 import { explainAbsence, explaining } from "./messages";
-import { showBriefing, showMatches } from "./pages";
+import { showBriefing } from "./pages";
 import type { Memory, Place } from "./protocol";
-import { approve, reject } from "./review";
+import { beforeRename, reject, runOnLesson, tickedInPreview } from "./review";
 import { search } from "./search";
 import { Server } from "./server";
+import { install, requireTrust, setPath, setUp } from "./setup";
 import { showSidebar } from "./sidebar";
 import { hasMemories } from "./status";
+import { suggestWhileTyping } from "./suggest";
 
 /** Commands of lenses and code actions for which VS Code has better means than plain LSP. */
 const TAKEN_OVER: Record<string, (server: Server, place: Place) => Promise<void>> = {
   "hive-lsp.capture": capture,
   "hive-lsp.briefing": showBriefing,
-  "hive-lsp.matches": showMatches,
+  "hive-lsp.block": (server, lesson) => runOnLesson(server, "block", lesson),
+  "hive-lsp.installHook": async (server, place) => {
+    requireTrust("a hook is installed");
+    await server.run("installHook", place);
+  },
 };
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const server: Server = new Server({
+  const server: Server = new Server(context, {
+    workspace: {
+      willRenameFiles: beforeRename,
+      handleApplyEdit: (params, next) => next(tickedInPreview(params), new vscode.CancellationTokenSource().token),
+    },
     executeCommand: (command, args, next) =>
       explaining(server, (): unknown => TAKEN_OVER[command]?.(server, args[0] as Place) ?? next(command, args)),
   });
@@ -32,7 +42,9 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const restart = async (quietly = false) => {
     await server.restart();
-    if (server.state === "missing" && (!quietly || (await hasMemories()))) {
+    // A workspace without lessons is offered the installation only once.
+    if (server.state === "missing" && (!quietly || !context.globalState.get("offered") || (await hasMemories()))) {
+      void context.globalState.update("offered", true);
       void explainAbsence(server);
     }
   };
@@ -41,11 +53,19 @@ export function activate(context: vscode.ExtensionContext): void {
     learn: () => server.run("learn", activeCode()?.selection.isEmpty ? { uri: selection().uri } : selection()),
     briefing: () => showBriefing(server, { uri: selection().uri }),
     search: () => search(server),
-    approve: (row) => approve(server, row),
+    approve: (row) => runOnLesson(server, "approve", row),
+    block: (row) => runOnLesson(server, "block", row),
+    fixAll: (row) => runOnLesson(server, "fixAll", row),
     reject: (row) => reject(server, row),
     scan: () => findings.scan(),
     clearScan: () => findings.clear(),
     runSensors: () => findings.runSensors(activeCode()?.document),
+    install: () => install(server),
+    setPath,
+    setUp: () => setUp(server, "init"),
+    installHook: () => setUp(server, "installHook"),
+    getStarted: () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
     restart: () => restart(),
     showLog: () => server.log.show(),
   };
@@ -54,6 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
     server.log,
     findings,
     showSidebar(server),
+    suggestWhileTyping(server),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`hiveLsp.${name}`, (row?: Memory) => explaining(server, () => run(row))),
     ),
@@ -69,7 +90,8 @@ export function deactivate(): Promise<void> | undefined {
 
 function activeCode(): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor;
-  return editor && isCode(editor.document) ? editor : undefined;
+  // A button in the walkthrough takes the focus from the code beside it.
+  return (editor ? [editor] : vscode.window.visibleTextEditors).find(({ document }) => isCode(document));
 }
 
 function selection(): Place {

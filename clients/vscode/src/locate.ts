@@ -5,7 +5,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 
 const WINDOWS = process.platform === "win32";
-const PROGRAM = WINDOWS ? "hive-lsp.exe" : "hive-lsp";
+const SUFFIX = WINDOWS ? ".exe" : "";
 const ENVIRONMENTS = [".venv", "venv", "env"];
 
 export function configuredPath(): string {
@@ -13,8 +13,21 @@ export function configuredPath(): string {
   return vscode.workspace.getConfiguration("hiveLsp").get("path", "").trim();
 }
 
-export async function locate(): Promise<string | undefined> {
-  for (const candidate of candidates()) {
+/** `installed` is the extension's own copy. It comes last, since a team may have chosen its version. */
+export function locate(installed: string): Promise<string | undefined> {
+  return firstProgram(configuredPath() ? candidates() : [...candidates(), installed]);
+}
+
+export function findOnPath(name: string): Promise<string | undefined> {
+  return firstProgram(onPath(name + SUFFIX));
+}
+
+export function inEnvironment(environment: string, name: string): string {
+  return path.join(environment, WINDOWS ? "Scripts" : "bin", name + SUFFIX);
+}
+
+async function firstProgram(files: string[]): Promise<string | undefined> {
+  for (const candidate of files) {
     if (await isProgram(candidate)) {
       return candidate;
     }
@@ -27,7 +40,7 @@ function candidates(): string[] {
   const setting = configuredPath().replace(/^~(?=[\\/])/, homedir);
   if (!setting) {
     const environments = folders.flatMap((folder) => ENVIRONMENTS.map((name) => path.join(folder, name)));
-    return [...environments.map((root) => path.join(root, WINDOWS ? "Scripts" : "bin", PROGRAM)), ...onPath(PROGRAM)];
+    return [...environments.map((root) => inEnvironment(root, "hive-lsp")), ...onPath(`hive-lsp${SUFFIX}`)];
   }
   const named = path.isAbsolute(setting)
     ? [setting]
@@ -39,8 +52,12 @@ function candidates(): string[] {
 }
 
 function onPath(name: string): string[] {
-  // An editor started from a desktop icon often lacks the folder that pipx and uv install into.
-  const folders = [...(process.env.PATH ?? "").split(path.delimiter), path.join(homedir(), ".local", "bin")];
+  // An editor started from a desktop icon often lacks the folders that pipx, uv and Homebrew install into.
+  const folders = [
+    ...(process.env.PATH ?? "").split(path.delimiter),
+    path.join(homedir(), ".local", "bin"),
+    "/opt/homebrew/bin",
+  ];
   return folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.join(folder, name));
 }
 

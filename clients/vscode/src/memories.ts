@@ -15,6 +15,9 @@ const ICONS: Record<string, string> = {
 };
 
 export function iconOf(memory: Memory): vscode.ThemeIcon {
+  if (hasLapsed(memory)) {
+    return new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
+  }
   return new vscode.ThemeIcon(ICONS[memory.type] ?? "note");
 }
 
@@ -25,15 +28,26 @@ export function titleOf(memory: Memory): string {
 
 export function labelsOf(memory: Memory): string {
   const status = memory.status === "validated" ? [] : [memory.status];
-  const sensor = memory.sensor ? [`${memory.sensor.severity} sensor`] : [];
-  return [memory.type.replace("_", " "), ...status, ...sensor].join(" · ");
+  const type = memory.type.replace("_", " ");
+  // First, since a narrow sidebar cuts the end off.
+  if (hasLapsed(memory)) {
+    return [`sensor ${memory.sensor_state ?? ""}`, type, ...status].join(" · ");
+  }
+  const sensor = memory.sensor
+    ? [memory.sensor_state === "on" ? `${memory.sensor.severity} sensor` : "sensor off"]
+    : [];
+  return [type, ...status, ...sensor].join(" · ");
 }
 
-/** Several folders of a workspace may lie in one repository. */
-export function merged(answers: { memories: Memory[] }[]): Memory[] {
-  return [...new Map(answers.flatMap((answer) => answer.memories).map((memory) => [memory.uri, memory])).values()];
+/** Whether its sensor has stopped running, though nobody switched it off. */
+function hasLapsed(memory: Memory): boolean {
+  return memory.sensor_state === "expired" || memory.sensor_state === "broken";
 }
 
 export function isCode(document: vscode.TextDocument): boolean {
   return document.uri.scheme === "file" && !document.uri.path.includes("/.ai/");
+}
+
+export function isMemory({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === "file" && uri.path.includes("/.ai/memories/");
 }

@@ -2,8 +2,9 @@
 import * as vscode from "vscode";
 
 import { configuredPath } from "./locate";
-import { inert } from "./notify";
+import { inert, reasonOf } from "./notify";
 import { type Server, ServerDown } from "./server";
+import { offer } from "./setup";
 
 export async function explaining<T>(server: Server, work: () => T | Thenable<T>): Promise<T | undefined> {
   try {
@@ -12,25 +13,20 @@ export async function explaining<T>(server: Server, work: () => T | Thenable<T>)
     if (error instanceof ServerDown) {
       void explainAbsence(server);
     } else {
-      void vscode.window.showErrorMessage(inert(`hive-lsp: ${error instanceof Error ? error.message : String(error)}`));
+      void vscode.window.showErrorMessage(inert(`hive-lsp: ${reasonOf(error)}`));
     }
     return undefined;
   }
 }
 
-export async function explainAbsence(server: Server): Promise<void> {
-  const missing = server.state === "missing";
-  const where = configuredPath()
-    ? `at "${configuredPath()}", which the setting hiveLsp.path names`
-    : `${vscode.workspace.isTrusted ? "in the workspace's virtual environment or " : ""}on PATH`;
-  const message = missing
-    ? `hive-lsp was not found ${where}. To install it, run "pipx install ." in a clone of the hive-lsp repository.`
-    : "The hive-lsp server is not running.";
-  const remedies: Record<string, [string, ...string[]]> = missing
-    ? { "Look Again": ["hiveLsp.restart"], "Set the Path": ["workbench.action.openSettings", "hiveLsp.path"] }
-    : { Restart: ["hiveLsp.restart"], "Show the Log": ["hiveLsp.showLog"] };
-  const remedy = remedies[(await vscode.window.showWarningMessage(inert(message), ...Object.keys(remedies))) ?? ""];
-  if (remedy) {
-    await vscode.commands.executeCommand(...remedy);
+export function explainAbsence(server: Server): Promise<void> {
+  if (server.state !== "missing") {
+    const remedies = { Restart: "hiveLsp.restart", "Show the Log": "hiveLsp.showLog" };
+    return offer(vscode.window.showWarningMessage, "The hive-lsp server is not running.", remedies);
   }
+  const message = configuredPath()
+    ? `hive-lsp was not found at "${configuredPath()}", which the setting hiveLsp.path names.`
+    : "The hive-lsp program is not installed yet. The extension can install it for you.";
+  const remedies = { Install: "hiveLsp.install", "Set the Path": "hiveLsp.setPath", "Look Again": "hiveLsp.restart" };
+  return offer(vscode.window.showWarningMessage, message, remedies);
 }

@@ -1,18 +1,34 @@
-// Notifications, which may quote a memory.
+// Notifications and questions, which may quote a memory.
 import * as vscode from "vscode";
-import { MessageType, type ShowMessageParams } from "vscode-languageclient/node";
+import { type MessageActionItem, MessageType, type ShowMessageRequestParams } from "vscode-languageclient/node";
 
-/** A notification turns `[text](command:…)` into a link that runs the command. */
+import type { Question } from "./protocol";
+
+/** A notification or a prompt turns `[text](command:…)` into a link that runs the command. */
 export function inert(text: string): string {
   return text.replaceAll("](", "] (");
 }
 
-export function notify({ type, message }: ShowMessageParams): void {
-  if (type === MessageType.Error) {
-    void vscode.window.showErrorMessage(inert(message));
-  } else if (type === MessageType.Warning) {
-    void vscode.window.showWarningMessage(inert(message));
-  } else {
-    void vscode.window.showInformationMessage(inert(message));
-  }
+/** A list draws `$(name)` as an icon. */
+export function literal(text: string): string {
+  return text.replace(/\$\([\w~-]+\)/g, "\\$&");
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export async function notify({ type, message, actions }: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+  const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
+  const show =
+    type === MessageType.Error
+      ? showErrorMessage
+      : type === MessageType.Warning
+        ? showWarningMessage
+        : showInformationMessage;
+  return (await show(inert(message), ...(actions ?? []))) ?? null;
+}
+
+export async function ask({ title, prompt }: Question): Promise<string | null> {
+  return (await vscode.window.showInputBox({ title, prompt: inert(prompt), ignoreFocusOut: true })) ?? null;
 }

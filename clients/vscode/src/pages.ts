@@ -36,10 +36,15 @@ export async function showBriefing(server: Server, place: Place & { symbol?: str
   panel.reveal(undefined, true);
 }
 
-export async function showMatches(server: Server, place: Place): Promise<void> {
-  const { locations } = await server.run("matches", { ...place, show: false });
-  const convert = (await server.connected()).protocol2CodeConverter;
-  const position = vscode.window.activeTextEditor?.selection.active ?? new vscode.Position(0, 0);
-  const found = locations.map((location) => convert.asLocation(location));
-  await vscode.commands.executeCommand("editor.action.showReferences", convert.asUri(place.uri), position, found);
+export async function showPlaces(locations: vscode.Location[]): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const [uri, position] = [editor?.document.uri ?? locations[0]?.uri, editor?.selection.active];
+  if (uri) {
+    await vscode.commands.executeCommand(
+      "editor.action.showReferences",
+      uri,
+      position ?? new vscode.Position(0, 0),
+      locations,
+    );
+  }
 }

@@ -3,16 +3,22 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
+import { Installer } from "./install";
 import { locate } from "./locate";
-import { notify } from "./notify";
-import { CHANGED, type Verbs } from "./protocol";
+import { ask, inert, notify, reasonOf } from "./notify";
+import { showPlaces } from "./pages";
+import { ASK, CHANGED, COMMAND_LINKS, LOCATIONS, type Places, type Verbs } from "./protocol";
 
 export type State = "starting" | "running" | "missing" | "stopped";
 
 export class ServerDown extends Error {}
 
-const WANTS_CHANGES: lsp.StaticFeature = {
-  fillClientCapabilities: (capabilities) => (capabilities.experimental = { [CHANGED]: true }),
+const CAPABILITIES: lsp.StaticFeature = {
+  fillClientCapabilities: (capabilities) => {
+    capabilities.experimental = { [CHANGED]: true, [ASK]: true, [LOCATIONS]: true, [COMMAND_LINKS]: true };
+    // When they are pushed, a scan's rows and an open file's are one list, and Problems keeps its place.
+    delete capabilities.textDocument?.diagnostic;
+  },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
   clear: () => undefined,
@@ -20,6 +26,7 @@ const WANTS_CHANGES: lsp.StaticFeature = {
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("hive-lsp", { log: true });
+  readonly installer: Installer;
   state: State = "starting";
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the state changes, and when the memories may have. */
@@ -27,7 +34,12 @@ export class Server {
   private client?: lsp.LanguageClient;
   private turn = Promise.resolve();
 
-  constructor(private readonly middleware: lsp.Middleware) {}
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly middleware: lsp.Middleware,
+  ) {
+    this.installer = new Installer(context, this.log);
+  }
 
   restart(): Promise<void> {
     return (this.turn = this.turn.then(() => this.stop()).then(() => this.start()));
@@ -53,29 +65,15 @@ export class Server {
     return (await (await this.connected()).sendRequest(lsp.ExecuteCommandRequest.type, request)) as Verbs[V][1];
   }
 
-  /** The answers for the workspace's folders, or failing that for the active file's repository. */
-  async runEverywhere<V extends keyof Verbs>(verb: V, argument: Omit<Verbs[V][0], "uri">): Promise<Verbs[V][1][]> {
-    const folders = (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri);
-    const file = vscode.window.activeTextEditor?.document.uri;
-    let failure: unknown = new Error("open a folder or a file first");
-    for (const places of [folders, file?.scheme === "file" ? [file] : []]) {
-      const asked = places.map((uri) => this.run(verb, { ...argument, uri: uri.toString() }));
-      const settled = await Promise.allSettled(asked);
-      const answers = settled.flatMap((one) => (one.status === "fulfilled" ? [one.value] : []));
-      if (answers.length) {
-        return answers;
-      }
-      failure = settled.find((one) => one.status === "rejected")?.reason ?? failure;
-    }
-    throw failure;
-  }
-
   private async start(): Promise<void> {
     this.enter("starting");
-    const command = await locate();
+    const command = await locate(this.installer.program);
     if (!command) {
       this.enter("missing");
       return;
+    }
+    if (command === this.installer.program) {
+      await this.updateOwnCopy();
     }
     this.log.info(`Starting ${command}`);
     // Windows looks for git in the current folder first.
@@ -85,7 +83,9 @@ export class Server {
       "hive-lsp",
       { command, args: ["serve"], options },
       {
-        documentSelector: [{ scheme: "file" }],
+        documentSelector: [{ scheme: "file" }, { scheme: "vscode-notebook-cell" }],
+        // A card's text comes from a memory, so only this link in it may run a command.
+        markdown: { isTrusted: { enabledCommands: ["hive-lsp.installHook"] } },
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         initializationOptions: () => ({ existing: vscode.workspace.getConfiguration("hiveLsp").get("existing") }),
@@ -95,8 +95,13 @@ export class Server {
       },
     );
     this.client = client;
-    client.registerFeature(WANTS_CHANGES);
-    client.onNotification(lsp.ShowMessageNotification.type, notify);
+    client.registerFeature(CAPABILITIES);
+    client.onNotification(lsp.ShowMessageNotification.type, (message) => void notify(message));
+    client.onRequest(lsp.ShowMessageRequest.type, notify);
+    client.onRequest(ASK, ask);
+    client.onNotification(LOCATIONS, ({ locations }: Places) =>
+      showPlaces(locations.map((location) => client.protocol2CodeConverter.asLocation(location))),
+    );
     client.onNotification(CHANGED, () => this.changed.fire());
     client.onDidChangeState(({ newState }) => {
       if (this.client === client) {
@@ -106,6 +111,17 @@ export class Server {
       }
     });
     await client.start().catch(() => this.enter("stopped"));
+  }
+
+  /** If the update fails, the server from before it still serves. */
+  private async updateOwnCopy(): Promise<void> {
+    try {
+      if (!(await this.installer.isCurrent())) {
+        await this.installer.install();
+      }
+    } catch (error) {
+      void vscode.window.showWarningMessage(inert(`hive-lsp could not be updated: ${reasonOf(error)}`));
+    }
   }
 
   private enter(state: State): void {

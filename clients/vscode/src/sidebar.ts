@@ -1,14 +1,15 @@
 // The three lists of memories, and the status bar item that sums them up.
 import * as vscode from "vscode";
 
-import { iconOf, isCode, labelsOf, merged, titleOf } from "./memories";
-import type { Memory } from "./protocol";
+import { iconOf, isCode, labelsOf, titleOf } from "./memories";
+import type { Listing, Memory } from "./protocol";
 import type { Server } from "./server";
 import { Status } from "./status";
 
 class MemoryList implements vscode.TreeDataProvider<Memory> {
   readonly view: vscode.TreeView<Memory>;
   memories: Memory[] = [];
+  private namesRepository = false;
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
 
@@ -16,10 +17,11 @@ class MemoryList implements vscode.TreeDataProvider<Memory> {
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
   }
 
-  show(memories: Memory[]): void {
+  show(memories: Memory[], namesRepository = false): void {
     // A needless redraw would swallow a click on a row's button.
-    if (JSON.stringify(memories) !== JSON.stringify(this.memories)) {
+    if (JSON.stringify(memories) !== JSON.stringify(this.memories) || namesRepository !== this.namesRepository) {
       this.memories = memories;
+      this.namesRepository = namesRepository;
       this.changed.fire(undefined);
     }
   }
@@ -30,12 +32,16 @@ class MemoryList implements vscode.TreeDataProvider<Memory> {
 
   getTreeItem(memory: Memory): vscode.TreeItem {
     const anchor = [...memory.anchor.paths, ...memory.anchor.symbols].join(", ");
-    return Object.assign(new vscode.TreeItem(titleOf(memory)), {
+    const labels = labelsOf(memory);
+    // Not in the description, which a long title pushes out of sight.
+    const label = this.namesRepository ? `${memory.repository}: ${titleOf(memory)}` : titleOf(memory);
+    const mayBlock = memory.sensor_state === "on" && memory.sensor?.severity === "warn";
+    return Object.assign(new vscode.TreeItem(label), {
       id: memory.uri,
-      description: labelsOf(memory),
-      tooltip: [titleOf(memory), labelsOf(memory), anchor].filter(Boolean).join("\n"),
+      description: labels,
+      tooltip: [titleOf(memory), labels, memory.sensor_problem, anchor].filter(Boolean).join("\n"),
       iconPath: iconOf(memory),
-      contextValue: `hiveLsp.${memory.needs_review ? "waiting" : memory.status}`,
+      contextValue: `hiveLsp.${memory.needs_review ? "waiting" : memory.status}${mayBlock ? ".warns" : ""}`,
       command: { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(memory.uri)] },
     });
   }
@@ -61,30 +67,47 @@ export function showSidebar(server: Server): vscode.Disposable {
   const review = new MemoryList("hiveLsp.review");
   const all = new MemoryList("hiveLsp.all");
   const status = new Status();
+  let showsRejected = false;
   // A folder outside any repository, like a server that is down, has no memories to list.
-  const none = (error: unknown) => {
+  const none = (error: unknown): Listing => {
     server.log.debug(String(error));
-    return [];
+    return { memories: [], repositories: [] };
   };
 
   const readFile = coalesced(async () => {
     const document = vscode.window.activeTextEditor?.document;
     const uri = document && isCode(document) ? document.uri.toString() : undefined;
     void vscode.commands.executeCommand("setContext", "hiveLsp.inCode", Boolean(uri));
-    file.show(uri ? await server.run("list", { uri, about: true }).then((answer) => answer.memories, none) : []);
+    file.show(uri ? (await server.run("list", { uri, about: true }).catch(none)).memories : []);
     status.show(server.state, all.memories.length, uri ? file.memories.length : undefined);
   });
 
   const readAll = coalesced(async () => {
-    const memories = await server.runEverywhere("list", {}).then(merged, none);
-    all.show(memories.filter((memory) => memory.status !== "rejected"));
-    review.show(memories.filter((memory) => memory.needs_review));
+    const { memories, repositories } = await server.run("list", {}).catch(none);
+    const several = repositories.length > 1;
+    all.show(
+      memories.filter((memory) => showsRejected || memory.status !== "rejected"),
+      several,
+    );
+    review.show(
+      memories.filter((memory) => memory.needs_review),
+      several,
+    );
     const waiting = review.memories.length;
     review.view.badge = { value: waiting, tooltip: `${waiting} to review` };
     readFile();
   });
 
+  const showRejected = (wanted: boolean) => {
+    showsRejected = wanted;
+    void vscode.commands.executeCommand("setContext", "hiveLsp.showsRejected", wanted);
+    readAll();
+  };
+
   return vscode.Disposable.from(
+    vscode.commands.registerCommand("hiveLsp.showRejected", () => showRejected(true)),
+    vscode.commands.registerCommand("hiveLsp.hideRejected", () => showRejected(false)),
+    vscode.workspace.onDidSaveTextDocument(readFile),
     file.view,
     review.view,
     all.view,

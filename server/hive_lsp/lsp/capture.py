@@ -9,7 +9,7 @@ from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.text.terminal import one_line, plural
 from hive_lsp.errors import UserError
-from hive_lsp.features.editor.capture import capture
+from hive_lsp.features.editor.capture import CaptureCandidate, candidates, capture
 from hive_lsp.lsp import command_helpers, dialogs
 from hive_lsp.lsp.command_helpers import Arguments, text_in
 from hive_lsp.lsp.commands_progress import with_progress
@@ -27,6 +27,7 @@ _SHOW_OTHERS = "Show the other places"
 
 
 def register(server: HiveServer) -> None:
+    command_helpers.add_command(server, "candidates", _candidates)
     command_helpers.add_command(server, "capture", _capture)
     command_helpers.add_command(server, "learn", _learn)
     command_helpers.add_command(server, "open", _open)
@@ -41,13 +42,53 @@ async def _selection(server: HiveServer, arguments: Arguments) -> tuple[Project,
     return project, path, document, document.span(selection) if selection else None
 
 
+async def _candidates(server: HiveServer, arguments: Arguments) -> dict[str, Any]:
+    found = await _candidates_at(server, *await _selection(server, arguments))
+    return {"candidates": [{"pattern": c.pattern, "matches": c.matches, "is_default": c.is_default} for c in found]}
+
+
+async def _candidates_at(
+    server: HiveServer, project: Project, path: str, document: Document, span: Span | None
+) -> list[CaptureCandidate]:
+    if span is None:
+        return []
+    found = await with_progress(
+        server,
+        "hive-lsp: counting matches",
+        lambda _: candidates(project.repo, path, document.text, span),
+        cancellable=False,
+        counted=False,
+    )
+    return found or []
+
+
 async def _capture(server: HiveServer, arguments: Arguments) -> dict[str, Any] | None:
     """Given a `title`, it asks nothing. Null if the user dismisses a question."""
-    kind = text_in(arguments, "type") or "gotcha"
+    kind, pattern = text_in(arguments, "type") or "gotcha", text_in(arguments, "pattern")
     title, why, instead = (text_in(arguments, key) for key in ("title", "why", "instead"))
     project, path, document, span = await _selection(server, arguments)
-    memory = await asyncio.to_thread(capture, project.repo, path, document.text, span, kind, title, why, instead)
+    if arguments.get("title") is None:
+        if not pattern and kind != "decision" and server.client.shows_buttons:
+            if (chosen := await _choose(server, await _candidates_at(server, project, path, document, span))) is None:
+                return None
+            pattern = chosen
+        if (typed := await dialogs.ask_text(server, "Capture a lesson", "The lesson, in one line")) is None:
+            return None
+        title = typed
+    memory = await asyncio.to_thread(
+        capture, project.repo, path, document.text, span, kind, title, why, instead, pattern
+    )
     return await _opened(server, project, memory)
+
+
+async def _choose(server: HiveServer, found: Sequence[CaptureCandidate]) -> str | None:
+    """The pattern that the user takes, or an empty one where there is no choice."""
+    if len(found) < 2:
+        return ""
+    default_first = sorted(found, key=lambda one: not one.is_default)
+    labels = {f"{one_line(one.pattern)}  ({plural(one.matches, 'match', 'matches')})": one for one in default_first}
+    chosen = labels.get(await dialogs.choose(server, "what is the mistake?", list(labels)) or "")
+    return chosen.pattern if chosen else None
 
 
 async def _learn(server: HiveServer, arguments: Arguments) -> dict[str, Any]:

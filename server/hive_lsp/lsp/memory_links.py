@@ -4,7 +4,7 @@ import asyncio
 
 from lsprotocol import types as lsp
 
-from hive_lsp.features.editor.memory_words import Link, links, targets
+from hive_lsp.features.editor.memory_words import ValueLink, links, targets
 from hive_lsp.features.editor.yaml_positions import scalar_at
 from hive_lsp.lsp.open_memory import open_memory
 from hive_lsp.lsp.project import Project
@@ -30,11 +30,11 @@ def register(server: HiveServer) -> None:
         if value := scalar_at(document.text, *document.place(link.range.start)):
             index, buffers = await project.lessons(), server.buffers_in(project)
             for path, span in (await asyncio.to_thread(targets, memory.path, document.text, value, index, buffers))[:1]:
-                link.target = _target(project, Link(value.span, path, span.line))
+                link.target = _target(project, ValueLink(value.span, path, span.line))
         return link
 
 
-def _target(project: Project, link: Link) -> str | None:
+def _target(project: Project, link: ValueLink) -> str | None:
     if link.path is None:
         return None
     return project.uri(link.path) + (f"#L{link.line}" if link.line > 1 else "")

@@ -26,14 +26,14 @@ _ANYTHING = lsp.FileOperationRegistrationOptions([lsp.FileOperationFilter(lsp.Fi
 _Moves = dict[str, str]  # old path to new
 
 
-class _Rewrite(NamedTuple):
+class _LessonEdit(NamedTuple):
     memory: Memory  # as it was saved before the rename
     changes: Changes
 
 
 def register(server: HiveServer) -> None:
     # Worked out before the rename, while the files were still where the lessons say.
-    planned: dict[Project, tuple[_Moves, list[_Rewrite]]] = {}
+    planned: dict[Project, tuple[_Moves, list[_LessonEdit]]] = {}
 
     @server.feature(lsp.WORKSPACE_WILL_RENAME_FILES, _ANYTHING)
     async def will_rename(params: lsp.RenameFilesParams) -> lsp.WorkspaceEdit | None:
@@ -78,12 +78,12 @@ async def _moves(server: HiveServer, files: Sequence[lsp.FileRename]) -> dict[Pr
     return moves
 
 
-def _rewrites(index: AnchorIndex, moves: Mapping[str, str]) -> list[_Rewrite]:
-    found = (_Rewrite(memory, after_moves(memory, moves, index.code)) for memory in index.by_path.values())
+def _rewrites(index: AnchorIndex, moves: Mapping[str, str]) -> list[_LessonEdit]:
+    found = (_LessonEdit(memory, after_moves(memory, moves, index.code)) for memory in index.by_path.values())
     return [rewrite for rewrite in found if rewrite.changes]
 
 
-def _save(repo: Repo, path: str, rewrite: _Rewrite) -> None:
+def _save(repo: Repo, path: str, rewrite: _LessonEdit) -> None:
     """Unless the client has saved the edit itself."""
     with disk.write_lock(repo):
         saved = read_memory(path, disk.read_text(repo, path))[0]

@@ -1,4 +1,5 @@
 -- The user commands. Each takes the table that Neovim gives a command; all data comes from the server.
+local quickfix = require('hive-lsp.quickfix')
 local server = require('hive-lsp.server')
 
 local M = {}
@@ -9,7 +10,6 @@ local KIND_LABELS = {
   decision = 'decision: why the code is the way it is',
   attempt = 'attempt: something that was tried, and failed',
 }
-local QUICKFIX_TYPES = { 'E', 'W', 'I', 'N' }
 
 local cancel_scan, cancel_sensors
 
@@ -41,7 +41,9 @@ function M.capture(given)
   local range, words = range_of(given, client.offset_encoding), vim.deepcopy(given.fargs)
   local function write(kind)
     if kind then
-      server.run('capture', { uri = uri, range = range, type = kind, title = table.concat(words, ' ') })
+      -- Without a title, the server offers the patterns and asks for one.
+      local title = #words > 0 and table.concat(words, ' ') or nil
+      server.run('capture', { uri = uri, range = range, type = kind, title = title })
     end
   end
   if KIND_LABELS[words[1]] then
@@ -122,27 +124,36 @@ function M.reject(given)
   review('reject', given.args)
 end
 
-local function to_quickfix(result, client)
-  local items = {}
-  for _, file in ipairs(result.files) do
-    for _, diagnostic in ipairs(file.diagnostics) do
-      local location = { uri = file.uri, range = diagnostic.range }
-      local item = vim.lsp.util.locations_to_items({ location }, client.offset_encoding)[1]
-      item.type = QUICKFIX_TYPES[diagnostic.severity]
-      item.text = ('[%s] %s'):format(diagnostic.code, diagnostic.message)
-      table.insert(items, item)
+--- The lesson of the finding on the cursor's line, or else this buffer.
+local function lesson_here()
+  for _, found in ipairs(vim.diagnostic.get(0, { lnum = vim.fn.line('.') - 1 })) do
+    local uri = found.source == server.NAME and vim.tbl_get(found, 'user_data', 'lsp', 'codeDescription', 'href')
+    if uri then
+      return uri
     end
   end
-  vim.fn.setqflist({}, ' ', { title = 'hive-lsp', items = items })
-  vim.cmd('botright cwindow')
+end
+
+function M.block(given)
+  server.run('block', { uri = lesson_here(), acceptExisting = given.bang })
+end
+
+function M.fix_all()
+  server.run('fixAll', { uri = lesson_here() })
+end
+
+function M.init()
+  server.run('init', {})
 end
 
 function M.scan(given)
   local was_running = cancel_scan and cancel_scan()
   if given.bang then
-    return server.say(was_running and 'the scan was stopped' or 'no scan is running')
+    quickfix.stop_following()
+    server.run('clearScan', {})
+    return server.say(was_running and 'the scan was stopped' or "the scan's diagnostics are cleared")
   end
-  cancel_scan = server.run('scan', {}, to_quickfix)
+  cancel_scan = server.run('scan', {}, quickfix.follow)
 end
 
 function M.run_sensors(given)
@@ -153,7 +164,7 @@ function M.run_sensors(given)
   if vim.bo.modified then
     return server.say('command sensors read the saved files; write the buffer first', vim.log.levels.WARN)
   end
-  cancel_sensors = server.run('runSensors', {}, to_quickfix)
+  cancel_sensors = server.run('runSensors', {}, quickfix.show)
 end
 
 return M

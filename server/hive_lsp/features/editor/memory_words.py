@@ -40,7 +40,7 @@ class Suggestion(NamedTuple):
     detail: str = ""
 
 
-class Link(NamedTuple):
+class ValueLink(NamedTuple):
     span: Span
     path: str | None  # None where only git could find the target, which waits until the link is followed
     line: int = 1
@@ -136,16 +136,16 @@ def targets(
     return found[:_MOST_TARGETS]
 
 
-def links(path: str, text: str, index: AnchorIndex, buffers: Mapping[str, str]) -> list[Link]:
+def links(path: str, text: str, index: AnchorIndex, buffers: Mapping[str, str]) -> list[ValueLink]:
     """The values that lead somewhere. A glob leads to its first file."""
     written, root = scalars(text), layout.root_of(path)
     found = []
     for value in (one for one in written if not one.is_key and one.text.strip()):
         [entry] = entries(root, [value.text.strip()])
         if value.parent in _PATHS and not is_glob(entry) and index.code.matching(entry):
-            found.append(Link(value.span, entry))
+            found.append(ValueLink(value.span, entry))
         elif value.parent == "anchor.symbols" and not index.code.is_small(_scope(root, written)):
-            found.append(Link(value.span, None))
+            found.append(ValueLink(value.span, None))
         elif places := targets(path, text, value, index, buffers):
-            found.append(Link(value.span, places[0][0], places[0][1].line))
+            found.append(ValueLink(value.span, places[0][0], places[0][1].line))
     return found
