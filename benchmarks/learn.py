@@ -1,6 +1,6 @@
 """Measures `learn` on the history of any git repository. docs/learn.md has the method.
 
-python benchmarks/learn.py ../aiohttp ../typeorm@281bfba42 [--fixes 15] [--bug-fixes 100] [--verbose]
+python benchmarks/learn.py ../aiohttp ../typeorm@281bfba42 [--fixes 15] [--whole 5] [--bug-fixes 100] [--verbose]
 """
 
 import argparse
@@ -53,6 +53,9 @@ class History:
     def learner(self, texts: Mapping[str, str]) -> Learner:
         return Learner(Overlay(Tree(Repo(str(self.folder))), texts))
 
+    def hits(self, lesson: DerivedLesson, texts: Mapping[str, str]) -> Hits:
+        return self.learner(texts).search(lesson.sensor._replace(fix=None))
+
     def unprompted(self, commit: str) -> list[DerivedLesson]:
         """What `learn --commit` offers just after the commit was made."""
         before, after = self.texts(f"{commit}^"), self.texts(commit)
@@ -81,7 +84,7 @@ def from_one_site(history: History, fix: Fix) -> tuple[str, str]:
     details = "".join(f"\n  {sign} {' '.join(code.split())[:110]}" for sign, code in (("-", site.old), ("+", site.new)))
     if not lessons:
         return "nothing learned", details
-    old, new = (history.learner(texts).search(lessons[0].sensor) for texts in (before, after))
+    old, new = (history.hits(lessons[0], texts) for texts in (before, after))
     found, left = caught(old, rest, "old_lines"), count_of(new)
     details = f", caught {found} of {len(rest)}, {left} left{details}\n  {describe(lessons[0])}"
     if found < CAUGHT * len(rest):
@@ -93,9 +96,10 @@ def from_one_site(history: History, fix: Fix) -> tuple[str, str]:
 
 def from_whole_commit(history: History, fix: Fix) -> bool:
     """Whether the commit, unprompted, gives a lesson that catches at least half of the fix's sites."""
-    learner = history.learner(history.texts(f"{fix.commit}^"))
+    before = history.texts(f"{fix.commit}^")
+    touched = {site.path: before[site.path] for site in fix.sites}
     lessons = history.unprompted(fix.commit)
-    return any(caught(learner.search(each.sensor), fix.sites, "old_lines") * 2 >= len(fix.sites) for each in lessons)
+    return any(caught(history.hits(each, touched), fix.sites, "old_lines") * 2 >= len(fix.sites) for each in lessons)
 
 
 def describe(lesson: DerivedLesson) -> str:
@@ -104,12 +108,14 @@ def describe(lesson: DerivedLesson) -> str:
     return f"{lesson.title}: {parts} => {sensor.fix}"
 
 
-def measure(history: History, ref: str, fixes: int, commits: int) -> Iterator[tuple[str, str]]:
+def measure(history: History, ref: str, fixes: int, whole: int, commits: int) -> Iterator[tuple[str, str]]:
     """Each thing that is counted, with its details."""
-    for fix in mine(history.folder, ref, history.language, fixes):
+    mined = mine(history.folder, ref, history.language, fixes)
+    for fix in mined:
         outcome, details = from_one_site(history, fix)
         yield "fixes", ""
         yield outcome, f"{fix.commit[:9]} {fix.api}{details}"
+    for fix in mined[:whole]:
         yield "offered" if from_whole_commit(history, fix) else "not offered", f"{fix.commit[:9]} {fix.api}"
     with LABELS.open(encoding="utf-8") as file:
         labels = {(row["commit"], row["lesson"]): row["label"] for row in csv.DictReader(file)}
@@ -128,15 +134,16 @@ def measure(history: History, ref: str, fixes: int, commits: int) -> Iterator[tu
 
 
 def summary(name: str, counts: Counter[str]) -> str:
-    def share(part: int, whole: int) -> str:
-        return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")
+    def share(part: int, total: int) -> str:
+        return f"{part} of {total}" + (f" ({part / total:.0%})" if total else "")
 
     misses = ("too narrow", "too noisy", "nothing learned", "fires on a fixed line")
+    whole = counts["offered"] + counts["not offered"]
     offered = counts["keep"] + counts["drop"] + counts["unlabelled"]
     return (
         f"{name}: recall {share(counts['learned'], counts['fixes'])}, "
         f"with {', '.join(f'{counts[miss]} {miss}' for miss in misses)}; "
-        f"repeated fixes that give a lesson unprompted {share(counts['offered'], counts['fixes'])}; "
+        f"repeated fixes that give a lesson unprompted {share(counts['offered'], whole)}; "
         f"worth keeping {share(counts['keep'], offered)} from {counts['bug fixes']} bug fixes, "
         f"with {counts['unlabelled']} unlabelled"
     )
@@ -147,6 +154,7 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", metavar="PATH[@REF]")
     parser.add_argument("--language", choices=SUFFIXES, help="by default, the one with the most files")
     parser.add_argument("--fixes", type=int, default=15, help="repeated fixes to take from each repository")
+    parser.add_argument("--whole", type=int, default=5, help="of those, how many to learn from the whole commit too")
     parser.add_argument("--bug-fixes", type=int, default=100, help="ordinary bug-fix commits to take from each")
     parser.add_argument("--verbose", action="store_true", help="show each case; unlabelled lessons are always shown")
     arguments = parser.parse_args()
@@ -160,7 +168,7 @@ def main() -> None:
         language = arguments.language or max(SUFFIXES, key=lambda each: sum(n.endswith(SUFFIXES[each]) for n in names))
         counts: Counter[str] = Counter()
         for what, details in measure(
-            History(Path(path), language), ref or "HEAD", arguments.fixes, arguments.bug_fixes
+            History(Path(path), language), ref or "HEAD", arguments.fixes, arguments.whole, arguments.bug_fixes
         ):
             counts[what] += 1
             if details and (arguments.verbose or what == "unlabelled"):

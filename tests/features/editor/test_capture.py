@@ -5,7 +5,7 @@ import pytest
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.errors import UserError
 from hive_lsp.features.editor.capture import candidates, capture
-from hive_lsp.features.learn.derive.selection import shapes_at
+from hive_lsp.features.editor.capture_shapes import shapes_at
 from hive_lsp.repo.git import find_repo
 from support.learning import search
 from support.project import places

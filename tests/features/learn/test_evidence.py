@@ -122,6 +122,7 @@ def test_a_fix_brings_a_relative_import_from_the_root():
     ("code", "title"),
     [
         ("x := «make(map[int64]Row, 0)→map[int64]Row{}»", "Use a composite literal instead of make(…)"),
+        ("x := «legacy.WrapValue(v)→v»", "Do not use legacy.WrapValue(…)"),
         ("«time.Now().Sub→time.Since»(t)", "Use time.Since(…) instead of time.Now().Sub(…)"),
     ],
 )

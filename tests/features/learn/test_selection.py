@@ -10,7 +10,7 @@ def learn(path, before, after, lines=None, others=()):
 
 
 def test_a_long_run_of_changed_functions_is_still_compared():
-    before = "".join(f"def f{n}(text):\n    return yaml.load(text)\n" for n in range(60))
+    before = "import yaml\n" + "".join(f"def f{n}(text):\n    return yaml.load(text)\n" for n in range(60))
     (lesson,) = learn("a.py", before, before.replace("load", "safe_load"))
     assert len(lesson.sites) == 60
 

@@ -17,10 +17,10 @@ from hive_lsp.features.lessons.lookup import nearest_root
 from hive_lsp.features.lessons.save import author_of, create_memory, draft
 from hive_lsp.repo.git import Repo, commit_id
 from hive_lsp.repo.trees import Overlay, WorkTree
+from hive_lsp.repo.worker.calls import call_in_worker
 
 if TYPE_CHECKING:
-    from hive_lsp.features.learn.derive.selection import Shape
-    from hive_lsp.features.learn.learner import Learner
+    from hive_lsp.features.editor.capture_shapes import Shape
 
 KINDS = {"decision": "decision", "gotcha": "gotcha", "attempt": "failed attempt"}
 MAX_SELECTION = 8000
@@ -36,10 +36,12 @@ class CaptureCandidate(NamedTuple):
 
 def candidates(repo: Repo, path: str, text: str, span: Span | None) -> list[CaptureCandidate]:
     """The sensors that the selection, or the call under a cursor, could become. The narrowest comes first."""
-    learner, root = _learner(repo, path, text), nearest_root(repo, path)
+    from hive_lsp.features.learn.learner import Learner
+
+    learner, root = Learner(Overlay(WorkTree(repo), {path: text})), nearest_root(repo, path)
     return [
         CaptureCandidate(label, sensor, sum(len(hits[file]) for file in hits if file.startswith(root)), is_default)
-        for label, sensor, is_default in _shapes(learner, path, text, span)
+        for label, sensor, is_default in _shapes(repo, path, text, span)
         for hits in [learner.search(sensor)]
     ]
 
@@ -61,7 +63,7 @@ def capture(
     """
     if kind not in KINDS:
         raise UserError(f"`type` must be one of {', '.join(KINDS)}, not `{kind}`")
-    shapes = _shapes(_learner(repo, path, text), path, text, span if kind != "decision" else None)
+    shapes = _shapes(repo, path, text, span if kind != "decision" else None)
     shape = next((each for each in shapes if (each.label == pattern if pattern else each.is_default)), None)
     if pattern and kind != "decision" and not shape:
         raise UserError(f"`{pattern}` is not a pattern for this code, which may have changed; capture it again")
@@ -85,26 +87,17 @@ def capture(
     return create_memory(repo, with_uncommitted(repo, lesson, {path: text}))
 
 
-def _learner(repo: Repo, path: str, text: str) -> "Learner":
+def _shapes(repo: Repo, path: str, text: str, span: Span | None) -> list["Shape"]:
+    """The name of a definition has none: it is the subject of a lesson, and not a mistake."""
     # The learner is large, and most sessions never need it.
-    from hive_lsp.features.learn.learner import Learner
+    from hive_lsp.features.editor.capture_shapes import shapes_at
 
     if in_ai_folder(path):
         raise UserError("a lesson is captured from code; open the file that it is about")
-    return Learner(Overlay(WorkTree(repo), {path: text}))
-
-
-def _shapes(learner: "Learner", path: str, text: str, span: Span | None) -> list["Shape"]:
-    """None for the name of a definition, which is the subject of a lesson and not a mistake."""
-    if span is None:
+    span = span and _trimmed(Lines(text), span)
+    if span is None or ((definition := _around(path, text, span)) and span == definition.name_span):
         return []
-    span = _trimmed(Lines(text), span)
-    definition = _around(path, text, span)
-    return (
-        []
-        if definition and span == definition.name_span
-        else learner.shapes_at(path, text, span, _selected(text, span))
-    )
+    return call_in_worker(shapes_at, path, text, span, _selected(text, span), WorkTree(repo).files())
 
 
 def edits_lines(before: str, after: str, first: int, last: int) -> bool:

@@ -11,10 +11,8 @@ from hive_lsp.core.engine.scope import Scope, scope_of
 from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.reader import read_memory
-from hive_lsp.core.memory.span import Span
 from hive_lsp.features.learn.derive.lessons import derive
-from hive_lsp.features.learn.derive.model import ANY_NUMBER, ChangedFile, DerivedLesson, Hits, Request, count_of
-from hive_lsp.features.learn.derive.selection import Shape, shapes_at
+from hive_lsp.features.learn.derive.model import ANY_NUMBER, ChangedFile, DerivedLesson, Hits, LearnRequest, count_of
 from hive_lsp.repo.comparisons import source_texts
 from hive_lsp.repo.trees import Tree
 from hive_lsp.repo.worker.calls import call_in_worker
@@ -39,11 +37,8 @@ class Learner:
         is_prompted: bool = False,
         wants_alternatives: bool = False,
     ) -> list[DerivedLesson]:
-        request = Request(files, pack_folder(IDIOMS), is_prompted, wants_alternatives)
+        request = LearnRequest(files, pack_folder(IDIOMS), is_prompted, wants_alternatives)
         return call_in_worker(derive, request, self.search, self.read, self._tree.files(), has_time) if files else []
-
-    def shapes_at(self, path: str, text: str, span: Span, code: str) -> list[Shape]:
-        return call_in_worker(shapes_at, path, text, span, code, self._tree.files())
 
     def search(self, sensor: Sensor, most: float = ANY_NUMBER) -> Hits:
         """The sensor's hits by file. It stops soon after it has more than `most`."""

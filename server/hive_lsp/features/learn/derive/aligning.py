@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
-Pair = tuple[Node, Node]
+Pair = tuple[CodeNode, CodeNode]
 
 DEFINITION = re.compile(r"definition|declaration|declarator|signature|_item$|^class$|^method$|_spec$")
 # Pairing is quadratic, and a run this long is a rewrite rather than a fix.
@@ -18,18 +18,14 @@ _SOMEWHAT_ALIKE, _ALIKE = 0.15, 0.35
 class Alignment:
     """The statements of two syntax trees, paired block by block."""
 
-    def __init__(self, old: Node, new: Node) -> None:
-        self.changed: list[Pair] = []
-        """Statements that differ outside their blocks."""
-        self.removed: list[tuple[Node, int]] = []
-        """Each statement that went, with the offset in the new text where it stood."""
-        self.added: list[tuple[Node, Node]] = []
-        """Each new statement, with the old block that it came into."""
-        self.wrapped: list[tuple[list[Node], Node]] = []
-        """Old statements, and the new one whose block they now fill."""
+    def __init__(self, old: CodeNode, new: CodeNode) -> None:
+        self.changed: list[Pair] = []  # statements that differ outside their blocks
+        self.removed: list[tuple[CodeNode, int]] = []  # each with its offset in the new text
+        self.added: list[tuple[CodeNode, CodeNode]] = []  # each new statement, with the old block that it came into
+        self.wrapped: list[tuple[list[CodeNode], CodeNode]] = []  # old statements, and the new one around them
         self._compare_blocks(old, new)
 
-    def _compare_blocks(self, old: Node, new: Node) -> None:
+    def _compare_blocks(self, old: CodeNode, new: CodeNode) -> None:
         olds, news = old.items, new.items
         for inner, outer in list(_wrapped(olds, news)):
             self.wrapped.append((inner, outer))
@@ -47,7 +43,7 @@ class Alignment:
             if was.text != now.text:
                 self._compare_statements(was, now)
 
-    def _compare_statements(self, old: Node, new: Node) -> None:
+    def _compare_statements(self, old: CodeNode, new: CodeNode) -> None:
         if old.key != new.key and not old.is_block:
             self.changed.append((old, new))
         olds, news = ([node for node in side.walk() if node.is_block] for side in (old, new))
@@ -56,7 +52,7 @@ class Alignment:
                 self._compare_blocks(was, now)
 
 
-def _wrapped(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[tuple[list[Node], Node]]:
+def _wrapped(olds: Sequence[CodeNode], news: Sequence[CodeNode]) -> Iterator[tuple[list[CodeNode], CodeNode]]:
     old_texts, new_texts = ({_flat(node): node for node in side} for side in (olds, news))
     missing = old_texts.keys() - new_texts.keys()
     for text, new in new_texts.items():
@@ -67,16 +63,16 @@ def _wrapped(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[tuple[list[
                 yield [old_texts[each] for each in inner], new
 
 
-def _flat(node: Node) -> str:
+def _flat(node: CodeNode) -> str:
     return " ".join(node.text.split())
 
 
-def is_definition(node: Node) -> bool:
+def is_definition(node: CodeNode) -> bool:
     """A function, class or type, with its body."""
     return DEFINITION.search(node.kind) is not None and any(part.is_block for part in node.parts)
 
 
-def _align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+def _align(olds: Sequence[CodeNode], news: Sequence[CodeNode]) -> list[Pair]:
     """Pairs each old node with the new one that it became. Code that only moved is paired with nothing."""
     old_texts, new_texts = (list(map(_flat, side)) for side in (olds, news))
     moved = set(old_texts) & set(new_texts)
@@ -91,18 +87,18 @@ def _align(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
     return pairs
 
 
-def _with_same_heading(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+def _with_same_heading(olds: Sequence[CodeNode], news: Sequence[CodeNode]) -> list[Pair]:
     """For a long run of functions that each changed inside."""
     by_heading = {node.key: node for node in news}
     return [(node, by_heading.pop(node.key)) for node in olds if node.key in by_heading]
 
 
-def _may_pair(old: Node, new: Node) -> bool:
+def _may_pair(old: CodeNode, new: CodeNode) -> bool:
     both_calls = old.core.arguments is not None and new.core.arguments is not None
     return old.is_block or both_calls or _likeness(old, new) > _SOMEWHAT_ALIKE
 
 
-def _likeness(old: Node, new: Node) -> float:
+def _likeness(old: CodeNode, new: CodeNode) -> float:
     if is_definition(old) and is_definition(new) and _name_of(old) == _name_of(new):
         return 1
     a, b = (set(re.findall(r"[^\W_]+", node.text.lower())) for node in (old, new))
@@ -111,12 +107,12 @@ def _likeness(old: Node, new: Node) -> float:
     return max(shared, _ALIKE) if target and new.text.startswith(target[0]) else shared
 
 
-def _name_of(definition: Node) -> object:
+def _name_of(definition: CodeNode) -> object:
     name = definition.raw.field("name")
     return name.text() if name else definition.key[:3]
 
 
-def _most_alike(olds: Sequence[Node], news: Sequence[Node]) -> list[Pair]:
+def _most_alike(olds: Sequence[CodeNode], news: Sequence[CodeNode]) -> list[Pair]:
     scored = [(-_likeness(a, b), abs(i - k), i, k) for i, a in enumerate(olds) for k, b in enumerate(news)]
     chosen: dict[int, int] = {}
     for score, _, i, k in sorted(scored):

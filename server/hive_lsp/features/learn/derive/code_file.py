@@ -12,13 +12,15 @@ from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.secrets import secrets_in
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.dialects import dialect_of
+from hive_lsp.core.syntax.embedded import languages_inside
 from hive_lsp.core.syntax.imports import DEFAULT_EXPORTS, Import
 from hive_lsp.core.syntax.languages import LANGUAGES, language_of
 from hive_lsp.core.syntax.names import Names
 from hive_lsp.features.learn.derive.printing import show
-from hive_lsp.features.learn.derive.tree import Node, Range, parse
+from hive_lsp.features.learn.derive.tree import CodeNode, parse
 
 SELF = ("self", "this", "cls", "$this")
+_COMPONENTS = ("vue", "svelte", "astro")
 _GLOBAL_OBJECTS = {"console", "document", "window", "process", "crypto", "navigator", "jest", "vi", "super", "std"}
 _BINDERS = re.compile(r"assignment|declarat|parameter|pattern|^for_|range_clause|^expression_list$|_spec$|arrow_f")
 # For the languages in which an import binds no name that the matcher follows.
@@ -29,13 +31,12 @@ _BEFORE_A_VALUE = ("=", ":=", ":", "in", "of", "=>", "range", "return", "+=")
 class Match(NamedTuple):
     start: int
     end: int
-    fix: str | None = None
-    fixed: Range = (0, 0)  # what the fix replaces
+    has_fix: bool
 
 
 class ImportedName(NamedTuple):
     imported: Import
-    statement: Node
+    statement: CodeNode
 
 
 class CodeFile:
@@ -44,13 +45,12 @@ class CodeFile:
     def __init__(self, path: str, text: str, grammar: str = "") -> None:
         self.path, self.text, self.grammar = path, text, grammar
         self.dialect = dialect_of(grammar)
-        self.secrets: set[str] = set()
-        """Values that the change shows to be secret, though nothing in this text does."""
+        self.secrets: set[str] = set()  # values that the change shows to be secret, though nothing in this text does
         self._matches: dict[str, list[Match]] = {}
-        self._is_local: dict[tuple[Node, str], bool] = {}
+        self._is_local: dict[tuple[CodeNode, str], bool] = {}
 
     @cached_property
-    def tree(self) -> Node:
+    def tree(self) -> CodeNode:
         return parse(self.text, self.grammar)
 
     @cached_property
@@ -67,18 +67,27 @@ class CodeFile:
             else posixpath.join(posixpath.dirname(self.path), LANGUAGES[self.grammar].example_path)
         )
 
+    @cached_property
+    def scope(self) -> tuple[str, ...]:
+        """Every file of this type or language, or of a language that shares its code."""
+        name = self.path.rpartition("/")[2]
+        if name.startswith("Dockerfile"):
+            return ("**/Dockerfile*",)
+        globs = {f"**/*.{name.rpartition('.')[2]}" if "." in name[1:] else f"**/{name}"}
+        if own := LANGUAGES.get(self.grammar or language_of(self.path) or ""):
+            kin = [each for each in LANGUAGES.values() if own.name in each.also_reads or each.name in own.also_reads]
+            extensions = [each for one in (own, *kin) for each in one.extensions] if kin else [own.extensions[0]]
+            extensions += [each for each in _COMPONENTS if self.grammar in languages_inside(f".{each}")]
+            globs |= {f"**/*.{each}" for each in extensions}
+        return tuple(sorted(globs))
+
     def matches(self, sensor: Sensor) -> list[Match]:
         if (key := repr(sensor)) not in self._matches:
-            self._matches[key] = [
-                Match(*self._range(hit.span), *((hit.fix.text, self._range(hit.fix.span)) if hit.fix else ()))
-                for hit in find_hits(sensor, self.plain_path, self.text)
-            ]
+            hits, offset = find_hits(sensor, self.plain_path, self.text), self.lines.offset
+            self._matches[key] = [Match(offset(*hit.span[:2]), offset(*hit.span[2:]), bool(hit.fix)) for hit in hits]
         return self._matches[key]
 
-    def _range(self, span: tuple[int, int, int, int]) -> Range:
-        return self.lines.offset(*span[:2]), self.lines.offset(*span[2:])
-
-    def dedented(self, node: Node) -> str:
+    def dedented(self, node: CodeNode) -> str:
         line = self.text[self.text.rfind("\n", 0, node.start) + 1 : node.start]
         return dedent(line.removesuffix(line.lstrip()) + node.text)
 
@@ -90,7 +99,7 @@ class CodeFile:
         statements = Names(self.text, self.grammar, self.path, self.tree.raw).statements
         return [ImportedName(each, self._outermost(s.start, s.end)) for s in statements for each in s.imports]
 
-    def _outermost(self, start: int, end: int) -> Node:
+    def _outermost(self, start: int, end: int) -> CodeNode:
         node = self.tree.covering(start, end)
         return [node, *(outer for outer in node.ancestors() if outer.range == node.range and outer.parent)][-1]
 
@@ -124,12 +133,12 @@ class CodeFile:
             return set(imported.names) <= set(DEFAULT_EXPORTS) and not imported.file.startswith(".")
         return len(imported.names) <= 1 or imported.names[-2] == name
 
-    def is_namespace(self, receiver: Node | None) -> bool:
+    def is_namespace(self, receiver: CodeNode | None) -> bool:
         """Whether the receiver is a module or a class, or is reached through one."""
         base = receiver.base if receiver else None
         return base is not None and (self.is_module(base.text) or base.text[:1].isupper())
 
-    def is_variable(self, node: Node) -> bool:
+    def is_variable(self, node: CodeNode) -> bool:
         """Whether `a` or `a.b.c` starts with a name that other files would choose differently."""
         base = node.base
         if base is None or base.text in self.imports or self.is_module(base.text):
@@ -139,10 +148,10 @@ class CodeFile:
         is_built_in = base.text in self.dialect.naming.builtins and not binds(self.tree, base.text)
         return not base.text.lstrip("_$")[:1].isupper() and not is_built_in
 
-    def is_bound(self, word: Node) -> bool:
+    def is_bound(self, word: CodeNode) -> bool:
         return word.text in SELF or (word.text not in self.imports and binds(self.tree, word.text))
 
-    def is_local(self, word: Node) -> bool:
+    def is_local(self, word: CodeNode) -> bool:
         """Whether a function around the word binds it."""
         functions = [node for node in word.ancestors() if node.is_function]
         if not functions or word.text in SELF:
@@ -151,7 +160,7 @@ class CodeFile:
             self._is_local[key] = binds(*key)
         return self._is_local[key]
 
-    def is_secret(self, node: Node) -> bool:
+    def is_secret(self, node: CodeNode) -> bool:
         """Whether the node is a string with a password or a token in it."""
         if not node.is_string:
             return False
@@ -159,7 +168,7 @@ class CodeFile:
         return any(secret in node.text for secret in self.secrets | secrets_in(line))
 
 
-def binds(scope: Node, name: str) -> bool:
+def binds(scope: CodeNode, name: str) -> bool:
     """Whether the name is assigned, declared or taken as a parameter anywhere in the scope."""
     for use in scope.occurrences(name):
         parent, before = use.parent(), use.prev()
@@ -170,7 +179,7 @@ def binds(scope: Node, name: str) -> bool:
     return False
 
 
-def _comma_separated(nodes: list[Node]) -> Iterable[Node]:
+def _comma_separated(nodes: list[CodeNode]) -> Iterable[CodeNode]:
     """The commas, and the named nodes beside them."""
     for index, node in enumerate(nodes):
         if node.text == ",":

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
-from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.snippets import pattern_for
 from hive_lsp.features.learn.derive.template import Rule, Template, escaped
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 ASSIGNED: Rule = {"precedes": {"regex": "^=$"}}
 _FUNCTIONS = (
@@ -68,17 +68,17 @@ def excepting(sensor: Sensor, exception: Rule) -> Sensor:
     return sensor._replace(rule=rule | {"not": {"any": [*exceptions, exception]} if exceptions else exception})
 
 
-def adds_await(edit: Edit) -> bool:
+def adds_await(edit: TreeEdit) -> bool:
     return edit.new.key.count("await") > edit.old.key.count("await")
 
 
-def is_in_plain_function(node: Node) -> bool:
+def is_in_plain_function(node: CodeNode) -> bool:
     """Whether `await` cannot stand here."""
     function = next((outer for outer in node.ancestors() if outer.kind in _FUNCTIONS), None)
     return function is not None and not re.match(_IS_ASYNC, function.text)
 
 
-def curing_parameters(edit: Edit) -> Node | None:
+def curing_parameters(edit: TreeEdit) -> CodeNode | None:
     """The parameters among which the new receiver is: `t.Logf` can replace `log.Printf` only where there is a `t`."""
     was, now = edit.old.receiver, edit.new.receiver or edit.new
     if not (was and was in edit.gone and now in edit.came) or now.text in SELF:
@@ -93,7 +93,7 @@ def curing_parameters(edit: Edit) -> Node | None:
     )
 
 
-def _setting(edit: Edit) -> Rule | None:
+def _setting(edit: TreeEdit) -> Rule | None:
     """The surroundings without which the old code is no mistake."""
     old = edit.old
     handler = next((outer for outer in old.ancestors() if outer.kind in ("except_clause", "catch_clause")), None)
@@ -145,7 +145,7 @@ def _while_unwrapped(template: Template, after: CodeFile) -> Rule:
     return {"not": rule}
 
 
-def _has_kind(node: Node, kind: str) -> bool:
+def _has_kind(node: CodeNode, kind: str) -> bool:
     """Whether the node's grammar has this kind of node."""
     with suppress(RuntimeError):
         node.raw.matches(kind=kind)

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from hive_lsp.features.learn.derive.aligning import DEFINITION, Pair, is_definition
-from hive_lsp.features.learn.derive.tree import Node, Range, is_broken
+from hive_lsp.features.learn.derive.tree import CodeNode, Range, is_broken
 
 _MAX_TOKENS = 600
 
 
-class Edit:
+class TreeEdit:
     """The smallest piece of code that holds some changes and says what is wrong, before and after."""
 
-    def __init__(self, old: Node, new: Node, changes: tuple[Pair, ...], aside: tuple[Pair, ...]) -> None:
+    def __init__(self, old: CodeNode, new: CodeNode, changes: tuple[Pair, ...], aside: tuple[Pair, ...]) -> None:
         """`aside` are parts that changed for reasons of their own, which this edit takes as unchanged."""
         self.old, self.new, self.changes, self.aside = old, new, changes, aside
 
     @cached_property
-    def twins(self) -> dict[Node, Node]:
+    def twins(self) -> dict[CodeNode, CodeNode]:
         """For each piece of the old code that survives, where it is now. The largest pieces are paired first."""
         found = {node: new for old, new in self.aside for node in old.walk()}
         taken = {node for _, new in self.aside for node in new.walk()}
@@ -39,12 +39,12 @@ class Edit:
         return found
 
     @cached_property
-    def gone(self) -> list[Node]:
+    def gone(self) -> list[CodeNode]:
         """The words, literals and blocks that did not survive."""
         return [leaf for leaf in self.old.leaves() if leaf not in self.twins]
 
     @cached_property
-    def came(self) -> list[Node]:
+    def came(self) -> list[CodeNode]:
         stayed = set(self.twins.values())
         return [leaf for leaf in self.new.leaves() if stayed.isdisjoint((leaf, *leaf.ancestors()))]
 
@@ -64,19 +64,22 @@ class Edit:
         )
         return "".join(was.split()) != "".join(now.split()) and arguments is not self.old
 
-    def within(self, old: Node, new: Node) -> "Edit":
+    def within(self, old: CodeNode, new: CodeNode) -> "TreeEdit":
         """The same changes, with more code around them."""
-        return Edit(old, new, self.changes, self.aside)
+        return TreeEdit(old, new, self.changes, self.aside)
 
-    def narrowed(self, is_wanted: Callable[[Pair], bool]) -> "Edit":
+    def narrowed(self, is_wanted: Callable[[Pair], bool]) -> "TreeEdit":
         """Without the changes to other options of the same call."""
         wanted = tuple(filter(is_wanted, self.changes))
         others = [_widest(pair, self.old, wanted) for pair in self.changes if pair not in wanted]
         in_options = all(any(outer.label and self.old.holds(outer) for outer in old.ancestors()) for old, _ in wanted)
-        return Edit(self.old, self.new, wanted, _outermost([*self.aside, *others])) if others and in_options else self
+        aside = _outermost([*self.aside, *others])
+        return TreeEdit(self.old, self.new, wanted, aside) if others and in_options else self
 
 
-def edits_between(old: Node, new: Node, is_incidental: Callable[[Node, Node], bool]) -> Iterator[Edit]:
+def edits_between(
+    old: CodeNode, new: CodeNode, is_incidental: Callable[[CodeNode, CodeNode], bool]
+) -> Iterator[TreeEdit]:
     """The edits between two forms of a statement, outside its blocks."""
     differences = [pair for pair in _differences(old, new) if not _changes_definition(*pair)]
     incidental = [pair for pair in differences if is_incidental(*pair)]
@@ -89,10 +92,10 @@ def edits_between(old: Node, new: Node, is_incidental: Callable[[Node, Node], bo
         aside = _outermost(_widest(pair, was, changes) for pair in (*inner, *incidental) if was in pair[0].ancestors())
         is_small = len(was.key) + len(now.key) <= _MAX_TOKENS and not was.core.is_block and not is_definition(was)
         if changes and is_small and not is_broken(was) and not is_broken(now):
-            yield Edit(was.core, now.core, changes, aside)
+            yield TreeEdit(was.core, now.core, changes, aside)
 
 
-def changed_part(old: Node, new: Node) -> Range:
+def changed_part(old: CodeNode, new: CodeNode) -> Range:
     """The range of the new node, less the parts at either end that are as they were."""
     same = [a.key == b.key for a, b in zip(old.parts, new.parts, strict=False)]
     same_from_end = [a.key == b.key for a, b in zip(old.parts[::-1], new.parts[::-1], strict=False)]
@@ -102,13 +105,13 @@ def changed_part(old: Node, new: Node) -> Range:
     return min(start, end), max(start, end)
 
 
-def is_respelt(old: Node, new: Node) -> bool:
+def is_respelt(old: CodeNode, new: CodeNode) -> bool:
     """Whether one name has all the words of the other, as `text_type` and `text` do."""
     a, b = ({word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", n.text)} for n in (old, new))
     return bool(old.base and new.base and a and b) and (a <= b or b <= a)
 
 
-def _label_of(node: Node) -> str | None:
+def _label_of(node: CodeNode) -> str | None:
     return node.parent.label if node.parent else None
 
 
@@ -127,7 +130,7 @@ def _is_separate(inner: Pair, outer: Pair) -> bool:
     return arguments is not None and arguments.holds(inner[0]) and all(side.core.arguments for side in inner)
 
 
-def _widest(pair: Pair, top: Node, changes: Sequence[Pair]) -> Pair:
+def _widest(pair: Pair, top: CodeNode, changes: Sequence[Pair]) -> Pair:
     """The largest pair around this one, below `top`, that holds none of the changes."""
     old, new = pair
     while old.parent and new.parent and old.parent not in (top, top.arguments, top.callee):
@@ -137,7 +140,7 @@ def _widest(pair: Pair, top: Node, changes: Sequence[Pair]) -> Pair:
     return old, new
 
 
-def _differences(old: Node, new: Node) -> Iterator[Pair]:
+def _differences(old: CodeNode, new: CodeNode) -> Iterator[Pair]:
     """The smallest pairs of nodes that differ. Their parents are always a pair too."""
     if _unbracketed(old).key == _unbracketed(new).key or old.is_block != new.is_block:
         return
@@ -155,16 +158,16 @@ def _differences(old: Node, new: Node) -> Iterator[Pair]:
             yield from _differences(*pair)
 
 
-def _unbracketed(node: Node) -> Node:
+def _unbracketed(node: CodeNode) -> CodeNode:
     is_bracketed = node.kind in ("parenthesized_expression", "formal_parameters") and len(node.parts) == 3
     return _unbracketed(node.parts[1]) if is_bracketed else node
 
 
-def _wraps(outer: Node, inner: Node) -> bool:
+def _wraps(outer: CodeNode, inner: CodeNode) -> bool:
     return len(outer.key) > len(inner.key) and any(node.key == inner.key and not node.is_name for node in outer.walk())
 
 
-def _changes_definition(old: Node, new: Node) -> bool:
+def _changes_definition(old: CodeNode, new: CodeNode) -> bool:
     """A new name or new parameters for what this place defines. A definition is no use of an API."""
     parent = old.parent
     if parent is None:
@@ -177,14 +180,14 @@ def _changes_definition(old: Node, new: Node) -> bool:
     return name is not None and name.range().start.index == old.start and old.is_word and new.is_word
 
 
-def _focus(old: Node, new: Node) -> Pair:
+def _focus(old: CodeNode, new: CodeNode) -> Pair:
     """Climbs from a difference to the call, member or operation that it is part of."""
     while old.parent and new.parent and not old.parent.is_block and _needs_parent(old, new, old.parent):
         old, new = old.parent, new.parent
     return old, new
 
 
-def _needs_parent(old: Node, new: Node, parent: Node) -> bool:
+def _needs_parent(old: CodeNode, new: CodeNode, parent: CodeNode) -> bool:
     """Whether the old code is wrong only because of where it stands."""
     is_argument = parent.is_list or parent.label is not None or parent.kind.endswith("argument")
     if parent.callee is old and not (old.arguments and new.arguments):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from hive_lsp.core.syntax.file_kinds import is_document, is_test_file
 from hive_lsp.features.learn.derive.model import ChangedFile
-from hive_lsp.features.learn.derive.project import Project
-from hive_lsp.features.learn.derive.sites import Grade, Origin, Site
+from hive_lsp.features.learn.derive.project import OwnCode
+from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 
 # A change with no more kinds of edit than this is about each of them.
 FOCUSED = 4
@@ -28,23 +28,24 @@ class ChangeSize(NamedTuple):
     lines: int  # that came or went
 
 
-def is_rule(size: ChangeSize, sites: Sequence[Site], others: int | None) -> bool:
+def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None) -> bool:
     """Whether there is evidence of a rule. While `others` is not known, whether there can be."""
     site, files = sites[0], len({site.before.path for site in sites})
+    is_clear, left = site.grade is Grade.CLEAR, others or 0
+    is_the_change = size.lines <= 2 * len(sites) + _MOST_OTHER_LINES
     if files >= 3:
-        return True
+        return is_clear or (left <= 2 * len(sites) and (is_the_change or site.grade is Grade.LIKELY))
     if site.grade is Grade.DOUBTFUL or (size.lines and is_in_tests(sites)):
         return False
+    if is_clear and (files == 2 or len(sites) >= 3) and left <= len(sites):
+        return True
     origin = site.origin()
     if origin is Origin.RETIRED:
         return others != 0
-    if site.grade is not Grade.CLEAR or (others or 0) > _MOST_LEFT * len(sites):
-        return False
-    is_the_change = size.lines <= 2 * len(sites) + _MOST_OTHER_LINES
-    return files == 2 or (origin is Origin.LIBRARY and (is_the_change or len(sites) >= 3))
+    return origin is Origin.LIBRARY and is_clear and is_the_change and left <= _MOST_LEFT * len(sites)
 
 
-def is_plausible(size: ChangeSize, sites: Sequence[Site], others: int, project: Project) -> bool:
+def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, project: OwnCode) -> bool:
     """What it takes even when prompted: new data must recur, and a changed definition must have left uses behind."""
     edit = sites[0].edit
     if sites[0].grade is Grade.DOUBTFUL:
@@ -53,11 +54,11 @@ def is_plausible(size: ChangeSize, sites: Sequence[Site], others: int, project: 
     return others > 0 or not any(name.is_word and project.was_redefined(name.text) for name in names)
 
 
-def is_in_tests(sites: Sequence[Site]) -> bool:
+def is_in_tests(sites: Sequence[FixSite]) -> bool:
     return all(is_test_file(site.before.path) for site in sites)
 
 
-def size_of(files: Sequence[ChangedFile], groups: Sequence[Sequence[Site]]) -> ChangeSize:
+def size_of(files: Sequence[ChangedFile], groups: Sequence[Sequence[FixSite]]) -> ChangeSize:
     product = [file for file in files if not is_test_file(file.path) and not is_document(file.path)]
     sides = ((Counter(map(str.strip, text.split("\n"))) for text in (file.before, file.after)) for file in product)
     lines = sum(

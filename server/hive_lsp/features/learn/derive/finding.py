@@ -12,24 +12,24 @@ from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.features.learn.derive import imports, lines, stock
 from hive_lsp.features.learn.derive.aligning import Alignment, Pair
 from hive_lsp.features.learn.derive.code_file import CodeFile
-from hive_lsp.features.learn.derive.edits import Edit, changed_part, edits_between
+from hive_lsp.features.learn.derive.edits import TreeEdit, changed_part, edits_between
 from hive_lsp.features.learn.derive.grading import grade_of, is_incidental
 from hive_lsp.features.learn.derive.model import ChangedFile
 from hive_lsp.features.learn.derive.omissions import Omissions
 from hive_lsp.features.learn.derive.patterns import Patterns
-from hive_lsp.features.learn.derive.project import Project
-from hive_lsp.features.learn.derive.sites import Grade, Site
+from hive_lsp.features.learn.derive.project import OwnCode
+from hive_lsp.features.learn.derive.sites import FixSite, Grade
 from hive_lsp.features.learn.derive.tree import Range
 
 # Lists of names and versions.
 _INVENTORY = re.compile(r"(?i)\.(?:csv|tsv|svg|mod)$|(?:^|/)(?:\.gitignore|package\.json)$|(?:^|/)(?:locales?|i18n)/")
 
 
-def sites_in(file: ChangedFile, project: Project, lessons: Sequence[Memory]) -> list[Site]:
+def sites_in(file: ChangedFile, project: OwnCode, lessons: Sequence[Memory]) -> list[FixSite]:
     """Where a stock lesson describes a site, no other site is made of the same lines."""
     if is_prose_file(file.path) or is_generated(file.path) or is_vendored(file.path) or _INVENTORY.search(file.path):
         return []
-    found: list[Site] = []
+    found: list[FixSite] = []
     olds, news = programs_in(file.path, file.before), programs_in(file.path, file.after)
     for before, after in zip(olds, news, strict=False):
         if before.grammar == after.grammar and before.text != after.text:
@@ -49,19 +49,19 @@ def programs_in(path: str, text: str) -> list[CodeFile]:
     return [CodeFile(path, code, language.name) for language, code in pieces if language.has_calls]
 
 
-def _with_stock(before: CodeFile, after: CodeFile, lessons: Sequence[Memory], sites: list[Site]) -> list[Site]:
+def _with_stock(before: CodeFile, after: CodeFile, lessons: Sequence[Memory], sites: list[FixSite]) -> list[FixSite]:
     known = list(stock.sites(before, after, lessons))
     mended = [match for site in known for each in site.candidates(()) for match in before.matches(each.sensor)]
     mended = [match for match in mended if any(site.old[0] <= match.start < site.old[1] for site in known)]
 
-    def is_known(site: Site) -> bool:
+    def is_known(site: FixSite) -> bool:
         changes = [old.range for old, _ in site.edit.changes] if site.edit else [site.old]
         return all(any(match.start <= end and start <= match.end for match in mended) for start, end in changes)
 
     return known + [site for site in sites if not is_known(site)]
 
 
-def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, project: Project) -> Iterator[Site]:
+def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, project: OwnCode) -> Iterator[FixSite]:
     def is_selected(change: Pair) -> bool:
         return _is_selected(file, after, changed_part(*change))
 
@@ -82,14 +82,14 @@ def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, project: Pro
     yield from omissions.sites(alignment)
 
 
-def _secrets_removed_by(edit: Edit) -> list[str]:
+def _secrets_removed_by(edit: TreeEdit) -> list[str]:
     """A string that gave way to `os.environ["DB_PASSWORD"]` was a password."""
     strings = [leaf.text for leaf in edit.gone if leaf.is_string and not leaf.text.isupper()]
     values = [re.sub(r"""^\w*["'`]+|["'`]+$""", "", text) for text in strings]
     return [value for value in values if len(value) > 3] if any(names_a_secret(leaf.text) for leaf in edit.came) else []
 
 
-def _extracts(edit: Edit, project: Project) -> bool:
+def _extracts(edit: TreeEdit, project: OwnCode) -> bool:
     """Whether code moved into a new function. A wrapper that takes one call's own arguments is a new API instead."""
     name, arguments = edit.new.called_name, edit.old.arguments
     wraps_one_call = arguments is not None and all(leaf.end <= arguments.start for leaf in edit.gone)

@@ -4,10 +4,16 @@ import re
 
 from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.features.learn.derive.code_file import CodeFile, binds
-from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.sites import Grade
-from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, changes_spelling, is_compound, is_telling
-from hive_lsp.features.learn.derive.tree import Key, Node
+from hive_lsp.features.learn.derive.specificity import (
+    COMMON_METHODS,
+    UNIVERSAL_METHODS,
+    changes_spelling,
+    is_compound,
+    is_telling,
+)
+from hive_lsp.features.learn.derive.tree import CodeNode, Key
 
 # In words and literals that went or came.
 _SMALL, _LARGE = 7, 14
@@ -16,7 +22,7 @@ _STATEMENT = re.compile(r"statement$|declaration$|definition$|_case$|_clause$|^i
 _ASSERTION = re.compile(r"(?i)assert|^expect|^to[A-Z_]|^should|^equals?$|^(describe|it|test)$")
 
 
-def is_incidental(before: CodeFile, old: Node, new: Node) -> bool:
+def is_incidental(before: CodeFile, old: CodeNode, new: CodeNode) -> bool:
     """Whether a difference says nothing about the code around it: a message, a setting's number, a variable's name."""
     if old.parent and old.parent.is_prose:
         return True
@@ -31,7 +37,7 @@ def is_incidental(before: CodeFile, old: Node, new: Node) -> bool:
     return any(binds(was, old.text) and not _has_variable(now, old.text) for was, now in scopes)
 
 
-def grade_of(before: CodeFile, after: CodeFile, edit: Edit) -> Grade | None:
+def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
     """None for new behaviour or a refactoring."""
     if all(_only_adds(*change) for change in edit.changes):
         return None
@@ -46,37 +52,47 @@ def grade_of(before: CodeFile, after: CodeFile, edit: Edit) -> Grade | None:
     return Grade.CLEAR if _is_about_api(before, after, edit) else Grade.LIKELY
 
 
-def _is_about_api(before: CodeFile, after: CodeFile, edit: Edit) -> bool:
+def _is_about_api(before: CodeFile, after: CodeFile, edit: TreeEdit) -> bool:
     """Whether only the name of a telling API changed, or constant options of it, and every value stayed as it was."""
     old, new = edit.old, edit.new
-    if old.arguments:
-        name = old.called_name
-        is_shared = name and name in edit.gone and name.text.lower() in COMMON_METHODS and old.receiver is not None
-        is_named = old.is_element or (is_telling(before, old) and (not is_shared or before.is_namespace(old.receiver)))
-    else:
-        is_named = old.member is not None and (before.is_namespace(old.receiver) or is_compound(old.parts[2].text))
-    if not is_named or edit.wraps or not (new.arguments or new.member) or len(edit.gone) + len(edit.came) > _SMALL:
+    swaps_values = any(a.is_literal and b.is_literal and a.parent and not a.parent.label for a, b in edit.changes)
+    if edit.wraps or swaps_values or not (new.arguments or new.member) or not 0 < len(edit.gone + edit.came) <= _SMALL:
         return False
 
-    def is_api(file: CodeFile, call: Node, leaf: Node) -> bool:
+    def is_api(file: CodeFile, call: CodeNode, leaf: CodeNode) -> bool:
         if leaf.is_literal:
-            return not leaf.is_data
+            is_operand = leaf.is_string and leaf in edit.gone and leaf.parent is call.arguments
+            return not leaf.is_data and not is_operand
         if not (call.arguments and call.arguments.holds(leaf)):
-            return leaf.is_name or not file.is_variable(leaf)
+            return not (leaf.is_free and (file.is_bound(leaf) or (file.is_variable(leaf) and not leaf.is_called)))
         path = next(node for node in (leaf, *leaf.ancestors()) if not (node.parent and node.parent.base))
         is_constant = path.base is not None and path.base.text in file.imports and not path.is_called
-        return (leaf.parent is not None and leaf.parent.label == leaf.text) or (is_constant and leaf in edit.came)
+        is_label = leaf.is_name and leaf.parent is not None and leaf.parent.label == leaf.text
+        return is_label or (is_constant and leaf in edit.came)
 
-    swaps_values = any(a.is_literal and b.is_literal and a.parent and not a.parent.label for a, b in edit.changes)
     leaves = [*((before, old, leaf) for leaf in edit.gone), *((after, new, leaf) for leaf in edit.came)]
-    return bool(leaves) and not swaps_values and all(is_api(*each) for each in leaves)
+    return _names_one_api(before, edit) and all(is_api(*each) for each in leaves)
 
 
-def _has_variable(scope: Node, name: str) -> bool:
+def _names_one_api(file: CodeFile, edit: TreeEdit) -> bool:
+    """Whether the old code means one API, and the new is not just its sibling, as `info` is of `debug`."""
+    old, was, now = edit.old, edit.old.called_name, edit.new.called_name
+    if old.arguments is None:
+        return old.member is not None and (file.is_namespace(old.receiver) or is_compound(old.member[1].text))
+    if not (was and was in edit.gone and old.receiver in edit.twins):
+        return old.is_element or is_telling(file, old)
+    if file.is_namespace(old.receiver):
+        names = {name.text.lower() for name in (was, now) if name}
+        return was.text.lower() not in UNIVERSAL_METHODS and not names <= COMMON_METHODS
+    # The object's type is unknown, so only a plain new name for a rare method is sure.
+    return now is not None and len(edit.gone) == len(edit.came) == 1 and was.text.lower() not in COMMON_METHODS
+
+
+def _has_variable(scope: CodeNode, name: str) -> bool:
     return not all((dot := use.prev()) and dot.text() in (".", "->") for use in scope.occurrences(name))
 
 
-def _call_around(node: Node) -> Node | None:
+def _call_around(node: CodeNode) -> CodeNode | None:
     """The call that takes the node, or a collection that holds it, as an argument."""
     for outer in (node, *node.ancestors()):
         if outer.is_block:
@@ -88,7 +104,7 @@ def _call_around(node: Node) -> Node | None:
     return None
 
 
-def _only_adds(old: Node, new: Node) -> bool:
+def _only_adds(old: CodeNode, new: CodeNode) -> bool:
     """A new annotation, one more condition or term, or one more entry in a table."""
     keys = {part.key for part in old.parts}
     added = [part for part in new.items if part.key not in keys]
@@ -106,7 +122,7 @@ def _only_adds(old: Node, new: Node) -> bool:
     return shorter.key in _conditions(longer) and not is_guard
 
 
-def _conditions(node: Node) -> set[Key]:
+def _conditions(node: CodeNode) -> set[Key]:
     if node.kind == "parenthesized_expression":
         return {node.key}.union(*map(_conditions, node.items))
     if len(node.parts) == 3 and node.parts[1].text in ("&&", "||", "and", "or"):
@@ -114,7 +130,7 @@ def _conditions(node: Node) -> set[Key]:
     return set()
 
 
-def _moves_value(before: CodeFile, after: CodeFile, old: Node, new: Node) -> bool:
+def _moves_value(before: CodeFile, after: CodeFile, old: CodeNode, new: CodeNode) -> bool:
     """A value was given a name, or a name was replaced by its value."""
     for name, value, with_name, without in ((new.core, old, after, before), (old.core, new, before, after)):
         word = name.member[1] if name.member and name.arguments is None else name
@@ -127,7 +143,7 @@ def _moves_value(before: CodeFile, after: CodeFile, old: Node, new: Node) -> boo
     return False
 
 
-def _restructures(edit: Edit) -> bool:
+def _restructures(edit: TreeEdit) -> bool:
     """Whether statements were rearranged, other than to put a call under a guard or to unroll its callback."""
     old, new = edit.old, edit.new
     if edit.wraps and re.search("assignment|declaration", new.kind):
@@ -138,7 +154,7 @@ def _restructures(edit: Edit) -> bool:
     return has_block or (old.kind != new.kind and any(_STATEMENT.search(side.kind) for side in (old, new)))
 
 
-def _is_data(file: CodeFile, old: Node, new: Node) -> bool:
+def _is_data(file: CodeFile, old: CodeNode, new: CodeNode) -> bool:
     """A path, a name or an expected value, as against an option."""
     if old.parent and old.parent.is_string:
         return True
@@ -151,7 +167,7 @@ def _is_data(file: CodeFile, old: Node, new: Node) -> bool:
     return old.core.is_data or new.core.is_data or (is_test_file(file.path) and not is_flag)
 
 
-def _names_no_api(edit: Edit) -> bool:
+def _names_no_api(edit: TreeEdit) -> bool:
     """Another type, a cast, or arithmetic on plain values."""
     is_in_type = any(_TYPE.search(outer.kind) for node in (edit.old, *edit.gone) for outer in (node, *node.ancestors()))
     if is_in_type or all(_TYPE.search(new.kind) for _, new in edit.changes):

@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.imports import WILDCARD, Import
 from hive_lsp.core.syntax.languages import LANGUAGES, family_of
-from hive_lsp.features.learn.derive.code_file import CodeFile, ImportedName, Match
-from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.code_file import CodeFile, ImportedName
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.modules import is_standard
-from hive_lsp.features.learn.derive.project import Project
-from hive_lsp.features.learn.derive.sites import FEW, SOME, Candidate, Grade, Origin, Site
+from hive_lsp.features.learn.derive.project import OwnCode
+from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion, ready_site
 from hive_lsp.features.learn.derive.template import escaped
 
 IMPORT = "import"  # the first part of such a site's gist
 
 
-def sites(before: CodeFile, after: CodeFile, edits: Sequence[Edit], project: Project) -> Iterator[Site]:
+def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project: OwnCode) -> Iterator[FixSite]:
     had, has = ({_identity(name.imported) for name in file.all_imports} for file in (before, after))
     arrived = [name for name in after.all_imports if _identity(name.imported) not in had]
     for old in (name for name in before.all_imports if _identity(name.imported) not in has):
@@ -28,11 +27,8 @@ def sites(before: CodeFile, after: CodeFile, edits: Sequence[Edit], project: Pro
         heir = next((name for name in others if member and name.imported.member == member), None)
         has_moved = heir is not None
         if not heir and not stays:
-            heir = min(
-                others,
-                key=lambda name: (not _is_akin(old, name), abs(name.statement.start - old.statement.start)),
-                default=None,
-            )
+            nearest_first = sorted(others, key=lambda name: abs(name.statement.start - old.statement.start))
+            heir = next((name for name in nearest_first if _is_akin(old, name)), next(iter(nearest_first), None))
         if heir is None:
             continue
         is_chosen = not is_standard(before, old.imported) and _takes_over(old, heir, edits)
@@ -43,31 +39,16 @@ def sites(before: CodeFile, after: CodeFile, edits: Sequence[Edit], project: Pro
         if not stays and not (has_moved and (is_standard(before, old.imported) or not _can_name_module(before, old))):
             most = ANY_NUMBER if _is_akin(old, heir) else FEW if has_moved else SOME
             candidates.insert(0, _banned_module(before, old, after, heir)._replace(most_matches=most))
+        files, places = (before, after), (old.statement.range, heir.statement.range)
+        gist = IMPORT, family_of(before.grammar), module, heir.imported.module
+        origin = Origin.PROJECT if project.modules.is_own(before, old.imported) else Origin.LIBRARY
         opening = LANGUAGES[before.grammar].opening
-        yield Site(
-            before,
-            after,
-            old.statement.range,
-            heir.statement.range,
-            (IMPORT, family_of(before.grammar), module, heir.imported.module),
-            grade,
-            partial(_origin, project, before, old.imported),
-            partial(_given, candidates),
-            [(opening + before.statement_for(old), opening + after.statement_for(heir))].copy,
-            partial(_reproduces, before, old, heir),
-        )
+        example = opening + before.statement_for(old), opening + after.statement_for(heir)
+        yield ready_site(files, places, gist, grade, origin, candidates, [example])
 
 
 def _identity(imported: Import) -> tuple[str, str | None]:
     return imported.module, imported.member
-
-
-def _given(candidates: list[Candidate], _: Sequence[Site]) -> list[Candidate]:
-    return candidates
-
-
-def _origin(project: Project, file: CodeFile, imported: Import) -> Origin:
-    return Origin.PROJECT if project.modules.is_own(file, imported) else Origin.LIBRARY
 
 
 def _is_akin(old: ImportedName, heir: ImportedName) -> bool:
@@ -76,7 +57,7 @@ def _is_akin(old: ImportedName, heir: ImportedName) -> bool:
     return was[-1] in (now[-1], heir.imported.member) or old.imported.module in re.split("[/-]", heir.imported.module)
 
 
-def _takes_over(old: ImportedName, heir: ImportedName, edits: Sequence[Edit]) -> bool:
+def _takes_over(old: ImportedName, heir: ImportedName, edits: Sequence[TreeEdit]) -> bool:
     """Whether the heir's name stands where the old one stood, or the change did nothing else."""
     return not edits or any(
         old.imported.local in (leaf.text for leaf in edit.gone) and heir.imported.local in edit.new.key
@@ -96,27 +77,21 @@ def _whole_module(file: CodeFile, name: ImportedName) -> str:
     return f"import {name.imported.module}" if file.dialect.from_imports else f'import "{name.imported.module}"'
 
 
-def _banned_module(before: CodeFile, old: ImportedName, after: CodeFile, heir: ImportedName) -> Candidate:
+def _banned_module(before: CodeFile, old: ImportedName, after: CodeFile, heir: ImportedName) -> Suggestion:
     is_submodule = heir.imported.member == old.imported.module
     instead = f"{heir.imported.module}.{heir.imported.member}" if is_submodule else heir.imported.module
-    sensor = Sensor("ast", pattern=_whole_module(before, old), fix=_whole_module(after, heir))
-    if below := re.match(rf"{re.escape(old.imported.module)}[./]", heir.imported.module):
-        # The cure is to import a part of the module, and any other part will do too.
-        sensor = sensor._replace(rule={"not": {"regex": escaped(below[0])}})
-    return Candidate(sensor, f"Use {instead} instead of {old.imported.module}")
+    # Only a module that binds the same names can be swapped without touching their uses.
+    binds_the_same = old.imported.local == heir.imported.local and old.imported.member == heir.imported.member
+    is_drop_in = binds_the_same and old.imported.local not in ("", WILDCARD)
+    sensor = Sensor("ast", pattern=_whole_module(before, old), fix=_whole_module(after, heir) if is_drop_in else None)
+    module = re.escape(old.imported.module)
+    if cured := re.match(rf"{module}[./]|\w+:{module}$", heir.imported.module):
+        # The cure is a part of the module, or its `node:` name. The matcher takes both for the module itself.
+        sensor = sensor._replace(rule={"not": {"regex": escaped(cured[0])}})
+    return Suggestion(sensor, f"Use {instead} instead of {old.imported.module}")
 
 
-def _moved_name(before: CodeFile, old: ImportedName, after: CodeFile, heir: ImportedName) -> Candidate:
+def _moved_name(before: CodeFile, old: ImportedName, after: CodeFile, heir: ImportedName) -> Suggestion:
     sensor = Sensor("ast", pattern=before.statement_for(old), fix=after.statement_for(heir))
-    return Candidate(
-        sensor, f"Import {old.imported.member} from {heir.imported.module}, not from {old.imported.module}"
-    )
-
-
-def _reproduces(before: CodeFile, old: ImportedName, heir: ImportedName, match: Match) -> bool:
-    """Only a module that binds the same names can be swapped without touching their uses."""
-    fixed = CodeFile(
-        before.path, before.text[: match.fixed[0]] + (match.fix or "") + before.text[match.fixed[1] :], before.grammar
-    )
-    is_drop_in = old.imported.local == heir.imported.local and old.imported.local not in ("", WILDCARD)
-    return is_drop_in and any(name.imported == heir.imported for name in fixed.all_imports)
+    was, now = old.imported, heir.imported
+    return Suggestion(sensor, f"Import {was.member} from {now.module}, not from {was.module}")

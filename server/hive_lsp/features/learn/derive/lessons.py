@@ -13,10 +13,18 @@ from hive_lsp.core.syntax.embedded import notebook_at
 from hive_lsp.features.learn.derive import evidence
 from hive_lsp.features.learn.derive.finding import sites_in
 from hive_lsp.features.learn.derive.imports import IMPORT
-from hive_lsp.features.learn.derive.model import DerivedLesson, Hits, Place, Repository, Request, count_of, identity
-from hive_lsp.features.learn.derive.project import Project
-from hive_lsp.features.learn.derive.proof import Proof, Prover
-from hive_lsp.features.learn.derive.sites import Grade, Site
+from hive_lsp.features.learn.derive.model import (
+    DerivedLesson,
+    Hits,
+    LearnRequest,
+    Place,
+    Repository,
+    count_of,
+    identity,
+)
+from hive_lsp.features.learn.derive.project import OwnCode
+from hive_lsp.features.learn.derive.proof import Proven, Prover
+from hive_lsp.features.learn.derive.sites import FixSite, Grade
 
 MAX_LESSONS = 10
 MAX_FILE_SIZE = 1 << 20
@@ -26,7 +34,7 @@ _SITES_WITH_SYMBOLS = 20
 
 
 def derive(
-    request: Request,
+    request: LearnRequest,
     search: Callable[[Sensor, float], Hits],
     read: Callable[[str], str],
     paths: Sequence[str],
@@ -37,9 +45,9 @@ def derive(
 
 
 class _Learner:
-    def __init__(self, request: Request, repository: Repository, has_time: Callable[[], bool]) -> None:
+    def __init__(self, request: LearnRequest, repository: Repository, has_time: Callable[[], bool]) -> None:
         self._request, self._repository, self._has_time = request, repository, has_time
-        self._project, self._prover = Project(repository, request.files), Prover(repository)
+        self._project, self._prover = OwnCode(repository, request.files), Prover(repository)
         self._texts = {file.path: file.after for file in request.files}
         self._groups = self._grouped_sites()
         self._size = evidence.size_of(request.files, self._groups)
@@ -52,15 +60,15 @@ class _Learner:
             self._learn(partial(self._is_vouched_for, grade))
         return sorted(self._found.values(), key=lambda lesson: -len(lesson.sites))
 
-    def _is_vouched_for(self, grade: Grade, sites: Sequence[Site], others: int | None) -> bool:
+    def _is_vouched_for(self, grade: Grade, sites: Sequence[FixSite], others: int | None) -> bool:
         """Whoever prompts the learner vouches for all of a small change, and for the likeliest edit of a large one."""
         is_small = self._size.kinds <= evidence.FOCUSED and grade > Grade.DOUBTFUL and not evidence.is_in_tests(sites)
         if sites[0].grade is not grade or (self._found and not is_small):
             return False
         return others is None or evidence.is_plausible(self._size, sites, others, self._project)
 
-    def _grouped_sites(self) -> list[list[Site]]:
-        groups: dict[Hashable, list[Site]] = {}
+    def _grouped_sites(self) -> list[list[FixSite]]:
+        groups: dict[Hashable, list[FixSite]] = {}
         for file in self._request.files:
             if self._has_time() and len(file.after) <= MAX_FILE_SIZE:
                 with suppress(RecursionError):  # code nested hundreds deep is generated
@@ -69,7 +77,7 @@ class _Learner:
         best_first = [sorted(group, key=lambda site: -site.grade) for group in groups.values()]
         return sorted(best_first, key=lambda group: (not _is_import(group[0]), -len(group), -group[0].grade))
 
-    def _learn(self, accepts: Callable[[Sequence[Site], int | None], bool]) -> None:
+    def _learn(self, accepts: Callable[[Sequence[FixSite], int | None], bool]) -> None:
         """`accepts` is given sites of one edit, and the number of other places with the old code once that is known."""
         waiting, attempts = list(self._groups), 0
         while waiting and attempts < _MAX_ATTEMPTS and len(self._found) < MAX_LESSONS and self._has_time():
@@ -83,14 +91,14 @@ class _Learner:
             tried = {id(site) for site in (proof.covered if proof else group[:1])}
             waiting.append([site for site in group if id(site) not in tried])
 
-    def _keep(self, lesson: DerivedLesson, proof: Proof) -> None:
+    def _keep(self, lesson: DerivedLesson, proof: Proven) -> None:
         known = self._found.setdefault(identity(lesson.sensor), lesson)
         self._found[identity(lesson.sensor)] = known._replace(sites=tuple(dict.fromkeys(known.sites + lesson.sites)))
         self._done.update(map(id, proof.covered))
         for site in filter(_is_import, proof.covered):
             self._done.update(id(other) for group in self._groups for other in group if _follows_from(other, site))
 
-    def _with_alternatives(self, lesson: DerivedLesson, group: Sequence[Site]) -> DerivedLesson:
+    def _with_alternatives(self, lesson: DerivedLesson, group: Sequence[FixSite]) -> DerivedLesson:
         if not self._request.wants_alternatives:
             return lesson
         sensors = {identity(candidate.sensor): candidate for candidate in self._prover.working(group)}
@@ -104,7 +112,7 @@ class _Learner:
         ordered = sorted([*chosen, lesson], key=lambda each: len(each.others) + len(each.sites))
         return lesson._replace(alternatives=tuple(ordered))
 
-    def _lesson(self, proof: Proof) -> DerivedLesson | None:
+    def _lesson(self, proof: Proven) -> DerivedLesson | None:
         site = proof.covered[0]
         title = redact(proof.candidate.title, site.before.secrets)
         if (sensor := _with_examples(proof.candidate.sensor._replace(message=f"{title}.", autogen=True), site)) is None:
@@ -115,18 +123,18 @@ class _Learner:
             title, sensor, sites, others, tuple(_symbols(proof.covered[:_SITES_WITH_SYMBOLS])), proof.candidate.reason
         )
 
-    def _places_in(self, path: str, proof: Proof) -> Iterator[Place]:
+    def _places_in(self, path: str, proof: Proven) -> Iterator[Place]:
         lines = self._repository.read(path).split("\n")
         for hit in sorted(proof.others[path], key=lambda hit: hit.span):
             text = redact(lines[hit.span.line - 1].strip()[:400], proof.covered[0].before.secrets)
             yield Place(path, hit.span.line, hit.span.column, text, hit.fix.text if hit.fix else None)
 
 
-def _is_import(site: Site) -> bool:
+def _is_import(site: FixSite) -> bool:
     return isinstance(site.gist, tuple) and site.gist[0] == IMPORT
 
 
-def _follows_from(site: Site, ban: Site) -> bool:
+def _follows_from(site: FixSite, ban: FixSite) -> bool:
     """A rewritten use of a banned module is the same lesson. One with a plain heir is worth its automatic fix."""
     if site.edit is None or site.before is not ban.before or site.edit.old.arguments in site.edit.twins:
         return False
@@ -134,7 +142,7 @@ def _follows_from(site: Site, ban: Site) -> bool:
     return any(leaf.text in banned for leaf in site.edit.gone)
 
 
-def _with_examples(sensor: Sensor, site: Site) -> Sensor | None:
+def _with_examples(sensor: Sensor, site: FixSite) -> Sensor | None:
     """With the first examples that it gets right. A stock lesson's sensor has its own."""
     if sensor.examples_bad:
         return sensor
@@ -146,7 +154,7 @@ def _with_examples(sensor: Sensor, site: Site) -> Sensor | None:
     return None
 
 
-def _place_of(site: Site, saved_text: str) -> Place:
+def _place_of(site: FixSite, saved_text: str) -> Place:
     file = site.after
     span = file.lines.span(*site.new)
     if notebook := notebook_at(file.path, saved_text):
@@ -154,7 +162,7 @@ def _place_of(site: Site, saved_text: str) -> Place:
     return Place(file.path, span.line, span.column, redact(file.text[slice(*site.new)], site.before.secrets))
 
 
-def _symbols(sites: Sequence[Site]) -> Iterator[tuple[str, str]]:
+def _symbols(sites: Sequence[FixSite]) -> Iterator[tuple[str, str]]:
     for site in sites:
         span = site.after.lines.span(*site.new)
         if definition := enclosing(site.after.path, site.after.text, span.line, span.column):

@@ -10,9 +10,9 @@ from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.secrets import holds_secret, names_a_secret
 from hive_lsp.core.syntax.comments import comment_style
 from hive_lsp.core.syntax.languages import extension_of
-from hive_lsp.features.learn.derive.code_file import CodeFile, Match
+from hive_lsp.features.learn.derive.code_file import CodeFile
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
-from hive_lsp.features.learn.derive.sites import FEW, SOME, Candidate, Grade, Origin, Site
+from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion, ready_site
 from hive_lsp.features.learn.derive.template import escaped
 from hive_lsp.features.learn.derive.tree import Range
 
@@ -43,7 +43,7 @@ def hunks_between(before: CodeFile, after: CodeFile) -> Iterator[Hunk]:
             yield Hunk((old_starts[a], old_starts[b]), (new_starts[c], new_starts[d]))
 
 
-def sites(before: CodeFile, after: CodeFile) -> Iterator[Site]:
+def sites(before: CodeFile, after: CodeFile) -> Iterator[FixSite]:
     style = comment_style(before.path, before.text)
     comments = style.line + tuple(opener for opener, _ in style.block) if style else ("#", "//")
     for hunk in hunks_between(before, after):
@@ -75,9 +75,9 @@ class _LineEdit:
         self.likeness = matcher.ratio()
         self.steps = [step for step in matcher.get_opcodes() if step[0] != "equal"]
         self.growth = len(self.news) - len(self.olds)
-        self.flags = "i" if extension_of(before.path) == "sql" else ""
+        self.sensor = Sensor("regex", flags="i" if extension_of(before.path) == "sql" else "", skip=("comments",))
 
-    def site(self) -> Site | None:
+    def site(self) -> FixSite | None:
         first, last = self.steps[0][1], self.steps[-1][2]
         gone, came = (
             [token[0] for token in side] for side in (self.olds[first:last], self.news[first : last + self.growth])
@@ -86,23 +86,10 @@ class _LineEdit:
             return None
         is_flag = all(word.startswith("-") for word in gone + came)
         grade = Grade.CLEAR if is_flag else Grade.LIKELY if len({*gone, *came}) <= 4 or not gone else Grade.DOUBTFUL
-        return Site(
-            self.before,
-            self.after,
-            *self.places,
-            (extension_of(self.before.path), tuple(gone), tuple(came[:1])),
-            grade,
-            lambda: Origin.LIBRARY if is_flag else Origin.PROJECT,
-            lambda _: self._replacements(first, last) if gone else self._omissions(first),
-            [(self.old.strip(), self.new.strip())].copy,
-            self._is_done_by,
-        )
-
-    def _is_done_by(self, match: Match) -> bool:
-        (start, end), text = self.places[0], self.before.text
-        return (
-            text[start : match.fixed[0]] + (match.fix or "") + text[match.fixed[1] : end]
-        ).split() == self.new.split()
+        gist = extension_of(self.before.path), tuple(gone), tuple(came[:1])
+        candidates = list(self._replacements(first, last) if gone else self._omissions(first))
+        origin, example = Origin.LIBRARY if is_flag else Origin.PROJECT, (self.old.strip(), self.new.strip())
+        return ready_site((self.before, self.after), self.places, gist, grade, origin, candidates, [example])
 
     def _teaches_nothing(self, gone: list[str], came: list[str]) -> bool:
         """A new version, limit, name or sentence, a longer list, new quotes, or a secret."""
@@ -122,7 +109,7 @@ class _LineEdit:
             or (gone and names_a_secret(arrived))
         )
 
-    def _replacements(self, first: int, last: int) -> Iterator[Candidate]:
+    def _replacements(self, first: int, last: int) -> Iterator[Suggestion]:
         """The changed tokens, with more and more of what leads up to them, and then of what follows."""
         olds, news = self.olds, self.news
         starts = [first, *(n for n in reversed(range(first)) if _is_word(olds[n][0]))]
@@ -143,13 +130,11 @@ class _LineEdit:
                 continue
             is_rare = len(words) > 1 or is_called or re.search(r"\w[-_\d]|\d$|^--|[A-Z]{3}$", mistake)
             pattern = _regex(olds[start:end]) if instead else rf"[ \t]*{_regex(olds[start:end])}"
-            sensor = Sensor(
-                "regex", pattern=pattern, skip=("comments",), flags=self.flags, fix=instead.replace("$", "$$")
-            )
+            sensor = self.sensor._replace(pattern=pattern, fix=instead.replace("$", "$$"))
             title = f"Use {instead} instead of {mistake}" if instead else f"Do not use {mistake}"
-            yield Candidate(sensor, title, ANY_NUMBER if is_rare else FEW)
+            yield Suggestion(sensor, title, ANY_NUMBER if is_rare else FEW)
 
-    def _omissions(self, at: int) -> Iterator[Candidate]:
+    def _omissions(self, at: int) -> Iterator[Suggestion]:
         """The words that start the command or statement, unless the added word comes after them."""
         olds, added = self.olds, self.news[at : at + self.growth]
         word = next((token for token in added if _is_word(token[0])), None)
@@ -169,9 +154,7 @@ class _LineEdit:
             fix = f"$&{insertion}" if is_options or (not between and len(added) == 1) else None
             pattern = rf"{_regex(head)}(?!{rest}{_regex([word])}){options}"
             title = f"{self.old[head[0].start() : head[-1].end()]} needs {word[0]}"
-            yield Candidate(
-                Sensor("regex", pattern=pattern, skip=("comments",), flags=f"{self.flags}s", fix=fix), title, SOME
-            )
+            yield Suggestion(self.sensor._replace(pattern=pattern, flags=f"{self.sensor.flags}s", fix=fix), title, SOME)
 
 
 def _is_word(token: str) -> bool:

@@ -1,13 +1,13 @@
 """The part of a template that generalises lists: arguments, options and attributes."""
 
 from hive_lsp.features.learn.derive.template import Template
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 _SEQUENCES = {"list", "array", "set", "tuple"}
 
 
 class ListTemplate(Template):
-    def _any_items(self, old: Node) -> bool:
+    def _any_items(self, old: CodeNode) -> bool:
         new = self._new_list(old)
         survivors = [item for item in old.items if item in self.twins]
         if new is None or any(map(self._is_awaited_now, survivors)):
@@ -31,7 +31,7 @@ class ListTemplate(Template):
             self._first(old, new, old.items[: old.items.index(gone[-1]) + 1])
         return True
 
-    def _gained(self, old: Node, new: Node, added: list[Node]) -> bool:
+    def _gained(self, old: CodeNode, new: CodeNode, added: list[CodeNode]) -> bool:
         """All the items stayed, and some may have come."""
         is_renamed = any(leaf.is_name for leaf in self.edit.gone)
         if all(item.label for item in added):
@@ -48,7 +48,7 @@ class ListTemplate(Template):
             return self._gained_options(old, added[0])
         return False
 
-    def _gained_options(self, old: Node, options: Node) -> bool:
+    def _gained_options(self, old: CodeNode, options: CodeNode) -> bool:
         """A call that had no options at all stands for those that have others."""
         if not options.items or not all(item.label for item in options.items) or old is not self.old.arguments:
             return False
@@ -58,7 +58,7 @@ class ListTemplate(Template):
             self._value(item)
         return True
 
-    def _anywhere(self, old: Node, new: Node, item: Node, added: list[Node]) -> None:
+    def _anywhere(self, old: CodeNode, new: CodeNode, item: CodeNode, added: list[CodeNode]) -> None:
         """One item, with any others before and after it."""
         before, after = "$$$" + self.holes.new_name("ARGS"), "$$$" + self.holes.new_name("REST")
         self.holes.layout[old], self.holes.layout[new] = [before, item, after], [before, *added, after]
@@ -66,7 +66,7 @@ class ListTemplate(Template):
         if item not in self.twins:
             self._value(item)
 
-    def _first(self, old: Node, new: Node, head: list[Node]) -> None:
+    def _first(self, old: CodeNode, new: CodeNode, head: list[CodeNode]) -> None:
         """The first items, whatever follows them. More items have a place only in a fix that keeps the list's shape."""
         tail = [self.twins[item] for item in old.items[len(head) :]]
         is_same_call = self.old.called_name in self.twins
@@ -79,14 +79,14 @@ class ListTemplate(Template):
         for item in head:
             self._value(item)
 
-    def _is_unwrapped(self, item: Node, new: Node) -> bool:
+    def _is_unwrapped(self, item: CodeNode, new: CodeNode) -> bool:
         """Whether the item was a call that went, and left its own arguments in the new list."""
         inner = item.arguments
         if inner is None or item.called_name in self.twins or not any(each in self.twins for each in inner.items):
             return False
         return self._new_list(inner) in (None, new)
 
-    def _new_list(self, old: Node) -> Node | None:
+    def _new_list(self, old: CodeNode) -> CodeNode | None:
         """The list that the old one became."""
         name = old.parent.called_name if old.parent else None
         same_call = next(
@@ -94,7 +94,7 @@ class ListTemplate(Template):
         )
         homes = {self.twins[item].parent for item in old.items if item in self.twins}
         if same_call and same_call.arguments and (not homes or len(same_call.arguments.items) == len(old.items)):
-            home: Node | None = same_call.arguments
+            home: CodeNode | None = same_call.arguments
         elif old in self.twins:
             return self.twins[old]
         elif homes:
@@ -104,7 +104,7 @@ class ListTemplate(Template):
         is_alike = home is not None and (home.kind == old.kind or {home.kind, old.kind} <= _SEQUENCES)
         return home if is_alike and home not in self.holes.layout else None
 
-    def _in_same_place(self, old: Node) -> Node | None:
+    def _in_same_place(self, old: CodeNode) -> CodeNode | None:
         if old is self.old or old.parent is None:
             return self.new
         parent = self._in_same_place(old.parent)

@@ -21,10 +21,9 @@ class ChangedFile(NamedTuple):
     """Learn only from the edits that touch these lines of `after`, counted from 1 with both ends included."""
 
 
-class Request(NamedTuple):
+class LearnRequest(NamedTuple):
     files: Sequence[ChangedFile]
-    stock: Sequence[Memory] = ()
-    """Ready-made lessons, for the mistakes that one fix cannot show."""
+    stock: Sequence[Memory] = ()  # ready-made lessons, for the mistakes that one fix cannot show
     is_prompted: bool = False
     """Somebody says that the change holds a lesson, by giving a title or a reason or by selecting lines."""
     wants_alternatives: bool = False
@@ -43,24 +42,18 @@ class Place(NamedTuple):
     path: str
     line: int
     column: int
-    text: str
-    """The line it starts on, or for a fixed place its new code."""
-    fix: str | None = None
-    """What the automatic fix puts in place of the match."""
+    text: str  # the line it starts on, or for a fixed place its new code
+    fix: str | None = None  # what the automatic fix puts in place of the match
 
 
 class DerivedLesson(NamedTuple):
     title: str
     sensor: Sensor
     """Proven: it fires on the old code and its bad example, and is silent on the new code and its good example."""
-    sites: tuple[Place, ...]
-    """Where the change fixed it, in the new text."""
-    others: tuple[Place, ...]
-    """Where the repository still has it."""
-    symbols: tuple[tuple[str, str], ...] = ()
-    """The path and the name of the definitions around the first sites."""
-    reason: str = ""
-    """Why it is a mistake, where a stock lesson says so."""
+    sites: tuple[Place, ...]  # where the change fixed it, in the new text
+    others: tuple[Place, ...]  # where the repository still has it
+    symbols: tuple[tuple[str, str], ...] = ()  # the path and the name of the definitions around the first sites
+    reason: str = ""  # why it is a mistake, where a stock lesson says so
     alternatives: tuple["DerivedLesson", ...] = ()
     """If they were asked for, the sensors that would do, from narrow to wide. This lesson's is among them."""
 

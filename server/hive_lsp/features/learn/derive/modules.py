@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from hive_lsp.core.syntax.imports import Import
 from hive_lsp.features.learn.derive.code_file import CodeFile, ImportedName
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 _RELATIVE = re.compile(r"\.|[@~]/|#|(crate|super|self)\b")
 _SOURCE_ROOTS = "src|lib|app|server|backend"
@@ -32,14 +32,14 @@ class Modules:
         roots = ".*" if "." in module else f"(?:/(?:{_SOURCE_ROOTS})|{beside})?"
         return re.search(rf"(?m)^{roots}/{re.escape(module.replace('.', '/'))}[/.]", self._listing) is not None
 
-    def imports_for(self, file: CodeFile, words: Iterable[Node]) -> tuple[str, ...]:
+    def imports_for(self, file: CodeFile, words: Iterable[CodeNode]) -> tuple[str, ...]:
         """For a pattern with these words. The project's own names get none: several modules often pass them on."""
         return tuple(
             file.statement_for(name) for name in _imported(file, words) if not self.is_own(file, name.imported)
         )
 
 
-def imports_for_fix(file: CodeFile, words: Iterable[Node]) -> tuple[str, ...]:
+def imports_for_fix(file: CodeFile, words: Iterable[CodeNode]) -> tuple[str, ...]:
     """For a fix that brings these words."""
     return tuple(_from_root(file, name) for name in _imported(file, words))
 
@@ -49,7 +49,7 @@ def is_standard(file: CodeFile, imported: Import) -> bool:
     return re.split(r"[./]", imported.module.removeprefix("node:"))[0] in file.dialect.naming.standard_modules
 
 
-def _imported(file: CodeFile, words: Iterable[Node]) -> list[ImportedName]:
+def _imported(file: CodeFile, words: Iterable[CodeNode]) -> list[ImportedName]:
     names = dict.fromkeys(word.text for word in words if word.is_free)
     return [file.imports[name] for name in names if name in file.imports]
 

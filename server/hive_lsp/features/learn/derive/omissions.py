@@ -1,8 +1,7 @@
 """Finds a whole statement or decorator that the change added or removed, or put around others."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.learn.derive import snippets
@@ -10,11 +9,11 @@ from hive_lsp.features.learn.derive.aligning import Alignment
 from hive_lsp.features.learn.derive.code_file import CodeFile
 from hive_lsp.features.learn.derive.conditions import ast_sensor
 from hive_lsp.features.learn.derive.printing import show
-from hive_lsp.features.learn.derive.project import Project
-from hive_lsp.features.learn.derive.sites import SOME, Candidate, Grade, Origin, Site
+from hive_lsp.features.learn.derive.project import OwnCode
+from hive_lsp.features.learn.derive.sites import SOME, FixSite, Grade, Origin, Suggestion, ready_site
 from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, is_telling
 from hive_lsp.features.learn.derive.template import Rule, escaped
-from hive_lsp.features.learn.derive.tree import Node, Range
+from hive_lsp.features.learn.derive.tree import CodeNode, Range
 
 _GUARD = re.compile(r"^(with|try|using|lock|synchronized)_(statement|expression)$|^begin$")
 _DECORATOR = re.compile("^decorator$|^(marker_)?annotation$")
@@ -22,17 +21,17 @@ _FEW_STATEMENTS = 3
 
 
 class Omissions:
-    def __init__(self, before: CodeFile, after: CodeFile, project: Project) -> None:
+    def __init__(self, before: CodeFile, after: CodeFile, project: OwnCode) -> None:
         self._before, self._after, self._project = before, after, project
 
-    def sites(self, alignment: Alignment) -> Iterator[Site]:
+    def sites(self, alignment: Alignment) -> Iterator[FixSite]:
         yield from filter(None, (self._missing_follow_up(*added) for added in alignment.added))
         yield from filter(None, (self._unguarded(*wrapped) for wrapped in alignment.wrapped))
         # Among new statements, a removed call is part of a rewrite.
         if not alignment.added:
             yield from filter(None, (self._left_over(*removed) for removed in alignment.removed))
 
-    def missing_decorator(self, old: Node, new: Node) -> Site | None:
+    def missing_decorator(self, old: CodeNode, new: CodeNode) -> FixSite | None:
         """`@app.route(…)` without `@login_required`."""
         had, has = ([part for part in side.parts if _DECORATOR.search(part.kind)] for side in (old, new))
         if not had or len(has) != len(had) + 1:
@@ -44,11 +43,12 @@ class Omissions:
             "regex": rf"^@([\w.]+\.)?{escaped(occasion[1:].rpartition('.')[2])}\b",
             "not": {"inside": {"has": {"regex": rf"^{escaped(wanted)}\b"}}},
         }
-        candidate = Candidate(Sensor("ast", rule=rule), f"{occasion} needs {wanted}", SOME)
+        candidate = Suggestion(Sensor("ast", rule=rule), f"{occasion} needs {wanted}", SOME)
         examples = snippets.examples(old, new, self._before, self._after)
-        return self._site(had[0], (has[0].start, has[-1].end), candidate, examples)
+        files, places = (self._before, self._after), (had[0].range, (has[0].start, has[-1].end))
+        return ready_site(files, places, candidate.title, Grade.LIKELY, Origin.PROJECT, [candidate], examples)
 
-    def _unguarded(self, statements: list[Node], guard: Node) -> Site | None:
+    def _unguarded(self, statements: list[CodeNode], guard: CodeNode) -> FixSite | None:
         """A call that the change moved into a `try` or a `with`."""
         calls = (node for statement in statements for node in statement.walk() if is_telling(self._before, node))
         call = next(calls, None)
@@ -62,7 +62,7 @@ class Omissions:
         bad, good = "\n".join(map(self._before.dedented, statements)), self._after.dedented(guard)
         return self._call_site(call, guard.range, {"not": {"inside": around}}, title, bad, good)
 
-    def _missing_follow_up(self, added: Node, old_block: Node) -> Site | None:
+    def _missing_follow_up(self, added: CodeNode, old_block: CodeNode) -> FixSite | None:
         """`r = get(url)` without a later `r.raise_for_status()`."""
         follow_up = next((node for node in added.walk() if node.callee and node.callee.member), None)
         subject = follow_up.callee.base if follow_up and follow_up.callee else None
@@ -92,19 +92,17 @@ class Omissions:
                 )
         return None
 
-    def _left_over(self, statement: Node, offset: int) -> Site | None:
+    def _left_over(self, statement: CodeNode, offset: int) -> FixSite | None:
         """`console.log(…)` or `breakpoint()`, which the change only took out."""
         call = statement.core
         name = call.text.partition("(")[0]
         if not is_telling(self._before, call) or self._after.text.count(name) >= self._before.text.count(name):
             return None
         site = self._call_site(call, (offset, offset), {}, "Do not use {}", self._before.dedented(statement), "")
-        is_library = (
-            site is not None and site.origin() is Origin.LIBRARY and not self._before.is_variable(call.receiver or call)
-        )
-        return site if is_library or site is None else site._replace(grade=Grade.DOUBTFUL)
+        is_method = call.receiver is not None and self._before.is_variable(call.receiver)
+        return site._replace(grade=Grade.DOUBTFUL) if site and is_method else site
 
-    def _call_site(self, call: Node, new: Range, rule: Rule, title: str, bad: str, good: str) -> Site | None:
+    def _call_site(self, call: CodeNode, new: Range, rule: Rule, title: str, bad: str, good: str) -> FixSite | None:
         """The site for every call of this function that meets the rule. `title` has `{}` for the function."""
         before, receiver, name = self._before, call.receiver, call.called_name
         is_object = receiver is not None and (receiver.base is None or before.is_variable(receiver))
@@ -116,15 +114,8 @@ class Omissions:
             return None
         imports = self._project.modules.imports_for(before, (call.callee or call).leaves())
         sensor = ast_sensor({"pattern": pattern, **rule})._replace(imports=imports)
-        candidate = Candidate(sensor, title.replace("{}", code.replace("$$$", "…").removeprefix("$_"), 1), SOME)
-        site = self._site(call, new, candidate, snippets.statement_examples(bad, good, before))
-        return site._replace(origin=partial(self._project.origin_of_name, before, name))
-
-    def _site(self, old: Node, new: Range, candidate: Candidate, examples: Iterable[snippets.Example]) -> Site:
-        def candidates(_: Sequence[Site]) -> list[Candidate]:
-            return [candidate]
-
-        files = self._before, self._after
-        return Site(
-            *files, old.range, new, candidate.title, Grade.LIKELY, lambda: Origin.PROJECT, candidates, lambda: examples
+        candidate = Suggestion(sensor, title.replace("{}", code.replace("$$$", "…").removeprefix("$_"), 1), SOME)
+        files, examples = (before, self._after), snippets.statement_examples(bad, good, before)
+        return ready_site(
+            files, (call.range, new), candidate.title, Grade.LIKELY, Origin.PROJECT, [candidate], examples
         )

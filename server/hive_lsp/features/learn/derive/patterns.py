@@ -9,30 +9,19 @@ from hive_lsp.core.engine.fixing import tree as fixing_tree
 from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.secrets import holds_secret
-from hive_lsp.core.syntax.languages import LANGUAGES, family_of
-from hive_lsp.features.learn.derive import conditions, snippets
-from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, Match, binds
-from hive_lsp.features.learn.derive.edits import Edit, is_respelt
+from hive_lsp.core.syntax.languages import family_of
+from hive_lsp.features.learn.derive import conditions, snippets, specificity
+from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
+from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
 from hive_lsp.features.learn.derive.list_template import ListTemplate
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.modules import imports_for_fix
-from hive_lsp.features.learn.derive.printing import show
-from hive_lsp.features.learn.derive.project import Project
-from hive_lsp.features.learn.derive.sites import FEW, SOME, Candidate, Grade, Site
-from hive_lsp.features.learn.derive.specificity import (
-    COMMON_METHODS,
-    ENOUGH,
-    UNIVERSAL_METHODS,
-    changes_logic,
-    changes_spelling,
-    is_compound,
-    is_telling,
-    strength,
-    weight,
-)
+from hive_lsp.features.learn.derive.project import OwnCode
+from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Suggestion
+from hive_lsp.features.learn.derive.specificity import ENOUGH, changes_logic, changes_spelling, is_compound, is_telling
 from hive_lsp.features.learn.derive.template import Level, Receiver, Rule, Template, escaped
 from hive_lsp.features.learn.derive.titles import title_of
-from hive_lsp.features.learn.derive.tree import Node, is_broken, parse, tokens
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 # From wide to narrow.
 _LEVELS = (
@@ -50,29 +39,26 @@ _LEVELS = (
 # A pattern with more words or holes than this describes one piece of code, not a kind of mistake.
 _MAX_WORDS, _MAX_HOLES = 12, 8
 _CONTEXT_DEPTH = 2
-_MOST_NAMES = 6
 _DEFINING_WORDS = r"^(\.|as|class|const|def|enum|fn|func|function|interface|let|struct|type|var)$"
 
 
 class Patterns:
     """Writes the candidates for one edit."""
 
-    def __init__(self, before: CodeFile, after: CodeFile, edit: Edit, project: Project) -> None:
+    def __init__(self, before: CodeFile, after: CodeFile, edit: TreeEdit, project: OwnCode) -> None:
         self._before, self._after, self._edit, self._project = before, after, edit, project
 
-    def site(self, grade: Grade) -> Site:
+    def site(self, grade: Grade) -> FixSite:
         before, after, edit = self._before, self._after, self._edit
         origin = partial(self._project.origin_of, before, edit)
         examples = partial(snippets.examples, edit.old, edit.new, before, after)
         places = edit.old.range, edit.new.range
-        return Site(
-            before, after, *places, self._gist(), grade, origin, self._candidates, examples, self._is_done_by, edit
-        )
+        return FixSite(before, after, *places, self._gist(), grade, origin, self._candidates, examples, edit)
 
     def _gist(self) -> object:
         """The words that went and came, with the values and variables among them left blank."""
 
-        def words(file: CodeFile, root: Node, stayed: set[Node]) -> frozenset[str]:
+        def words(file: CodeFile, root: CodeNode, stayed: set[CodeNode]) -> frozenset[str]:
             leaves = [
                 leaf for leaf in root.walk() if not leaf.children and stayed.isdisjoint((leaf, *leaf.ancestors()))
             ]
@@ -82,41 +68,23 @@ class Patterns:
 
         edit = self._edit
         changed = words(self._before, edit.old, set(edit.twins)), words(self._after, edit.new, {*edit.twins.values()})
-        if any(changed):
-            return (family_of(self._before.grammar), *changed)
-        return (edit.old.called_name.text, *(leaf.text for leaf in edit.gone)) if edit.old.called_name else edit.old.key
+        name, receiver = edit.old.called_name, edit.old.receiver
+        if not any(changed):
+            return (name.text, *(leaf.text for leaf in edit.gone)) if name else edit.old.key
+        # One new argument is one mistake only in one function, or in the functions of one module.
+        is_same_call = name in edit.twins and not edit.replaces_callee
+        subject = (receiver if self._before.is_namespace(receiver) else name) if is_same_call else None
+        return (family_of(self._before.grammar), subject and subject.key, *changed)
 
-    def _is_done_by(self, match: Match) -> bool:
-        """Whether the statement with the match's fix in it reads as the one with the real fix does."""
-        edit, text, grammar = self._edit, self._before.text, self._before.grammar
-        statement = next(n for n in (edit.old, *edit.old.ancestors()) if n.parent is None or n.parent.parent is None)
-        real = edit.new.text
-        for old, new in sorted(edit.aside, key=lambda pair: -pair[1].start):
-            real = real[: new.start - edit.new.start] + old.text + real[new.end - edit.new.start :]
-        ours, theirs = (
-            parse(
-                f"{LANGUAGES[grammar].opening}{text[statement.start : start]}{code}{text[end : statement.end]}\n",
-                grammar,
-            )
-            for code, (start, end) in ((match.fix, match.fixed), (real, edit.old.range))
-        )
-        if any(node.is_block for node in edit.old.walk()) and edit.new.named and not edit.aside:
-            # What changed inside the blocks is another edit's business.
-            same_kind = ours.raw.find_all(kind=edit.new.kind)
-            return not is_broken(ours) and any(Node(raw, ours).key == edit.new.key for raw in same_kind)
-        return tokens(ours) == tokens(theirs)
-
-    def _candidates(self, peers: Sequence[Site]) -> Iterator[Candidate]:
+    def _candidates(self, peers: Sequence[FixSite]) -> Iterator[Suggestion]:
         edit, edits = self._edit, [peer.edit for peer in peers if peer.edit]
         if len(edits) > 1:
             names = tuple(sorted({name.text for peer in edits if (name := peer.old.called_name)}))
             receivers = tuple(sorted({found.key[-1] for peer in edits if (found := peer.old.receiver) and found.base}))
-            # Functions of one module may share a mistake. Many unrelated ones share only a refactoring.
-            names = names if edit.old.receiver and len(names) <= _MOST_NAMES else ()
             for level in (level for level in _LEVELS if level.any_removed):
                 joint = level._replace(peer_names=names, peer_receivers=receivers)
                 yield from (each._replace(needs_peers=True) for each in self._at_levels(edit, [joint], edits))
-        yield from filter(None, (self._name_alone(), self._option_alone(), self._call_alone()))
+        yield from filter(None, (self._name_alone(), self._option_alone()))
         is_offset = not edit.old.arguments and bool(edit.gone) and all(n.is_number for n in edit.gone + edit.came)
         if not is_offset:
             yield from self._at_levels(edit, _LEVELS, edits)
@@ -130,7 +98,7 @@ class Patterns:
             for each in self._at_levels(wider, levels, edits):
                 yield each._replace(most_matches=min(most, each.most_matches))
 
-    def _in_context(self) -> Iterable[Edit]:
+    def _in_context(self) -> Iterable[TreeEdit]:
         """The edit with the calls around it."""
         around = [
             [node for node in takewhile(lambda node: not node.is_block, side.ancestors()) if node.arguments]
@@ -138,7 +106,7 @@ class Patterns:
         ]
         return [self._edit.within(*pair) for pair in islice(zip(*around, strict=False), _CONTEXT_DEPTH)]
 
-    def _at_levels(self, edit: Edit, levels: Iterable[Level], peers: Sequence[Edit]) -> Iterator[Candidate]:
+    def _at_levels(self, edit: TreeEdit, levels: Iterable[Level], peers: Sequence[TreeEdit]) -> Iterator[Suggestion]:
         """A module's function is unrelated to another's of the same name, so only an object may vary."""
         is_fixed = self._before.is_namespace(edit.old.receiver)
         receivers: tuple[Receiver, ...] = ("exact",) if is_fixed else ("any", "named", "exact")
@@ -149,13 +117,13 @@ class Patterns:
                 if candidate := self._candidate(template, peers):
                     yield candidate
 
-    def _candidate(self, template: Template, peers: Sequence[Edit]) -> Candidate | None:
+    def _candidate(self, template: Template, peers: Sequence[TreeEdit]) -> Suggestion | None:
         before, edit = self._before, template.edit
         if len(template.kept) > _MAX_WORDS or len(template.holes.nodes) > _MAX_HOLES:
             return None
         if any((leaf in edit.twins and leaf.is_data) or self._is_plain_local(leaf) for leaf in template.kept):
             return None
-        score = strength(template)
+        score = specificity.strength(template)
         sensor = conditions.sensor_for(template, self._after) if score > 0 else None
         if sensor is None or any(map(before.is_secret, template.kept)):
             return None
@@ -164,12 +132,12 @@ class Patterns:
             sensor = sensor._replace(fix=template.fix, fix_arguments=_shown(peers) if is_unsure else None)
         sensor = self._importing(sensor, template.kept, template.introduced)
         name = edit.old.called_name
-        is_shared = name in edit.gone and name.text.lower() in COMMON_METHODS - UNIVERSAL_METHODS
+        is_shared = name in edit.gone and name.text.lower() in specificity.SHARED_METHODS
         if score >= ENOUGH or (changes_logic(edit) and template.level.keeps == "shape"):
-            return Candidate(sensor, title_of(template), self._most_matches(template, sensor))
+            return Suggestion(sensor, title_of(template), self._most_matches(template, sensor))
         # Other types have a method of this name, so any receiver is a guess that the repository must bear out.
         is_guess = is_shared and len(edit.came) == 1 and template.level.receiver == "any"
-        return Candidate(sensor, title_of(template), FEW * len(peers), needs_peers=not is_guess)
+        return Suggestion(sensor, title_of(template), FEW * len(peers), needs_peers=not is_guess)
 
     def _most_matches(self, template: Template, sensor: Sensor) -> float:
         """A replaced API is wrong wherever it stands, and so is a missing option with one value everywhere."""
@@ -178,10 +146,10 @@ class Patterns:
             return FEW
         if (template.missing and sensor.fix) or (changes_spelling(edit) and "??" not in edit.new.key):
             return ANY_NUMBER
-        is_everyday = not edit.old.arguments and all(weight(self._before, leaf) < ENOUGH for leaf in template.kept)
+        is_everyday = not edit.old.arguments and not specificity.has_rare_word(template)
         return SOME if is_everyday or not (edit.gone or edit.replaces_callee) else ANY_NUMBER
 
-    def _is_plain_local(self, leaf: Node) -> bool:
+    def _is_plain_local(self, leaf: CodeNode) -> bool:
         is_plain = leaf.is_word and leaf.text != "_" and not leaf.is_name and not (leaf.parent and leaf.parent.member)
         return is_plain and self._before.is_local(leaf)
 
@@ -201,6 +169,11 @@ class Patterns:
             return False  # the closing tag, or the handling of the error, would be missing
         if conditions.adds_await(edit) and conditions.is_in_plain_function(edit.old):
             return False
+        in_holes = [
+            leaf for node, text in template.holes.layout.items() if isinstance(text, str) for leaf in node.walk()
+        ]
+        if not {*template.kept, *in_holes}.issuperset(edit.gone):
+            return False  # `$$$` hides another argument that had to change too
         drops_value = any(f"${name}" not in template.fix for name in template.holes.nodes)
         drops_list = any(name not in template.fix for name in re.findall(r"\$\$\$\w+", template.pattern))
         copied = set(edit.twins.values()) - {edit.twins.get(leaf) for leaf in template.kept}
@@ -209,20 +182,20 @@ class Patterns:
             for leaf in template.introduced
         )
 
-    def _may_be_missed(self, word: Node) -> bool:
+    def _may_be_missed(self, word: CodeNode) -> bool:
         """Whether this file makes the name for itself, and the fixer could not tell that another file lacks it."""
         after = self._after
         if word.text in after.imports or word.text in after.dialect.naming.builtins or not binds(after.tree, word.text):
             return False
         return not writer_of(after.grammar).is_unbound(fixing_tree.parse(word.text, after.grammar))
 
-    def _importing(self, sensor: Sensor, old: Sequence[Node], new: Sequence[Node]) -> Sensor:
+    def _importing(self, sensor: Sensor, old: Sequence[CodeNode], new: Sequence[CodeNode]) -> Sensor:
         added = [leaf for leaf in new if sensor.fix and leaf.text not in {word.text for word in old}]
         return sensor._replace(
             imports=self._project.modules.imports_for(self._before, old) + imports_for_fix(self._after, added)
         )
 
-    def _name_alone(self) -> Candidate | None:
+    def _name_alone(self) -> Suggestion | None:
         """An imported constant or type that has a new spelling or a new home is wrong wherever it is passed."""
         before, after, edit = self._before, self._after, self._edit
         old, new = edit.changes[0]
@@ -243,38 +216,19 @@ class Patterns:
         no_use: list[Rule] = [{"precedes": {"regex": "^[:=]$"}}, {"follows": {"regex": _DEFINING_WORDS}}]
         no_use += [{"inside": {"any": kinds, "stopBy": "end"}}] if kinds else []
         sensor = conditions.ast_sensor({"pattern": pattern, "not": {"any": no_use}})._replace(fix=new.text)
-        return Candidate(self._importing(sensor, old.leaves(), new.leaves()), f"Use {new.text} instead of {old.text}")
+        return Suggestion(self._importing(sensor, old.leaves(), new.leaves()), f"Use {new.text} instead of {old.text}")
 
-    def _option_alone(self) -> Candidate | None:
+    def _option_alone(self) -> Suggestion | None:
         """An option with a name of its own has its new name at whatever depth it stands."""
         old, new = self._edit.changes[0]
         is_key = old.parent and old.parent.kind == "pair" and old.parent.label == old.text and is_compound(old.text)
         if not is_key or any((a.text, b.text) != (old.text, new.text) for a, b in self._edit.changes):
             return None
         rule = {"kind": old.kind, "regex": f"^{escaped(old.text)}$", "inside": {"kind": "pair", "field": "key"}}
-        return Candidate(Sensor("ast", rule=rule, fix=new.text), f"Use the option {new.text} instead of {old.text}")
-
-    def _call_alone(self) -> Candidate | None:
-        """A function that gave way to one with arguments of another form is wrong with any arguments."""
-        edit, before = self._edit, self._before
-        old, new, name, receiver = edit.old, edit.new, edit.old.called_name, edit.old.receiver
-        if not (name and old.arguments and new.arguments) or name in edit.twins:
-            return None
-        if receiver:
-            is_gone = receiver not in edit.twins and receiver.base and before.is_module(receiver.base.text)
-        else:
-            is_gone = is_compound(name.text) and any(map(new.arguments.holds, edit.came))
-        reshaped = [
-            node for node in old.arguments.walk() if node not in edit.twins and node.children and not node.is_list
-        ]
-        code = show(old, {old.arguments: ["$$$"]})
-        if not is_gone or not reshaped or any(node.arguments for node in reshaped):
-            return None
-        title = f"Use {show(new, {new.arguments: ['…']})} instead of {code.replace('$$$', '…')}"
-        return Candidate(self._importing(Sensor("ast", pattern=code), (old.callee or old).leaves(), ()), title)
+        return Suggestion(Sensor("ast", rule=rule, fix=new.text), f"Use the option {new.text} instead of {old.text}")
 
 
-def _shown(edits: Sequence[Edit]) -> str | None:
+def _shown(edits: Sequence[TreeEdit]) -> str | None:
     """The value of `fix_arguments` that allows the arguments which these calls have."""
     lists = [edit.old.arguments.items for edit in edits if edit.old.arguments]
     positional = max((sum(not item.label for item in items) for items in lists), default=0)

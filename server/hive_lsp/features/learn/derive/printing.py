@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from hive_lsp.features.learn.derive.tree import BLOCK, Node
+from hive_lsp.features.learn.derive.tree import BLOCK, CodeNode
 
-Part = Node | str
+Part = CodeNode | str
 # The text to write for a node or, for a list, its items.
-Layout = Mapping[Node, str | Sequence[Part]]
+Layout = Mapping[CodeNode, str | Sequence[Part]]
 
 
-def shown(node: Node, layout: Layout) -> Iterator[Node]:
+def shown(node: CodeNode, layout: Layout) -> Iterator[CodeNode]:
     """The leaves whose own text is written."""
     parts = layout.get(node)
     if parts is None and (not node.children or node.is_block):
@@ -18,11 +18,11 @@ def shown(node: Node, layout: Layout) -> Iterator[Node]:
     elif not isinstance(parts, str):
         tag = node.parts[1:2] if node.is_element else []
         for part in node.parts if parts is None else [*tag, *parts]:
-            if isinstance(part, Node):
+            if isinstance(part, CodeNode):
                 yield from shown(part, layout)
 
 
-def show(node: Node, layout: Layout) -> str:
+def show(node: CodeNode, layout: Layout) -> str:
     """The node on one line and without comments, with the layout's text in place of its nodes."""
     parts = layout.get(node)
     if isinstance(parts, str):
@@ -45,7 +45,7 @@ def show(node: Node, layout: Layout) -> str:
     return text
 
 
-def _gap(parent: Node, left: Node, right: Node) -> str:
+def _gap(parent: CodeNode, left: CodeNode, right: CodeNode) -> str:
     gap = parent.text[left.end - parent.start : right.start - parent.start]
     if parent.is_string or gap in (".", "::"):  # some grammars have no node for these signs
         return gap

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.core.syntax.definitions import resolve
+from hive_lsp.core.syntax.definitions import Definition, resolve
 from hive_lsp.features.learn.derive.code_file import CodeFile
-from hive_lsp.features.learn.derive.edits import Edit, is_respelt
+from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
 from hive_lsp.features.learn.derive.model import ChangedFile, Repository
 from hive_lsp.features.learn.derive.modules import Modules
-from hive_lsp.features.learn.derive.scopes import scope_for
 from hive_lsp.features.learn.derive.sites import Origin
 from hive_lsp.features.learn.derive.specificity import changes_spelling, is_compound
 from hive_lsp.features.learn.derive.template import escaped
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 # A line that may define NAME, in any language. The outline of the file has the last word.
 _DEFINING = (
@@ -26,16 +25,16 @@ _DEFINING = (
 )
 _MOST_FILES = 6
 _DEPRECATED = re.compile(r"(?i)deprecat|obsolete")
-_LINES_AROUND = 8
+_FIRST_LINES = 8
 
 
-class Project:
+class OwnCode:
     def __init__(self, repository: Repository, files: Sequence[ChangedFile]) -> None:
         self._repository, self._files = repository, files
         self.modules = Modules(repository.paths)
         self._definitions: dict[str, list[str]] = {}
 
-    def origin_of(self, file: CodeFile, edit: Edit) -> Origin:
+    def origin_of(self, file: CodeFile, edit: TreeEdit) -> Origin:
         """Goes by the names that went or, where the fix only added, by the function that is called."""
         words = [leaf for leaf in edit.gone if leaf.is_word and _is_api(file, leaf)]
         subject = edit.old.called_name or (edit.old.member[1] if edit.old.member else None)
@@ -47,7 +46,7 @@ class Project:
             return Origin.PROJECT  # an object's attributes need not be declared anywhere
         return Origin.LIBRARY if origins == {Origin.LIBRARY} or changes_spelling(edit) else Origin.PROJECT
 
-    def origin_of_name(self, file: CodeFile, word: Node) -> Origin:
+    def origin_of_name(self, file: CodeFile, word: CodeNode) -> Origin:
         is_member = word.parent is not None and word.parent.member is not None and word.parent.member[1] is word
         base = word.parent.parts[0].base if is_member and word.parent else word
         name = file.imports.get(base.text) if base else None
@@ -65,25 +64,24 @@ class Project:
             return Origin.RETIRED
         return Origin.PROJECT if name else Origin.LIBRARY
 
-    def suits_any_receiver(self, file: CodeFile, edit: Edit, name: Node) -> bool:
+    def suits_any_receiver(self, file: CodeFile, edit: TreeEdit, name: CodeNode) -> bool:
         """Whether a member's name is the API on any object. An attribute of the project's own belongs to one class."""
         if name.is_called:
             return is_compound(name.text) or len(self.definitions_of(file, name.text)) < 2
+        if any(leaf.is_called and is_compound(leaf.text) for leaf in edit.gone):
+            return True  # it is only a step on the way to a rare method
         origin = self.origin_of_name(file, name)
         is_renamed = any(is_respelt(name, leaf) for leaf in edit.came)
         return is_compound(name.text) and (origin is Origin.RETIRED or (origin is Origin.LIBRARY and not is_renamed))
 
     def definitions_of(self, file: CodeFile, name: str) -> list[str]:
-        """The text around each of the first few definitions of the name, as the repository is now."""
+        """The head of each of the first few definitions of the name, as the repository is now."""
         if name not in self._definitions:
-            sensor = Sensor(pattern=_DEFINING.replace("NAME", escaped(name)), paths=scope_for(file))
+            sensor = Sensor(pattern=_DEFINING.replace("NAME", escaped(name)), paths=file.scope)
             paths = islice(self._repository.search(sensor, _MOST_FILES * 4), _MOST_FILES)
+            texts = ((path, self._repository.read(path)) for path in paths)
             self._definitions[name] = [
-                "\n".join(text.split("\n")[max(found.span.line - 1 - _LINES_AROUND // 2, 0) : last])
-                for path in paths
-                for text in [self._repository.read(path)]
-                for found in resolve(path, text, name)
-                for last in [min(found.span.end_line, found.name_span.line + _LINES_AROUND)]
+                _head(text, found) for path, text in texts for found in resolve(path, text, name)
             ]
         return self._definitions[name]
 
@@ -106,11 +104,19 @@ class Project:
                 yield [_parameters(file.path, text, name) for text in (file.before, file.after)]
 
 
-def _is_built_in(file: CodeFile, word: Node) -> bool:
+def _head(text: str, definition: Definition) -> str:
+    """The comment above a definition and its first lines, which is where it would be marked as deprecated."""
+    lines, first = text.split("\n"), definition.span.line - 1
+    comment = takewhile(lambda line: re.match(r"\s*[#/*@]", line), reversed(lines[:first]))
+    length = _FIRST_LINES if definition.kind in ("function", "method") else 1
+    return "\n".join([*comment, *lines[first : min(definition.span.end_line, definition.name_span.line + length)]])
+
+
+def _is_built_in(file: CodeFile, word: CodeNode) -> bool:
     return word.text in file.dialect.naming.builtins and not file.is_bound(word)
 
 
-def _is_api(file: CodeFile, word: Node) -> bool:
+def _is_api(file: CodeFile, word: CodeNode) -> bool:
     """Whether the word names a function, a member or something imported, rather than a label or a variable."""
     is_label = word.parent is not None and word.parent.label == word.text
     return not is_label and (word.is_name or not file.is_variable(word))

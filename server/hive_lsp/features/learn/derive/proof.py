@@ -10,8 +10,7 @@ from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.learn.derive.code_file import CodeFile, Match
 from hive_lsp.features.learn.derive.conditions import excepting
 from hive_lsp.features.learn.derive.model import ANY_NUMBER, Hits, Repository, count_of
-from hive_lsp.features.learn.derive.scopes import scope_for
-from hive_lsp.features.learn.derive.sites import Candidate, Site
+from hive_lsp.features.learn.derive.sites import FixSite, Suggestion
 from hive_lsp.features.learn.derive.template import escaped
 from hive_lsp.features.learn.derive.tree import Range
 
@@ -21,9 +20,9 @@ _MOST_FILES_READ = 60
 _NAMESAKES = {"warn": {"warnings"}}
 
 
-class Proof(NamedTuple):
-    candidate: Candidate
-    covered: list[Site]
+class Proven(NamedTuple):
+    candidate: Suggestion
+    covered: list[FixSite]
     """The sites at which it tells the old code from the new. The one that it was made for comes first."""
     others: Hits
 
@@ -33,10 +32,10 @@ class Prover:
         self._repository = repository
         self._searches: dict[str, tuple[Hits, float]] = {}
 
-    def best(self, peers: Sequence[Site]) -> Proof | None:
+    def best(self, peers: Sequence[FixSite]) -> Proven | None:
         """The widest candidate of the first site that is not noisy, or a wider guess if it covers more of the peers."""
         sample = peers[:: len(peers) // _SAMPLED_PEERS + 1]
-        guesses: list[Candidate] = []
+        guesses: list[Suggestion] = []
         best = None
         for candidate in self.working(peers):
             if candidate.needs_peers:
@@ -51,26 +50,28 @@ class Prover:
                 best, to_beat = guess, covered
         return best and self.finished(best, peers)
 
-    def working(self, peers: Sequence[Site]) -> Iterator[Candidate]:
+    def working(self, peers: Sequence[FixSite]) -> Iterator[Suggestion]:
         """The first site's candidates that fire on its old code and are silent on its new code."""
         site, seen = peers[0], set()
         for candidate in site.candidates(peers):
-            sensor = candidate.sensor._replace(paths=candidate.sensor.paths or scope_for(site.before))
+            sensor = candidate.sensor._replace(paths=candidate.sensor.paths or site.before.scope)
             key = repr((sensor, candidate.most_matches, candidate.needs_peers))
-            if key not in seen and _separates(sensor, site) and not find_fault(sensor):
-                yield candidate._replace(sensor=sensor)
+            # Where the fix only spells a name another way, the old code and the new mean the same.
+            forms = [sensor, sensor._replace(exact=True)] if site.edit and site.edit.replaces_callee else [sensor]
+            if key not in seen and (form := next((each for each in forms if _separates(each, site)), None)):
+                yield from () if find_fault(form) else [candidate._replace(sensor=form)]
             seen.add(key)
 
-    def finished(self, candidate: Candidate, peers: Sequence[Site]) -> Proof:
-        """The candidate with its exceptions, and with its fix only if that does what the change did."""
+    def finished(self, candidate: Suggestion, peers: Sequence[FixSite]) -> Proven:
+        """The candidate with its exceptions, and with its fix only if the fixer accepts that at the site."""
         site = peers[0]
         sensor = self._outside_cure(self._outside_modules(candidate.sensor, site), site)
-        if not any(match.fix is not None and site.is_reproduced_by(match) for match in _matches_at(sensor, site)):
+        if not any(match.has_fix for match in _matches_at(sensor, site)):
             sensor = _without_fix(sensor, site.before)
         covered = [peer for peer in peers if peer is site or _separates(sensor, peer)]
-        return Proof(candidate._replace(sensor=sensor), covered, self._search(sensor))
+        return Proven(candidate._replace(sensor=sensor), covered, self._search(sensor))
 
-    def _is_quiet(self, candidate: Candidate) -> bool:
+    def _is_quiet(self, candidate: Suggestion) -> bool:
         most = candidate.most_matches
         return most == ANY_NUMBER or count_of(self._search(candidate.sensor, most)) <= most
 
@@ -85,7 +86,7 @@ class Prover:
             if grammar := language_of(path):
                 yield CodeFile(path, self._repository.read(path), grammar)
 
-    def _outside_cure(self, sensor: Sensor, site: Site) -> Sensor:
+    def _outside_cure(self, sensor: Sensor, site: FixSite) -> Sensor:
         """The function that the fix calls may have to use what it replaces, and must not be made to call itself."""
         for name in {leaf.text for leaf in site.edit.came if leaf.is_called} if site.edit else ():
             defining = re.compile(rf"\b(?:def|function|func|fn|fun|const|\)) {re.escape(name)}\b")
@@ -98,7 +99,7 @@ class Prover:
                     return narrower if _separates(narrower, site) else sensor
         return sensor
 
-    def _outside_modules(self, sensor: Sensor, site: Site) -> Sensor:
+    def _outside_modules(self, sensor: Sensor, site: FixSite) -> Sensor:
         """`logger.warn` is a lesson about any logger and about `logging`, but not about the `warnings` module."""
         receiver = site.edit.old.receiver if site.edit else None
         if not (site.edit and receiver and (sensor.pattern or "").startswith("$OBJ")) or "OBJ" in (
@@ -123,7 +124,7 @@ def _without_fix(sensor: Sensor, file: CodeFile) -> Sensor:
     return sensor._replace(fix=None, fix_arguments=None, transform=None, imports=imports)
 
 
-def _separates(sensor: Sensor, site: Site) -> bool:
+def _separates(sensor: Sensor, site: FixSite) -> bool:
     """Whether the sensor fires on the site's old code and is silent on its new code."""
     if not _matches_at(sensor, site):
         return False
@@ -133,7 +134,7 @@ def _separates(sensor: Sensor, site: Site) -> bool:
     return site.new not in after and len(after) < len(before)
 
 
-def _matches_at(sensor: Sensor, site: Site) -> list[Match]:
+def _matches_at(sensor: Sensor, site: FixSite) -> list[Match]:
     """Those on the old code: around it, or on a word of it that went."""
     start, end = site.old
     gone = [word.range for word in site.edit.gone] if site.edit else [site.old]

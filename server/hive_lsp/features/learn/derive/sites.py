@@ -7,8 +7,8 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.features.learn.derive.code_file import CodeFile, Match
-from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.code_file import CodeFile
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.tree import Range
 
@@ -33,7 +33,7 @@ class Origin(Enum):
     PROJECT = auto()
 
 
-class Candidate(NamedTuple):
+class Suggestion(NamedTuple):
     sensor: Sensor
     title: str
     most_matches: float = ANY_NUMBER
@@ -42,7 +42,7 @@ class Candidate(NamedTuple):
     reason: str = ""
 
 
-class Site(NamedTuple):
+class FixSite(NamedTuple):
     before: CodeFile
     after: CodeFile
     old: Range
@@ -51,10 +51,20 @@ class Site(NamedTuple):
     """Equal for sites that may be the same mistake. Those are each other's peers."""
     grade: Grade
     origin: Callable[[], Origin]
-    candidates: Callable[[Sequence[Site]], Iterable[Candidate]]
+    candidates: Callable[[Sequence[FixSite]], Iterable[Suggestion]]
     """Given the peers: sensors for this site, from wide to narrow."""
-    examples: Callable[[], Iterable[tuple[str, str]]]
-    """Pairs of old and new code that hold this site, best first."""
-    is_reproduced_by: Callable[[Match], bool] = lambda _: False
-    """Whether the match's fix is what the change did."""
-    edit: Edit | None = None
+    examples: Callable[[], Iterable[tuple[str, str]]]  # pairs of old and new code that hold this site, best first
+    edit: TreeEdit | None = None
+
+
+def ready_site(
+    files: tuple[CodeFile, CodeFile],
+    places: tuple[Range, Range],
+    gist: Hashable,
+    grade: Grade,
+    origin: Origin,
+    candidates: Sequence[Suggestion],
+    examples: Iterable[tuple[str, str]] = (),
+) -> FixSite:
+    """A site whose candidates are known at once, and do not depend on its peers."""
+    return FixSite(*files, *places, gist, grade, lambda: origin, lambda _: candidates, lambda: examples)

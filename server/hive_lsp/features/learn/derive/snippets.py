@@ -6,7 +6,7 @@ from textwrap import dedent, indent
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.features.learn.derive.code_file import CodeFile
-from hive_lsp.features.learn.derive.tree import Node, is_broken, parse
+from hive_lsp.features.learn.derive.tree import CodeNode, is_broken, parse
 
 Example = tuple[str, str]
 
@@ -18,7 +18,7 @@ _SURROUNDINGS = (
 _SHORT_EXAMPLE, _LONG_EXAMPLE = 4, 60
 
 
-def pattern_for(code: str, node: Node, file: CodeFile) -> str | dict[str, str] | None:
+def pattern_for(code: str, node: CodeNode, file: CodeFile) -> str | dict[str, str] | None:
     """The code as a pattern that matches the node: alone if that parses as meant, else in a context."""
     patterns: list[str | dict[str, str]] = [code]
     patterns += [{"context": context, "selector": node.kind} for context in _surrounded(code, node, file)]
@@ -29,7 +29,7 @@ def pattern_for(code: str, node: Node, file: CodeFile) -> str | dict[str, str] |
     return None
 
 
-def examples(old: Node, new: Node, before: CodeFile, after: CodeFile) -> Iterator[Example]:
+def examples(old: CodeNode, new: CodeNode, before: CodeFile, after: CodeFile) -> Iterator[Example]:
     """The statement if it is short, else the least code that still parses, else more and more around it."""
     around = ([n for n in (side, *side.ancestors()) if n.parent and n.parent.is_block] for side in (old, new))
     whole = [(before.dedented(a), after.dedented(b)) for a, b in zip(*around, strict=False)]
@@ -53,14 +53,14 @@ def statement_examples(bad: str, good: str, file: CodeFile) -> Iterator[Example]
             yield was, now
 
 
-def _surrounded(code: str, node: Node, file: CodeFile) -> list[str]:
+def _surrounded(code: str, node: CodeNode, file: CodeFile) -> list[str]:
     language = LANGUAGES[file.grammar]
     tag = node.parts[1].text if node.is_element else "a"
     frames = filter(None, (language.frame, *_SURROUNDINGS))
     return [frame.replace("{tag}", tag) % code for frame in frames]
 
 
-def _alone_in_function(old: Node, pair: Example) -> Iterator[Example]:
+def _alone_in_function(old: CodeNode, pair: Example) -> Iterator[Example]:
     """The statement as the whole body of each function around it."""
     for body in old.ancestors():
         if body.is_block and (function := body.parent) and function.is_function:

@@ -4,9 +4,9 @@ import re
 
 from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.features.learn.derive.code_file import SELF, CodeFile
-from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.template import Template
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 ENOUGH = 2
 
@@ -17,12 +17,13 @@ UNIVERSAL_METHODS = frozenset(
     update value values write""".split()  # noqa: SIM905
 )
 # Methods that unrelated types share, so that the name alone does not say whose method it is.
-COMMON_METHODS = UNIVERSAL_METHODS | frozenset(
+SHARED_METHODS = frozenset(
     """all any apply bind build call cancel check clear clone connect copy count create decode delete dump dumps each
     emit encode end equal err exec execute exists extend first flush from index init insert last list load loads lock
     match max min name next now of off on open parse post query reduce register remove render request reset resolve run
     save search send start stop sum test unlock wait""".split()  # noqa: SIM905
 )
+COMMON_METHODS = UNIVERSAL_METHODS | SHARED_METHODS
 # Functions that most uses are right to call.
 EVERYDAY_FUNCTIONS = frozenset(
     """abs all any append array bool boolean describe dict error expect float int isinstance it len list make max min
@@ -50,7 +51,7 @@ def strength(template: Template) -> int:
     return score + (gains_first_argument or becomes_literal or loses_operator)
 
 
-def weight(file: CodeFile, leaf: Node) -> int:
+def weight(file: CodeFile, leaf: CodeNode) -> int:
     """How much one word or literal tells."""
     parent, word = leaf.parent, leaf.text.lower()
     if word in (*SELF, "?.") or parent is None or parent.is_string:
@@ -63,7 +64,11 @@ def weight(file: CodeFile, leaf: Node) -> int:
     return int(parent.member is not None or leaf.is_name or not file.is_local(leaf))
 
 
-def is_telling(file: CodeFile, call: Node) -> bool:
+def has_rare_word(template: Template) -> bool:
+    return any(weight(template.file, leaf) >= ENOUGH for leaf in template.kept)
+
+
+def is_telling(file: CodeFile, call: CodeNode) -> bool:
     """Whether the callee, as it is spelt here, means one function in every file."""
     if call.callee is None or call.arguments is None:
         return False
@@ -75,13 +80,13 @@ def is_compound(name: str) -> bool:
     return re.search(r"[a-z0-9][A-Z_]|[A-Z]_|^[A-Z]{4}", name) is not None
 
 
-def changes_spelling(edit: Edit) -> bool:
+def changes_spelling(edit: TreeEdit) -> bool:
     """Whether an operator gave way to a stricter one of the same meaning."""
     changed = _operators(edit.old) ^ _operators(edit.new)
     return len(changed) == 2 and any(changed <= family for family in _SAME_MEANING)
 
 
-def changes_logic(edit: Edit) -> bool:
+def changes_logic(edit: TreeEdit) -> bool:
     """Whether only operators changed, to ones that mean something else: right in one place, wrong in the next."""
     changed = _operators(edit.old) ^ _operators(edit.new)
     if edit.old.arguments or edit.gone or edit.came or changes_spelling(edit):
@@ -89,6 +94,6 @@ def changes_logic(edit: Edit) -> bool:
     return bool(changed) and all(map(_LOGIC.fullmatch, changed))
 
 
-def _operators(node: Node) -> set[str]:
+def _operators(node: CodeNode) -> set[str]:
     signs = (n for n in node.walk() if not n.named and n.parent and n.parent.named and not n.parent.is_list)
     return {" ".join(sign.text.split()) for sign in signs} - {".", "(", ")"}

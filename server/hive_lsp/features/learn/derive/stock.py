@@ -3,23 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import partial
 
 from hive_lsp.core.engine.scope import scope_of
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.prose import reason_of
 from hive_lsp.features.learn.derive.code_file import CodeFile, Match
 from hive_lsp.features.learn.derive.lines import TOKEN, Hunk, hunks_between
-from hive_lsp.features.learn.derive.scopes import scope_for
-from hive_lsp.features.learn.derive.sites import Candidate, Grade, Origin, Site
+from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin, Suggestion, ready_site
 
-STOCK = "stock"  # the first part of such a site's gist
 # The new lines are this much like the old ones, where they mend the mistake rather than replace the code.
 _ALIKE = 0.5
 _FEW_LINES = 3
 
 
-def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterator[Site]:
+def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterator[FixSite]:
     for memory in stock:
         sensor = memory.sensor
         if not sensor or not scope_of("", sensor.paths).covers(before.plain_path):
@@ -27,25 +24,17 @@ def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterato
         if not before.matches(sensor) or len(after.matches(sensor)) >= len(before.matches(sensor)):
             continue
         if not scope_of("", sensor.paths).covers(before.path):  # code inside another kind of file
-            memory = memory._replace(sensor=sensor._replace(paths=tuple(sorted({*sensor.paths, *scope_for(before)}))))
-        hunks = list(hunks_between(before, after))
+            sensor = sensor._replace(paths=tuple(sorted({*sensor.paths, *before.scope})))
+        hunks, candidate = (
+            list(hunks_between(before, after)),
+            Suggestion(sensor, memory.title, reason=reason_of(memory.body)),
+        )
         for match in before.matches(sensor):
             hunk = next((hunk for hunk in hunks if hunk.old[0] <= match.end and match.start <= hunk.old[1]), None)
             if hunk and _mends(before, after, hunk, match):
                 old = min(match.start, hunk.old[0]), max(match.end, hunk.old[1])
                 new = hunk.new[0] - (hunk.old[0] - old[0]), hunk.new[1] + (old[1] - hunk.old[1])
-                yield Site(
-                    before,
-                    after,
-                    old,
-                    new,
-                    (STOCK, memory.title),
-                    Grade.CLEAR,
-                    lambda: Origin.LIBRARY,
-                    partial(_candidates, memory),
-                    list,
-                    partial(_is_in, after.text[new[0] : new[1]]),
-                )
+                yield ready_site((before, after), (old, new), memory.title, Grade.CLEAR, Origin.LIBRARY, [candidate])
 
 
 def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match) -> bool:
@@ -57,11 +46,3 @@ def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match) -> bool:
     return (
         is_small and SequenceMatcher(None, TOKEN.findall(before.text[start:end]), TOKEN.findall(new)).ratio() >= _ALIKE
     )
-
-
-def _candidates(memory: Memory, _: Sequence[Site]) -> list[Candidate]:
-    return [Candidate(memory.sensor, memory.title, reason=reason_of(memory.body))] if memory.sensor else []
-
-
-def _is_in(new_code: str, match: Match) -> bool:
-    return "".join((match.fix or "").split()) in "".join(new_code.split())

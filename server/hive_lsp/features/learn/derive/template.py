@@ -6,9 +6,9 @@ from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple
 
 from hive_lsp.features.learn.derive.code_file import CodeFile
-from hive_lsp.features.learn.derive.edits import Edit
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.printing import Part, show, shown
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 Rule = dict[str, Any]
 Receiver = Literal["exact", "named", "any"]
@@ -24,12 +24,9 @@ class Level(NamedTuple):
     keeps: Literal["nothing", "kinds", "literals", "names", "shape"]
     """What stays of the values that the fix left alone: nothing; whether they are strings or numbers; their literals;
     their calls and members; or their calls, members and literals."""
-    any_arguments: bool = False
-    """The arguments that the fix left alone may be any number."""
-    any_removed: bool = False
-    """A variable or a message that the fix removed may be any expression."""
-    receiver: Receiver = "exact"
-    """`named` is any receiver that ends in the same word."""
+    any_arguments: bool = False  # the arguments that the fix left alone may be any number
+    any_removed: bool = False  # a variable or a message that the fix removed may be any expression
+    receiver: Receiver = "exact"  # `named` is any receiver that ends in the same word
     peer_receivers: tuple[str, ...] = ()
     peer_names: tuple[str, ...] = ()
     """The receivers and the called names at the other places with this edit, which the pattern is to match too."""
@@ -39,9 +36,9 @@ class Holes:
     """The metavariables of one pattern, and the code that each stands for."""
 
     def __init__(self) -> None:
-        self.layout: dict[Node, str | Sequence[Part]] = {}
+        self.layout: dict[CodeNode, str | Sequence[Part]] = {}
         self.constraints: dict[str, Rule] = {}
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, CodeNode] = {}
         self._names: list[str] = []
 
     def new_name(self, wanted: str = "") -> str:
@@ -49,14 +46,14 @@ class Holes:
         self._names.append(next(name for name in (*names, *_LETTERS) if name not in self._names))
         return self._names[-1]
 
-    def add(self, node: Node, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> str:
+    def add(self, node: CodeNode, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> str:
         name = self.new_name(wanted)
         self.layout[node], self.nodes[name] = f"${name}", node
         if constraint:
             self.constraints[name] = dict(constraint)
         return f"${name}"
 
-    def add_block(self, block: Node) -> str:
+    def add_block(self, block: CodeNode) -> str:
         """Any statements. It returns the metavariable without its braces."""
         body = "$$$" + self.new_name("BODY")
         self.layout[block] = f"{{ {body} }}" if block.text.startswith("{") else body
@@ -66,16 +63,17 @@ class Holes:
 class Template:
     """Decides, for each value of the old code, whether it stays or becomes a metavariable."""
 
-    def __init__(self, file: CodeFile, edit: Edit, level: Level, suits_any_receiver: Callable[[Node], bool]) -> None:
+    def __init__(
+        self, file: CodeFile, edit: TreeEdit, level: Level, suits_any_receiver: Callable[[CodeNode], bool]
+    ) -> None:
         """`suits_any_receiver` tells whether the name of a member that changed means the same on every object."""
         self.file, self.edit, self.level, self._suits_any_receiver = file, edit, level, suits_any_receiver
         self.old, self.new, self.twins = edit.old, edit.new, edit.twins
         self.holes = Holes()
-        self.missing: Node | None = None
+        self.missing: CodeNode | None = None
         """The labelled item that the fix added, where the pattern cannot tell that it is missing."""
-        self.culprit: Node | None = None
-        """The labelled item that the fix took out or changed."""
-        self._first_options: Node | None = None
+        self.culprit: CodeNode | None = None  # the labelled item that the fix took out or changed
+        self._first_options: CodeNode | None = None
         self._open(self.old)
         self._repeat_holes()
         layout = self.holes.layout
@@ -90,11 +88,11 @@ class Template:
         self.introduced = [leaf for leaf in shown(self.new, layout) if leaf.named]
         """The words, literals and blocks that the fix spells out."""
 
-    def _any_items(self, old: Node) -> bool:
+    def _any_items(self, old: CodeNode) -> bool:
         """Lets any number of items stand in the list where the fix left them alone. False if that cannot be said."""
         raise NotImplementedError
 
-    def _hole(self, node: Node, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> None:
+    def _hole(self, node: CodeNode, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> None:
         variable = self.holes.add(node, wanted, constraint)
         if node in self.twins:
             self.holes.layout[self.twins[node]] = variable
@@ -108,7 +106,7 @@ class Template:
             if is_value and node.key in by_key and node not in self.twins and node not in layout:
                 layout[node] = by_key[node.key]
 
-    def _open(self, node: Node) -> None:
+    def _open(self, node: CodeNode) -> None:
         """Keeps the node's own shape, and decides about its parts."""
         if node.is_list and self.level.any_arguments and self._any_items(node):
             return
@@ -124,7 +122,7 @@ class Template:
             else:
                 self._value(part)
 
-    def _receiver(self, node: Node, member: Node) -> None:
+    def _receiver(self, node: CodeNode, member: CodeNode) -> None:
         name, is_subject = member.parts[2], member in (self.old, self.old.callee)
         is_variable = self.file.is_variable(node)
         if node not in self.twins:
@@ -149,7 +147,7 @@ class Template:
         elif not node.base:
             self._open(node)
 
-    def _value(self, node: Node) -> None:
+    def _value(self, node: CodeNode) -> None:
         if node.is_block:
             self._block(node)
         elif any(node is aside for aside, _ in self.edit.aside):
@@ -167,7 +165,7 @@ class Template:
         else:
             self._survivor(node)
 
-    def _survivor(self, node: Node) -> None:
+    def _survivor(self, node: CodeNode) -> None:
         """A value that the fix left alone."""
         keeps = self.level.keeps
         is_variable, is_wrapped = self.file.is_variable(node), self._is_wrapped(node)
@@ -187,7 +185,7 @@ class Template:
         elif not node.is_literal and not node.base:
             self._hole(node) if keeps in ("literals", "kinds") else self._open(node)
 
-    def _trait(self, node: Node) -> Rule | None:
+    def _trait(self, node: CodeNode) -> Rule | None:
         """What makes a value the wrong one here: that it is `async`, or failing all else its name, as `price`."""
         if self._is_awaited_now(node):
             return {"regex": r"^async\b"}
@@ -197,11 +195,11 @@ class Template:
         is_longest = node is max(words, key=lambda leaf: len(leaf.text), default=None)
         return ending_in([node.text]) if is_longest and len(node.text) > 3 else None
 
-    def _is_awaited_now(self, node: Node) -> bool:
+    def _is_awaited_now(self, node: CodeNode) -> bool:
         """An asynchronous callback, in a call that the fix changed so as to wait for it."""
         return node.key[0] == "async" and self.new.key[0] == "await" and bool(self.edit.gone)
 
-    def _is_wrapped(self, node: Node) -> bool:
+    def _is_wrapped(self, node: CodeNode) -> bool:
         """Whether the fix put a new call around this value, as `escape(…)` or `str(…)`."""
         twin = self.twins[node]
         home = next((outer for outer in twin.ancestors() if outer.core is not twin.core), None)
@@ -209,7 +207,7 @@ class Template:
         name = call.called_name if call and call is not self.new else None
         return name is not None and name not in self.twins.values()
 
-    def _removed(self, node: Node) -> None:
+    def _removed(self, node: CodeNode) -> None:
         """A value that the fix took out, or changed inside."""
         if self.file.is_secret(node):
             self._hole(node, constraint={"kind": node.kind})
@@ -222,7 +220,7 @@ class Template:
         else:
             self._open(node)
 
-    def _block(self, node: Node) -> None:
+    def _block(self, node: CodeNode) -> None:
         body = self.holes.add_block(node)
         if twin := self.twins.get(node):
             lines = twin.text.split("\n")
@@ -233,7 +231,7 @@ class Template:
                 self.holes.layout[twin] = f"{{\n{margin}{body}\n}}"
 
 
-def built_string(node: Node) -> Rule | None:
+def built_string(node: CodeNode) -> Rule | None:
     """If the node puts values into a text, the rule for any code that does so in the same way."""
     if node.is_interpolated:
         return {"kind": node.kind, "has": {"kind": next(child.kind for child in node.children if child.children)}}

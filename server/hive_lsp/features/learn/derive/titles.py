@@ -5,7 +5,7 @@ import re
 from hive_lsp.core.memory.prose import shorten
 from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.template import Template
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 _LONGEST_CODE = 48
 _VARIABLE_NAMES = {"A": "x", "B": "y", "C": "z", "OBJ": "obj"}
@@ -30,18 +30,22 @@ def title_of(template: Template) -> str:
         return f"{api} needs await"
     if edit.wraps and not new.arguments and any(node.is_block for node in new.walk()):
         return f"Do not drop the result of {api}"
+    if new in edit.twins.values() and old.called_name:
+        return f"Do not use {api}"  # the call went, and its argument or receiver stands alone
     mistake, instead = _code(old, template), _code(new, template)
     if mistake and instead and mistake != instead:
         return f"Use {instead} instead of {mistake}"
     if not is_same_call:
         return f"Use {_api(new, template)} instead of {api}"
-    went, came = (next((leaf.text for leaf in side if not leaf.is_block), None) for side in (edit.gone, edit.came))
+    went, came = (
+        next((leaf.text for leaf in side if leaf.is_name or leaf.is_literal), None) for side in (edit.gone, edit.came)
+    )
     if came:
         return f"Pass {shorten(came, _LONGEST_CODE)} to {api}"
     return f"Do not pass {shorten(went, _LONGEST_CODE)} to {api}" if went else f"Mind the arguments of {api}"
 
 
-def _api(node: Node, template: Template) -> str:
+def _api(node: CodeNode, template: Template) -> str:
     """`requests.get(…)` for a call. For other code, the first call in it, or else what kind of code it is."""
     call = next((inner for inner in node.walk() if inner.called_name and inner.start == node.start), None)
     if call and call.arguments and call.called_name:
@@ -50,7 +54,7 @@ def _api(node: Node, template: Template) -> str:
     return _code(node, template) or f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
 
 
-def _code(node: Node, template: Template, without: Node | None = None) -> str | None:
+def _code(node: CodeNode, template: Template, without: CodeNode | None = None) -> str | None:
     """`.warn(…)` rather than `$OBJ.warn($$$ARGS)`. None for code that is too long or too odd for a sentence."""
     holes = template.holes
     code = show(node, {**holes.layout, **({without: ["…"]} if without else {})})

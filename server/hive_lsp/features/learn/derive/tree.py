@@ -32,24 +32,24 @@ _OPTION = re.compile(r"""\w*["'](?:[\w+*-]{0,16}|(?:%\w|[yYmMdDhHsST]|\\\w|\W){1
 _WORD = re.compile(r"[@$]*[^\W\d][\w$]*[?!]?")
 
 
-class Node:
+class CodeNode:
     """A node without its comments. Children are read on first use, since a fix touches little of a file."""
 
-    def __init__(self, raw: SgNode, parent: Node | None) -> None:
+    def __init__(self, raw: SgNode, parent: CodeNode | None) -> None:
         self.raw, self.parent = raw, parent
         self.kind, self.text, self.named = raw.kind(), raw.text(), raw.is_named()
         where = raw.range()
         self.start, self.end = self.range = where.start.index, where.end.index
 
     @cached_property
-    def children(self) -> list[Node]:
+    def children(self) -> list[CodeNode]:
         if (self.is_string and not self.is_interpolated) or self.kind in _ONE_WORD:
             return []
         flat = [part for c in self.raw.children() for part in (c.children() if c.kind() in _TRANSPARENT else [c])]
-        return [Node(child, self) for child in flat if "comment" not in child.kind()]
+        return [CodeNode(child, self) for child in flat if "comment" not in child.kind()]
 
     @cached_property
-    def parts(self) -> list[Node]:
+    def parts(self) -> list[CodeNode]:
         """The children that carry meaning."""
         return [child for child in self.children if self.is_string or child.text not in _SEPARATORS]
 
@@ -64,7 +64,7 @@ class Node:
         return tuple(token for part in parts for token in part.key)
 
     @cached_property
-    def core(self) -> Node:
+    def core(self) -> CodeNode:
         """The node inside any wrappers that add no text."""
         is_wrapper = len(self.parts) == 1 and self.parts[0].named and not self.is_block and not self.is_list
         return self.parts[0].core if is_wrapper else self
@@ -87,7 +87,7 @@ class Node:
         return self.kind in _ELEMENTS
 
     @cached_property
-    def items(self) -> list[Node]:
+    def items(self) -> list[CodeNode]:
         """What a list holds."""
         named = [part for part in self.parts if part.named]
         return named[1:] if self.is_element else named
@@ -102,28 +102,28 @@ class Node:
         return None
 
     @cached_property
-    def arguments(self) -> Node | None:
+    def arguments(self) -> CodeNode | None:
         """The list of a call, a constructor, a struct's literal or a tag."""
         if self.is_element:
             return self
         return None if self.is_list else next((part for part in self.parts[1:] if part.kind in _ARGUMENTS), None)
 
     @cached_property
-    def member(self) -> tuple[Node, Node] | None:
+    def member(self) -> tuple[CodeNode, CodeNode] | None:
         """The receiver and the name of `a.b`. Some grammars put the arguments in the same node."""
         if len(self.parts) >= 3 and self.parts[1].text in _DOTS and not self.is_string:
             return self.parts[0], self.parts[2]
         return None
 
     @cached_property
-    def callee(self) -> Node | None:
+    def callee(self) -> CodeNode | None:
         """What a call calls: a name, a member, or the call itself where it holds its own receiver."""
         if self.arguments is None:
             return None
         return self if self.member else next((part for part in self.parts if part.named), None)
 
     @property
-    def called_name(self) -> Node | None:
+    def called_name(self) -> CodeNode | None:
         """The `f` of `f()` or `a.f()`."""
         if self.callee is None:
             return None
@@ -139,13 +139,13 @@ class Node:
         )
 
     @property
-    def receiver(self) -> Node | None:
+    def receiver(self) -> CodeNode | None:
         """The `a` of `a.b` or `a.b()`."""
         subject = self.callee or self
         return subject.member[0] if subject.member else None
 
     @property
-    def base(self) -> Node | None:
+    def base(self) -> CodeNode | None:
         """The first name of `a` or `a.b.c`; None for anything else."""
         core = self.core
         if core.member and core.arguments is None:
@@ -213,26 +213,26 @@ class Node:
         is_label = parent.label is not None and parent.parts[0] is self
         return not is_label and not (parent.member and parent.member[1] is self)
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[CodeNode]:
         """This node and all below it, but nothing inside a nested block."""
         yield self
         for part in self.parts:
             yield from [part] if part.is_block else part.walk()
 
-    def leaves(self) -> list[Node]:
+    def leaves(self) -> list[CodeNode]:
         """Its words, literals and blocks."""
         return [leaf for leaf in self.walk() if leaf.named and (leaf.is_block or not leaf.children)]
 
-    def ancestors(self) -> Iterator[Node]:
+    def ancestors(self) -> Iterator[CodeNode]:
         node = self.parent
         while node:
             yield node
             node = node.parent
 
-    def holds(self, other: Node) -> bool:
+    def holds(self, other: CodeNode) -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def covering(self, start: int, end: int) -> Node:
+    def covering(self, start: int, end: int) -> CodeNode:
         """The smallest node, at or below this one, that holds the range."""
         inner = next((child for child in self.children if child.start <= start and end <= child.end), None)
         return inner.covering(start, end) if inner else self
@@ -242,15 +242,9 @@ class Node:
         return self.raw.find_all(regex=f"^{re.escape(word)}$") if word in self.text else []
 
 
-def parse(text: str, language: str) -> Node:
-    return Node(SgRoot(text, language).root(), None)
+def parse(text: str, language: str) -> CodeNode:
+    return CodeNode(SgRoot(text, language).root(), None)
 
 
-def is_broken(node: Node) -> bool:
+def is_broken(node: CodeNode) -> bool:
     return node.raw.find(kind="ERROR") is not None
-
-
-def tokens(node: Node) -> Key:
-    """Like `Node.key`, but looking inside blocks too."""
-    inner = [block for block in node.walk() if block.is_block]
-    return node.key + tuple(token for block in inner for part in block.parts for token in tokens(part))

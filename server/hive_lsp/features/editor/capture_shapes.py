@@ -1,4 +1,7 @@
-"""Generalises code that somebody points at as a mistake. There is no fix to show what matters, so the call does."""
+"""Generalises code that somebody points at as a mistake. There is no fix to show what matters, so the call does.
+
+It compiles and matches patterns, so it runs only in a worker.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,10 +19,9 @@ from hive_lsp.features.learn.derive.conditions import ast_sensor
 from hive_lsp.features.learn.derive.finding import programs_in
 from hive_lsp.features.learn.derive.modules import Modules
 from hive_lsp.features.learn.derive.printing import Part, show, shown
-from hive_lsp.features.learn.derive.scopes import scope_for
 from hive_lsp.features.learn.derive.specificity import EVERYDAY_FUNCTIONS, UNIVERSAL_METHODS
 from hive_lsp.features.learn.derive.template import Holes, built_string, ending_in
-from hive_lsp.features.learn.derive.tree import Node
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 
 class Shape(NamedTuple):
@@ -41,7 +43,7 @@ def shapes_at(path: str, text: str, span: Span, code: str, paths: Sequence[str])
     return _as_text(CodeFile(path, text), span, code) if code else []
 
 
-def _selected(file: CodeFile, span: Span) -> Node | None:
+def _selected(file: CodeFile, span: Span) -> CodeNode | None:
     """The one node that is selected, comments aside, or the call around a cursor."""
     start, end = file.lines.offset(*span[:2]), file.lines.offset(*span[2:])
     if start == end:
@@ -60,13 +62,13 @@ def _selected(file: CodeFile, span: Span) -> Node | None:
     return node if node.children else None
 
 
-def _up_to_block(node: Node) -> Iterator[Node]:
+def _up_to_block(node: CodeNode) -> Iterator[CodeNode]:
     while not node.is_block and node.parent:
         yield node
         node = node.parent
 
 
-def _shapes(file: CodeFile, node: Node, modules: Modules) -> Iterator[Shape]:
+def _shapes(file: CodeFile, node: CodeNode, modules: Modules) -> Iterator[Shape]:
     call = None if node.arguments is None and any(inner.is_block for inner in node.walk()) else _main_call(file, node)
     layouts = [(node, _Generaliser(file).exactly(node), call is None)]
     if call:
@@ -80,18 +82,18 @@ def _shapes(file: CodeFile, node: Node, modules: Modules) -> Iterator[Shape]:
         if not any(word.named for word in words) or not (pattern := snippets.pattern_for(code, root, file)):
             continue
         sensor = ast_sensor({"pattern": pattern})._replace(
-            constraints=holes.constraints or None, imports=modules.imports_for(file, words), paths=scope_for(file)
+            constraints=holes.constraints or None, imports=modules.imports_for(file, words), paths=file.scope
         )
         examples = map(redact, (file.dedented(node), *(bad for bad, _ in snippets.examples(node, node, file, file))))
         if example := next((bad for bad in examples if find_hits(sensor, file.plain_path, bad)), None):
             yield Shape(code, sensor._replace(examples_bad=(example,)), code == default_code)
 
 
-def _main_call(file: CodeFile, node: Node) -> Node | None:
+def _main_call(file: CodeFile, node: CodeNode) -> CodeNode | None:
     """The first call that names an API: `eval` in `print(eval(x))`, and `load` in `load(x).strip()`."""
     calls = [inner for inner in node.walk() if inner.called_name]
 
-    def is_everyday(call: Node) -> bool:
+    def is_everyday(call: CodeNode) -> bool:
         name = call.called_name.text.lower() if call.called_name else ""
         if call.receiver is None:
             return name in EVERYDAY_FUNCTIONS or name == "print"
@@ -106,7 +108,7 @@ class _Generaliser:
     def __init__(self, file: CodeFile) -> None:
         self._file, self._holes = file, Holes()
 
-    def exactly(self, node: Node) -> Holes:
+    def exactly(self, node: CodeNode) -> Holes:
         """Only variables, blocks and secrets vary. A variable that stands twice is one metavariable."""
         variables: dict[str, str] = {}
         for leaf in node.leaves():
@@ -118,7 +120,7 @@ class _Generaliser:
                 variables[leaf.text] = self._holes.layout[leaf] = variables.get(leaf.text) or self._holes.add(leaf)
         return self._holes
 
-    def call(self, call: Node, *, any_arguments: bool = False) -> Holes:
+    def call(self, call: CodeNode, *, any_arguments: bool = False) -> Holes:
         assert call.arguments and call.called_name
         receiver = call.receiver
         has_options = not any_arguments and self._keep_options(call.arguments)
@@ -132,12 +134,12 @@ class _Generaliser:
             self._holes.add(receiver, "OBJ", ending_in(receiver.key[-1:]) if needs_name else None)
         return self._holes
 
-    def _is_variable(self, word: Node) -> bool:
+    def _is_variable(self, word: CodeNode) -> bool:
         """A receiver that the file does not bind is a global, and part of the API."""
         is_receiver = word.parent is not None and word.parent.receiver is word
         return self._file.is_variable(word) and (not is_receiver or self._file.is_bound(word))
 
-    def _keep_options(self, items: Node) -> bool:
+    def _keep_options(self, items: CodeNode) -> bool:
         """Keeps the items that matter, each where it has to stand. False if there is none."""
         wanted = [item for item in items.items if self._matters(item)]
         if not wanted:
@@ -156,7 +158,7 @@ class _Generaliser:
                 self._holes.add(value, "TEXT", rule)
         return True
 
-    def _matters(self, item: Node) -> bool:
+    def _matters(self, item: CodeNode) -> bool:
         """A flag, a mode, a library's constant, a secret or a built text; not a message or a quantity."""
         value = _value_of(item)
         if value.is_list:
@@ -168,7 +170,7 @@ class _Generaliser:
         return bool(built_string(value) or (value.member and value.base and value.base.text in self._file.imports))
 
 
-def _value_of(item: Node) -> Node:
+def _value_of(item: CodeNode) -> CodeNode:
     return item.parts[-1].core if item.label and item.parts else item.core
 
 
@@ -180,9 +182,7 @@ def _as_text(file: CodeFile, span: Span, code: str) -> list[Shape]:
     whole = code_as_regex(example, exact=True).replace(REDACTED, r"[^\s\"']+")
     # The selection may start or end inside a word.
     for pattern in (whole, whole.removeprefix(r"(?<![\w$])").removesuffix(r"(?![\w$])")):
-        plain = Sensor(
-            pattern=pattern, flags="s" if "\n" in code else "", paths=scope_for(file), examples_bad=(example,)
-        )
+        plain = Sensor(pattern=pattern, flags="s" if "\n" in code else "", paths=file.scope, examples_bad=(example,))
         for sensor in (plain._replace(skip=("comments",)), plain):
             is_in_place = any(hit.span[:2] == span[:2] for hit in find_hits(sensor, file.path, file.text))
             if is_in_place and find_hits(sensor, file.path, example):
