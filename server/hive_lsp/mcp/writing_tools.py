@@ -156,12 +156,12 @@ class WritingTools(NamedTuple):
         commit: str | None = None,
         domain: str | None = None,
         author: str | None = None,
-        append: Annotated[str | None, Field(description="Text to add at the end")] = None,
-        replace: Annotated[str | None, Field(description="A passage that is there once")] = None,
+        append: str | None = None,
+        replace: str | None = None,
         replacement: str | None = None,
     ) -> CallToolResult:
         """Correct or retire a memory. Each field that you give replaces the stored one. A vault note takes only
-        append, or replace with replacement. A change that would weaken a block sensor is refused: ask a person."""
+        append, or replace (one passage). A change that would weaken a block sensor is refused: ask a person."""
         lesson = Lesson(
             title=title,
             body=body,
