@@ -52,6 +52,10 @@ CHANGES = {
         {"a.py": function("f", "return requests.get('a')") + function("g", *STEPS)},
         {"a.py": function("g", *STEPS), "b.py": function("f", "return requests.get(", '    "a"', ")")},
     ),
+    "moved to another file and edited": (
+        {"a.py": function("fetch", "return requests.get(url, auth=KEY)") + function("g", *STEPS)},
+        {"a.py": function("g", *STEPS), "b.py": function("fetch", "return requests.get(url, auth=API_KEY)")},
+    ),
     "entries of a long list sorted": (
         "CALLS = [\n    requests.get(b),\n    other(),\n    requests.get(a),\n]\n",
         "CALLS = [\n    other(),\n    requests.get(a),\n    requests.get(b),\n]\n",

@@ -211,10 +211,15 @@ class Revisions:
             self._revisions[old_path] = Revision(self.version(old_path, is_old=True), self.version(path, is_old=False))
         return self._revisions.get(old_path)
 
+    def has_left(self, old_path: str, name: str) -> bool:
+        """Whether a file no longer has one of its definitions."""
+        revision = self.of(old_path)
+        return bool(name) and not (revision and name in revision.new.bodies)
+
     def successors_of(self, old_path: str, statement: Statement) -> list[str]:
         """The code that was written in a statement's place, or in its definition if that has gone to another file."""
         name, revision = self.version(old_path, is_old=True).definition_of(statement), self.of(old_path)
-        if revision and (not name or name in revision.new.bodies):
+        if revision and not self.has_left(old_path, name):
             return revision.written.get((revision.place_of(statement), name), [])
         if (old_path, name) not in self._rewritten:
             known = self.version(old_path, is_old=True).body_of(name)

@@ -107,6 +107,9 @@ class Pairing:
 
     def _could_have_moved(self, before: Candidate, after: Candidate) -> bool:
         """A finding that was mended has not moved, unless what stands in its place now uses the new code."""
+        name = before.traits.definition
+        if name == after.traits.definition and self._revisions.has_left(before.site.path, name):
+            return True
         if before not in self._mends:
             self._mends[before] = self._words_gained_by_mending(before)
         if (gained := self._mends[before]) is None:
@@ -114,7 +117,7 @@ class Pairing:
         statements = self._revisions.version(after.site.path, is_old=False).statements
         # The new code is used by the name of its definition, or of the variable that it is assigned to.
         names = [*statements.definition_of(after.traits.statement), *after.traits.context[:3]]
-        return not gained.isdisjoint(set(names) - {before.traits.definition})
+        return not gained.isdisjoint(set(names) - {name})
 
     def _words_gained_by_mending(self, before: Candidate) -> set[str] | None:
         """None unless a similar statement has taken the finding's place. Else the tokens that are new there."""
