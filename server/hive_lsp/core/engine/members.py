@@ -122,13 +122,14 @@ class Members:
             if not (is_continued or _depth(text[first:start], "{", "}") < 0 or goes_on.match(text, first)):
                 break
             first = above
-        while last - start < _LONGEST_STATEMENT and start - first < _LONGEST_STATEMENT:
+        while True:
             last = found if (found := text.find("\n", last + 1)) >= 0 else len(text)
+            if last - first > _LONGEST_STATEMENT:
+                return None
             rest = text[end:last]
             is_open = _depth(rest, "{", "}") > 0 or _depth(rest, "(", ")") > 0 or rest.endswith("\\")
             if last == len(text) or not (is_open or goes_on.match(text, last)):
                 return first, last
-        return None
 
 
 def _depth(code: str, opener: str, closer: str) -> int:
