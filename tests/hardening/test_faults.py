@@ -84,7 +84,7 @@ def test_a_full_disk_changes_no_answer(guarded):
 
 
 def test_a_full_disk_loses_no_file(guarded):
-    guarded.lesson("no-print", r"print\(", fix="log(")
+    guarded.lesson("no-print", r"print\(", fix="repr(")
     guarded.write({"src/b.py": "print(1)\n" + "# more\n" * 100})
     before = {
         path: path.read_bytes() for path in guarded.root.rglob("*") if path.is_file() and ".git" not in path.parts

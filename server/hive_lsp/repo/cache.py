@@ -10,6 +10,7 @@ from typing import Any
 
 from hive_lsp.repo.disk import write_atomically
 from hive_lsp.repo.git import Repo
+from hive_lsp.version import VERSION
 
 _SPARE_ENTRIES = 200
 
@@ -49,7 +50,7 @@ class Cache:
 
 
 def _seal(content: bytes) -> bytes:
-    return f"{_code_stamp()} {zlib.crc32(content)}\n".encode()
+    return f"{VERSION} {_code_stamp()} {zlib.crc32(content)}\n".encode()
 
 
 @cache
@@ -61,10 +62,13 @@ def _code_stamp() -> int:
 
 
 def _folder_stamp(folder: str) -> int:
-    """Adds up the times at which the files below a folder last changed. Bytecode comes and goes, and is left out."""
+    """Adds up the sizes of the files below a folder, and when they last changed: some installers give all one time.
+
+    Bytecode comes and goes, and is left out.
+    """
     with os.scandir(folder) as entries:
         return sum(
-            _folder_stamp(entry.path) if entry.is_dir() else entry.stat().st_mtime_ns
+            _folder_stamp(entry.path) if entry.is_dir() else entry.stat().st_mtime_ns + entry.stat().st_size
             for entry in entries
             if entry.name != "__pycache__"
         )

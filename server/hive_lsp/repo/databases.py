@@ -21,7 +21,7 @@ def with_database(repo: Repo, name: str, use: Callable[[sqlite3.Connection], T])
             os.makedirs(repo.state_dir, exist_ok=True)
             if os.path.islink(location):
                 os.unlink(location)
-            return use(_connect(location))
+            return _used(_connect(location), use)
         except OSError:
             break
         except sqlite3.DatabaseError as error:
@@ -30,6 +30,15 @@ def with_database(repo: Repo, name: str, use: Callable[[sqlite3.Connection], T])
         with suppress(OSError):
             os.unlink(location)
     return use(_connect(":memory:"))
+
+
+def _used(connection: sqlite3.Connection, use: Callable[[sqlite3.Connection], T]) -> T:
+    """A connection that fails is closed at once, since Windows deletes no file that is open."""
+    try:
+        return use(connection)
+    except sqlite3.DatabaseError:
+        connection.close()
+        raise
 
 
 def _connect(location: str) -> sqlite3.Connection:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from hive_lsp.core.memory.layout import in_ai_folder, roots_above
+from hive_lsp.repo.folders import link_or_copy
 from hive_lsp.repo.git import Repo, git_names, ignored_among
 
 # Caches and build output hold the lender's source, or would be written to. `.env` files hold tokens.
@@ -48,13 +49,13 @@ def _lend_entry(repo: Repo, root: str, source: Path, copy: Path) -> None:
         # A workspace package is a link into the repository, and has to lead into the other checkout.
         target = os.path.realpath(source)
         written = os.path.normpath(source.parent.resolve() / os.readlink(source))
-        copy.symlink_to(_moved(repo, root, written) if repo.relative(written) is not None else target)
+        link_or_copy(_moved(repo, root, written) if repo.relative(written) is not None else target, copy)
     elif source.is_dir() and (source.name.startswith("@") or source.name == ".bin"):
         _lend_folder(repo, root, source, copy)
     elif source.is_file() and source.stat().st_size <= _LARGEST_COPY:
         shutil.copy2(source, copy)
     else:
-        copy.symlink_to(source, source.is_dir())
+        link_or_copy(source, copy)
 
 
 def _lend_virtual_environment(repo: Repo, root: str, source: Path, copy: Path) -> None:
@@ -63,7 +64,7 @@ def _lend_virtual_environment(repo: Repo, root: str, source: Path, copy: Path) -
     shutil.copy(source / "pyvenv.cfg", copy)
     for script in source.glob(f"{_SCRIPTS}/*"):
         if script.is_symlink() or not script.is_file() or script.stat().st_size > _LARGEST_COPY:
-            (copy / _SCRIPTS / script.name).symlink_to(script.resolve())
+            link_or_copy(script.resolve(), copy / _SCRIPTS / script.name)
         else:
             _copy_moved(repo, root, script, copy / _SCRIPTS / script.name, {str(source.resolve()): str(copy)})
     for packages in source.glob(_SITE_PACKAGES):

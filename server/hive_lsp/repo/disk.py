@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,6 +12,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.repo.git import Repo
 
 LINK = "link"
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5)  # seconds
 _DEPENDENCY_FOLDERS = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".tox", ".mypy_cache", ".ruff_cache"}
 
 
@@ -102,7 +104,8 @@ def stamp_of(entry: os.DirEntry[str]) -> str:
         status = entry.stat()
     except FileNotFoundError:
         return "0"
-    return f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
+    # On Windows `st_ctime` is when the file was made.
+    return f"{max(status.st_ctime_ns, status.st_mtime_ns)}:{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
 
 
 def read_text(repo: Repo, path: str) -> str:
@@ -150,12 +153,22 @@ def write_atomically(location: str, data: bytes, *, new: bool = False, staging: 
         else:
             with suppress(FileNotFoundError):
                 os.chmod(temporary, stat.S_IMODE(os.stat(location).st_mode))
-            os.replace(temporary, location)
+            _replace(temporary, location)
     except OSError as error:
         raise OSError(error.errno, error.strerror, location) from None
     finally:
         with suppress(FileNotFoundError):
             os.unlink(temporary)
+
+
+def _replace(temporary: str, location: str) -> None:
+    """Windows refuses while another program, such as the server or a virus scanner, is reading the file."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            os.replace(temporary, location)
+            return
+        time.sleep(pause)
+    os.replace(temporary, location)
 
 
 def _claim(temporary: str, location: str) -> None:

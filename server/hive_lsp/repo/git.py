@@ -65,7 +65,20 @@ class Repo(NamedTuple):
         folder, name = os.path.split(os.path.abspath(location))
         real = os.path.realpath(location) if os.path.isdir(location) else os.path.join(os.path.realpath(folder), name)
         inside = os.path.normcase(real + os.sep).startswith(os.path.normcase(os.path.join(self.root, "")))
-        return real[len(self.root) :].replace(os.sep, "/").strip("/") if inside else None
+        if inside:
+            return real[len(self.root) :].replace(os.sep, "/").strip("/")
+        # macOS finds a folder under any letter case or form of its accents, and `normcase` does not know that.
+        names, depth = real.split(os.sep), len(self.root.rstrip(os.sep).split(os.sep))
+        with suppress(OSError):
+            if len(names) >= depth and os.path.samefile(os.sep.join(names[:depth]), self.root):
+                return "/".join(names[depth:])
+        return None
+
+    def way_to(self, location: str) -> str:
+        """Any location as a path from the root, with `..` if need be. One on another drive stays as it is."""
+        with suppress(ValueError):
+            location = os.path.relpath(location, self.root)
+        return location.replace(os.sep, "/")
 
 
 class GitError(UserError):

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
+from hive_lsp.repo import windows
 from hive_lsp.repo.worker.stopping import interrupt_if_stopped
 
 _ALLOWED = re.compile(
@@ -60,7 +61,7 @@ def run_process(
     stdin: str = "",
     timeout: float | None = None,
 ) -> Outcome:
-    """A string goes to the shell."""
+    """A string goes to a POSIX shell, on every system."""
     interrupt_if_stopped()
     started = time.monotonic()
     with tempfile.TemporaryFile() as given:
@@ -68,8 +69,7 @@ def run_process(
         given.seek(0)
         try:
             process = subprocess.Popen(
-                command,
-                shell=isinstance(command, str),
+                [_shell(), "-c", command] if isinstance(command, str) else command,
                 cwd=cwd,
                 env=env,
                 stdin=given,
@@ -91,6 +91,10 @@ def run_process(
     return Outcome(exit_code, output, timeout if exit_code is None and timeout else time.monotonic() - started)
 
 
+def _shell() -> str:
+    return windows.posix_shell() if sys.platform == "win32" else "/bin/sh"
+
+
 def _keep_end(pipe: IO[bytes], kept: bytearray) -> None:
     with pipe:
         while chunk := os.read(pipe.fileno(), 65536):
@@ -110,10 +114,8 @@ def _wait(process: subprocess.Popen[bytes], timeout: float | None) -> int | None
 @contextmanager
 def _group_ended_afterwards(process: subprocess.Popen[bytes]) -> Iterator[None]:
     if sys.platform == "win32":
-        try:
+        with windows.job_ended_afterwards(process):
             yield
-        finally:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         return
     # The reaper acts when its stdin closes, which happens even if this process is killed outright.
     reaper = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{process.pid}"]

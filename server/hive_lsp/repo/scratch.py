@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from hive_lsp.repo import disk
 from hive_lsp.repo.dependencies import lend_dependencies
+from hive_lsp.repo.folders import link_or_copy
 from hive_lsp.repo.git import Repo, commit_id, git, git_names, git_text
 from hive_lsp.repo.processes import interruptible
 
@@ -73,4 +74,4 @@ def _lend_submodules(repo: Repo, scratch: Repo) -> None:
             if record.startswith(_SUBMODULE_MODE) and os.path.isdir(repo.absolute(path)):
                 with suppress(OSError):
                     os.rmdir(scratch.absolute(path))
-                    os.symlink(repo.absolute(path), scratch.absolute(path), target_is_directory=True)
+                    link_or_copy(repo.absolute(path), scratch.absolute(path))

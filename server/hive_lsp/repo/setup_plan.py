@@ -94,7 +94,7 @@ class Plan:
         if self.options.user:
             home = os.path.join(self.repo.root, "")
             return f"~/{path.removeprefix(home)}" if path.startswith(home) else path
-        return os.path.relpath(os.path.join(self.repo.root, path), self.repo.root).replace(os.sep, "/")
+        return self.repo.way_to(os.path.join(self.repo.root, path))
 
     def is_inside(self, path: str) -> bool:
         """In the work tree or the git directory, once links are followed."""

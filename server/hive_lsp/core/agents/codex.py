@@ -12,7 +12,8 @@ _MATCHERS: Mapping[Event, Sequence[str]] = {"before": ("apply_patch", "Bash"), "
 
 
 def _entry(event: Event, matcher: str | None) -> Json:
-    return shared.hook_group(_COMMAND, shared.timeout_of(event), matcher)
+    # Windows PowerShell has no `||`.
+    return shared.hook_group(_COMMAND, shared.timeout_of(event), matcher, commandWindows=shared.HOOK)
 
 
 def _server(**settings: object) -> list[str]:

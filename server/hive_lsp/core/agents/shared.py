@@ -70,9 +70,9 @@ def hook_entries(
     return [(name, entry(event, matcher)) for name, event in events.items() for matcher in matchers.get(event, [None])]
 
 
-def hook_group(command: str, timeout: int, matcher: str | None) -> Json:
+def hook_group(command: str, timeout: int, matcher: str | None, **more: str) -> Json:
     """An entry of a nested hook file."""
-    return given(matcher=matcher, hooks=[{"type": "command", "command": command, "timeout": timeout}])
+    return given(matcher=matcher, hooks=[{"type": "command", "command": command, "timeout": timeout, **more}])
 
 
 def yaml_list(key: str, globs: Sequence[str]) -> str:

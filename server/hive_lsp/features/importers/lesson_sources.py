@@ -50,7 +50,7 @@ def typed_source(repo: Repo, typed: str) -> LessonSource:
         raise UserError(f"{location} is neither a folder nor a git URL")
     if os.path.samefile(location, repo.root):
         raise UserError("that is this repository; name another one")
-    return LessonSource(os.path.relpath(os.path.realpath(location), repo.root).replace(os.sep, "/"), ref)
+    return LessonSource(repo.way_to(os.path.realpath(location)), ref)
 
 
 def read_source(repo: Repo, source: LessonSource) -> SourceLessons:

@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 
 from hive_lsp.repo.dependencies import lend_dependencies
+from hive_lsp.repo.folders import remove_folder
 from hive_lsp.repo.git import GitError, Repo, commit_id, find_repo, git, git_answer, git_names, git_text
 
 _NO_HOOKS = {"GIT_CONFIG_PARAMETERS": f"'core.hooksPath={os.devnull}' 'rerere.enabled=false' 'gc.auto=0'"}
@@ -48,7 +49,8 @@ def _copy_submodules(repo: Repo, worktree: Repo) -> None:
 
 def remove_worktree(repo: Repo, root: str) -> None:
     with _registering:
-        shutil.rmtree(os.path.dirname(root), ignore_errors=True)
+        with suppress(OSError):
+            remove_folder(os.path.dirname(root))
         with suppress(GitError):
             git(repo, "worktree", "remove", "--force", "--force", root)
 
@@ -83,7 +85,7 @@ def _absorb_repositories(worktree: Repo) -> None:
         if path.endswith("/") and os.path.isdir(folder := worktree.absolute(f"{path}.git"))
     ]:
         for folder in inner:
-            shutil.rmtree(folder)
+            remove_folder(folder)
 
 
 def restore(worktree: Repo, commit: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shlex
 import shutil
 from typing import NamedTuple
 
@@ -47,19 +48,25 @@ def is_written_for(package: Package, path: str) -> bool:
     return _BY_LANGUAGE.get(language_of(path) or "") == _BY_FRAMEWORK[package.framework]
 
 
-def python_of(repo: Repo, package: Package, root: str) -> str:
-    """The gate finds a virtual environment beside or above the lesson's `root`, but not one further down."""
-    scripts = "Scripts" if os.name == "nt" else "bin"
-    environments = (
-        (folder, f"{name}/{scripts}")
-        for folder in reversed(roots_above(package.folder))
-        for name in (".venv", "venv")
-        if os.path.isfile(repo.absolute(f"{folder}{name}/pyvenv.cfg"))
-    )
-    folder, tools = next(environments, ("", ""))
-    if not root.startswith(folder):
-        return posixpath.relpath(f"/{folder}{tools}/python", f"/{package.folder}").replace("/", os.sep)
-    return "python" if tools or shutil.which("python") else "python3"
+def python_of(repo: Repo, package: Package) -> str:
+    return "python" if _environment_of(repo, package) or shutil.which("python") else "python3"
+
+
+def path_assignment(repo: Repo, package: Package, root: str) -> str:
+    """The gate finds a virtual environment beside or above the lesson's `root`. One further down is put on PATH.
+
+    The command is shared, so it names both the folder of scripts that Windows has and the one that others have.
+    """
+    environment = _environment_of(repo, package)
+    if not environment or posixpath.join(posixpath.dirname(environment), "") in roots_above(root):
+        return ""
+    way = shlex.quote(posixpath.relpath(f"/{environment}", f"/{package.folder}"))
+    return f'PATH="$PWD"/{way}/bin:"$PWD"/{way}/Scripts:"$PATH" '
+
+
+def _environment_of(repo: Repo, package: Package) -> str | None:
+    places = (folder + name for folder in reversed(roots_above(package.folder)) for name in (".venv", "venv"))
+    return next((place for place in places if os.path.isfile(repo.absolute(f"{place}/pyvenv.cfg"))), None)
 
 
 def node_runner_of(repo: Repo, package: Package) -> list[str]:
@@ -67,7 +74,7 @@ def node_runner_of(repo: Repo, package: Package) -> list[str]:
     places = (f"{folder}node_modules/.bin/{package.framework}" for folder in reversed(roots_above(package.folder)))
     installed = next((place for place in places if os.path.exists(repo.absolute(place))), None)
     if installed:
-        return [posixpath.relpath(f"/{installed}", f"/{package.folder}").replace("/", os.sep)]
+        return [posixpath.relpath(f"/{installed}", f"/{package.folder}")]
     return ["npx", "--no", "--", package.framework]
 
 

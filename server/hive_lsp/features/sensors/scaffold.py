@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 import shlex
-import subprocess
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +15,15 @@ from hive_lsp.core.syntax.definitions import Definition, definitions, resolve
 from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.errors import UserError
 from hive_lsp.features.lessons.lookup import find_memory
-from hive_lsp.features.sensors.packages import Package, is_written_for, node_runner_of, owner_of, python_of, text_of
+from hive_lsp.features.sensors.packages import (
+    Package,
+    is_written_for,
+    node_runner_of,
+    owner_of,
+    path_assignment,
+    python_of,
+    text_of,
+)
 from hive_lsp.features.sensors.scaffold_text import FRAMEWORKS, STYLES, ScaffoldFacts, scaffold_text
 from hive_lsp.repo import comparisons, disk
 from hive_lsp.repo.git import Repo, commit_id, commit_named
@@ -77,7 +84,7 @@ def scaffold(repo: Repo, name: str, request: Request) -> Scaffold:
     command = tests[0].command if len(tests) == 1 else " && ".join(f"({test.command})" for test in tests)
     red = before[:12] if before and (fixed or request.red_ref) else _BEFORE_THE_FIX
     arm = ["hive-lsp", "sensors", "propose", memory.id, "--kind", "test", "--command", command]
-    return Scaffold(memory, tests, symbols, _for_shell([*arm, "--red-ref", red, "--severity", "block"]))
+    return Scaffold(memory, tests, symbols, shlex.join([*arm, "--red-ref", red, "--severity", "block"]))
 
 
 def write_scaffold(repo: Repo, planned: Scaffold, *, force: bool = False) -> None:
@@ -86,10 +93,6 @@ def write_scaffold(repo: Repo, planned: Scaffold, *, force: bool = False) -> Non
             raise UserError(f"{test.path} exists already; name another file with --out, or replace it with --force")
     for test in planned.tests:
         disk.write_text(repo, test.path, test.text, new=not force)
-
-
-def _for_shell(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _checked(request: Request) -> Request:
@@ -167,7 +170,7 @@ def _pending_test(
     if package.framework == "pytest":
         module = _python_module(repo, package, subject.path)
         template = template._replace(name=f"test_{'_'.join(words)}", module=module)
-        command = [python_of(repo, package, memory.root), "-m", "pytest", "-q", below]
+        command = [python_of(repo, package), "-m", "pytest", "-q", below]
     elif package.framework == "go":
         name = f"Test{''.join(map(str.capitalize, words))}"
         template = template._replace(name=name, module=_go_package(repo, posixpath.dirname(path)))
@@ -180,7 +183,8 @@ def _pending_test(
             below,
         ]
     move = posixpath.relpath(f"/{package.folder}", f"/{memory.root}")
-    run = _for_shell(command) if move == "." else f"{_for_shell(['cd', move])} && {_for_shell(command)}"
+    path_first = path_assignment(repo, package, memory.root) if package.framework == "pytest" else ""
+    run = ("" if move == "." else f"cd {shlex.quote(move)} && ") + path_first + shlex.join(command)
     return PendingTest(path, package.framework, scaffold_text(template), run)
 
 

@@ -9,7 +9,7 @@ from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.fixing.tree import Node
 from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.engine.fixing.writers.base import Writer
-from hive_lsp.core.engine.fixing.writers.layout import Change
+from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.embedded import code_in
@@ -22,12 +22,12 @@ class _Editing:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.changes: list[Change] = []
+        self.changes: list[Splice] = []
 
     def place_of(self, original: int) -> int:
         return original + sum(_growth(change) for change in self.changes if change.end <= original != change.start)
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: Splice) -> None:
         """`change` is in terms of the text as it now is."""
         before, after, shift = [], [], 0
         start, end, inner_growth = change.start, change.end, 0
@@ -42,7 +42,7 @@ class _Editing:
                 start, end = min(start, first), max(end, first + len(old.text))
                 inner_growth += _growth(old)
         text = self.text[start : change.start] + change.text + self.text[change.end : end]
-        self.changes = [*before, Change(start - shift, end - shift - inner_growth, text), *after]
+        self.changes = [*before, Splice(start - shift, end - shift - inner_growth, text), *after]
         self.text = self.text[: change.start] + change.text + self.text[change.end :]
 
 
@@ -58,12 +58,12 @@ class _Code(NamedTuple):
         return writer_of(self.language)
 
 
-def changes_for(path: str, text: str, fixes: Sequence[Fix]) -> list[Change]:
+def changes_for(path: str, text: str, fixes: Sequence[Fix]) -> list[Splice]:
     """In order, and in terms of `text`. The fixes are in order too, and do not overlap."""
     lines, editing = Lines(text), _Editing(text)
     places = [lines.offsets(fix.span) for fix in fixes]
     for (start, end), replacement in reversed(list(zip(places, _replacements(fixes), strict=True))):
-        editing.apply(Change(start, end, replacement))
+        editing.apply(Splice(start, end, replacement))
     code = None
     for fix, (start, _) in zip(fixes, places, strict=True):
         for step, subject in [*((_adding, s) for _, s in fix.imports), *((_removing, n) for n in fix.released)]:
@@ -100,7 +100,7 @@ def _distance_to_code(piece: str, offset: int) -> int:
     return min(following, offset - len(piece[:offset].rstrip()) if piece[:offset].strip() else len(piece))
 
 
-def _adding(code: _Code, statement: str, at: int) -> Change | None:
+def _adding(code: _Code, statement: str, at: int) -> Splice | None:
     imported = declared_imports(statement, code.language)[0]
     for other in code.names.statements:
         is_there = any((i.local, i.module) == (imported.local, imported.module) for i in other.imports)
@@ -110,7 +110,7 @@ def _adding(code: _Code, statement: str, at: int) -> Change | None:
     return code.writer.add_import(code.tree, statement, imported, others, at)
 
 
-def _removing(code: _Code, dotted: str, at: int) -> Change | None:
+def _removing(code: _Code, dotted: str, at: int) -> Splice | None:
     name = dotted.partition(".")[0]
     for statement in reversed(code.names.statements):
         for imported in statement.imports:
@@ -140,5 +140,5 @@ def _uses(code: _Code, name: str, scope: Term) -> Iterator[bool]:
             yield not (is_local or is_declared) and code.writer.is_use(code.tree.covering(*word.span()), name)
 
 
-def _growth(change: Change) -> int:
+def _growth(change: Splice) -> int:
     return len(change.text) - (change.end - change.start)

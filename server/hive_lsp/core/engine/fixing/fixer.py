@@ -18,7 +18,7 @@ from hive_lsp.core.engine.fixing.rendering import Rendering, render
 from hive_lsp.core.engine.fixing.spelling_marks import marks_in
 from hive_lsp.core.engine.fixing.tokens import Token, plain_tokens, source_tokens, template_tokens
 from hive_lsp.core.engine.fixing.tree import Node, Range
-from hive_lsp.core.engine.fixing.verifying import Verifier, check_kept
+from hive_lsp.core.engine.fixing.verifying import FixVerifier, check_kept
 from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
 from hive_lsp.core.engine.metavariables import METAVARIABLE
@@ -43,7 +43,7 @@ class Fixer:
         self._lines, self._file_lines = Lines(names.code.text), Lines(file_text)
         self._writer = writer_of(language)
         self._speller = Speller(sensor, self._file, names, language)
-        self._verifiers: list[Verifier] = []
+        self._verifiers: list[FixVerifier] = []
 
     def of_match(self, found: AstMatch) -> Fix:
         """For an AST sensor."""
@@ -126,7 +126,7 @@ class Fixer:
         if is_literal and not self._sensor.exact:
             yield fix
 
-    def _verified(self, verifier: Verifier, match: Range, tokens: list[Token], imports: dict[str, str]) -> Fix:
+    def _verified(self, verifier: FixVerifier, match: Range, tokens: list[Token], imports: dict[str, str]) -> Fix:
         """The first way to write the tokens that keeps their grouping: with no brackets, or as few as will do."""
         reasons = []
         for bracketed, may_be_several in self._ways(tokens):
@@ -201,10 +201,11 @@ class Fixer:
     def _in_file(self, span: Span) -> str:
         return self._file_lines.text[slice(*self._file_lines.offsets(span))]
 
-    def _verifier(self, match: Range) -> Verifier:
+    def _verifier(self, match: Range) -> FixVerifier:
         if sum(_COST_OF_A_FIX + verifier.characters_parsed for verifier in self._verifiers) > _BUDGET:
             raise Withheld("the file has too many to verify at once; apply the others first")
-        self._verifiers.append(Verifier(self._file, excerpt_around(self._file, match, self._language), self._language))
+        excerpt = excerpt_around(self._file, match, self._language)
+        self._verifiers.append(FixVerifier(self._file, excerpt, self._language))
         return self._verifiers[-1]
 
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from hive_lsp.core.engine.fixing.tokens import Captures
+from hive_lsp.core.engine.fixing.tokens import CapturedParts
 from hive_lsp.core.engine.fixing.tree import Node, Range
 from hive_lsp.core.engine.metavariables import METAVARIABLE
 
 
 def captures_of(
     file: Node, ranges: Mapping[str, Sequence[Range]], transformed: Mapping[str, str], templates: tuple[str, str]
-) -> Captures:
+) -> CapturedParts:
     """`ranges` has one range for each captured node. `templates` are the pattern and the fix."""
     pattern, fix = templates
     wanted = {variable[2] for variable in METAVARIABLE.finditer(f"{pattern} {fix}")}
@@ -20,7 +20,7 @@ def captures_of(
         runs = _runs(file, [_as_written(file, bounds, pattern) for bounds in ranges[name]])
         by_name[name] = range(len(parts), len(parts) + len(runs))
         parts += runs
-    return Captures(file.source, parts, by_name, transformed)
+    return CapturedParts(file.source, parts, by_name, transformed)
 
 
 def _as_written(file: Node, bounds: Range, pattern: str) -> Range:

@@ -38,7 +38,7 @@ class Token(NamedTuple):
         return match[1] if match else None
 
 
-class Captures(NamedTuple):
+class CapturedParts(NamedTuple):
     """What a match's metavariables stand for."""
 
     source: str
@@ -47,7 +47,7 @@ class Captures(NamedTuple):
     transformed: Mapping[str, str]
 
 
-def template_tokens(template: str, captures: Captures, *, strict: bool = True) -> list[Token]:
+def template_tokens(template: str, captures: CapturedParts, *, strict: bool = True) -> list[Token]:
     """The tokens of a pattern or a fix. With `strict`, a metavariable that captured nothing withholds the fix."""
 
     def marks(variable: re.Match[str]) -> str:
@@ -70,10 +70,10 @@ def template_tokens(template: str, captures: Captures, *, strict: bool = True) -
 
 def plain_tokens(text: str) -> list[Token]:
     """The tokens of a text that has no metavariables."""
-    return [token for _, token in _split(text, Captures("", (), {}, {}))]
+    return [token for _, token in _split(text, CapturedParts("", (), {}, {}))]
 
 
-def source_tokens(match: Range, captures: Captures, ignored: Sequence[Range]) -> list[Token]:
+def source_tokens(match: Range, captures: CapturedParts, ignored: Sequence[Range]) -> list[Token]:
     """The tokens of the matched code. What lies in the `ignored` ranges goes into the gaps."""
     start, end = match
     masked = list(captures.source[start:end])
@@ -92,7 +92,7 @@ def source_tokens(match: Range, captures: Captures, ignored: Sequence[Range]) ->
     return tokens
 
 
-def _split(text: str, captures: Captures) -> Iterator[tuple[int, Token]]:
+def _split(text: str, captures: CapturedParts) -> Iterator[tuple[int, Token]]:
     position = 0
     for match in _TOKEN.finditer(text):
         gap, position = text[position : match.start()], match.start()

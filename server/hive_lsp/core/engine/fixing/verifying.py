@@ -17,7 +17,7 @@ _ARGUMENT_KIND = re.compile(r"keyword_argument|splat|spread|variadic")
 _REGROUPED = "it would change how the code is grouped"
 
 
-class Verifier:
+class FixVerifier:
     """Tries texts in the place of one match. Each check raises `Withheld` with its reason."""
 
     def __init__(self, file: Node, excerpt: Excerpt, language: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hive_lsp.core.engine.fixing.tree import Node, Range
-from hive_lsp.core.engine.fixing.writers.layout import Change, line_below
+from hive_lsp.core.engine.fixing.writers.layout import Splice, line_below
 from hive_lsp.core.syntax.imports import Import
 
 
@@ -47,7 +47,7 @@ class Writer:
         """A new import, in the file's style. None where the sensor's own statement is to be copied."""
         return None
 
-    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Splice:
         """Adds an import for code at the offset `at`. `others` are the file's import statements."""
         above = [other for other in others if other.end <= at]
         return line_below(above[-1], statement)
@@ -55,7 +55,7 @@ class Writer:
     def can_add_import(self, others: Sequence[Node], at: int) -> bool:
         return any(other.end <= at for other in others)
 
-    def remove_import(self, statement: Node, imported: Import, path: str) -> Change | None:
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Splice | None:
         """Takes one name out of an import. None where it may be there for more than this file's own use of it."""
         return None
 

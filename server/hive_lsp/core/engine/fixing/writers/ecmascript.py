@@ -7,7 +7,7 @@ from itertools import takewhile
 from hive_lsp.core.engine.fixing.tree import Node
 from hive_lsp.core.engine.fixing.writers import layout
 from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
-from hive_lsp.core.engine.fixing.writers.layout import Change
+from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.syntax.imports import Import
 
 # Node's modules that are no globals. Any other name may be a global, of the platform or of the page.
@@ -83,7 +83,7 @@ class ScriptWriter(ImportingWriter):
         binding = f"{{{space}{_item(imported, ' as ')}{space}}}" if imported.is_member else binding
         return f"import {binding} from {module}{ending}"
 
-    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Splice:
         others = [other for other in map(_whole, others) if other.parent is file and other.end <= at]
         same_module = re.compile(rf"""["'](?:node:)?{re.escape(imported.file.removeprefix("node:"))}["']\)?;?$""")
         for other in others if imported.is_member else ():
@@ -95,7 +95,7 @@ class ScriptWriter(ImportingWriter):
             return layout.line_below(opening[-1], statement, apart=opening[-1] not in others)
         return layout.line_above(file.items[0], statement, empty_lines=1)
 
-    def remove_import(self, statement: Node, imported: Import, path: str) -> Change | None:
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Splice | None:
         whole = _whole(statement)
         # The classic JSX transform calls `React` where no text says so.
         if whole.kind == "export_statement" or (imported.local == "React" and re.search("</|/>", whole.source)):

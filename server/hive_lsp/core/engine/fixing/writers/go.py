@@ -7,7 +7,7 @@ from itertools import pairwise
 from hive_lsp.core.engine.fixing.tree import Node
 from hive_lsp.core.engine.fixing.writers import layout
 from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
-from hive_lsp.core.engine.fixing.writers.layout import Change
+from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.syntax.imports import Import
 
 # Any other name may be declared in another file of the package.
@@ -32,7 +32,7 @@ class GoWriter(ImportingWriter):
         is_own_name = re.sub(r"[/.]v\d+$", "", imported.file).rpartition("/")[2] == imported.local
         return f'import "{imported.file}"' if is_own_name else f'import {imported.local} "{imported.file}"'
 
-    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Splice:
         # The comment above `import "C"` is C code, and must stay where it is.
         declarations = [item for item in file.items if item.kind == "import_declaration" and '"C"' not in item.text]
         lists = [d.items[0] for d in declarations if d.items[0].kind == "import_spec_list" and "\n" in d.text]
@@ -41,7 +41,7 @@ class GoWriter(ImportingWriter):
             return layout.line_among(declarations, statement, _path_in)
         if not specs:
             package = next((item for item in file.items if item.kind == "package_clause"), None)
-            return layout.line_below(package, statement, apart=True) if package else Change(0, 0, f"{statement}\n\n")
+            return layout.line_below(package, statement, apart=True) if package else Splice(0, 0, f"{statement}\n\n")
         spec = statement.removeprefix("import ")
         if same := [other for other in specs if _is_standard(other.text) == _is_standard(spec)]:
             return layout.line_among(_nearest_group(same, spec), spec, _path_in)
@@ -49,7 +49,7 @@ class GoWriter(ImportingWriter):
             return layout.line_above(specs[0], spec, empty_lines=1)
         return layout.line_below(specs[-1], spec, apart=True)
 
-    def remove_import(self, statement: Node, imported: Import, path: str) -> Change | None:
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Splice | None:
         specs = [node for node in statement.within(*statement.range) if node.kind == "import_spec"]
         spec = next(spec for spec in specs if _path_in(spec.text) == imported.file)
         declaration = next(node for node in spec.ancestors() if node.kind == "import_declaration")

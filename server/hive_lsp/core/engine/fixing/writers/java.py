@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hive_lsp.core.engine.fixing.tree import Node
 from hive_lsp.core.engine.fixing.writers import layout
 from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
-from hive_lsp.core.engine.fixing.writers.layout import Change
+from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.syntax.imports import Import
 
 # The JDK's classes that need an import. Any other name may be a class of the file's own package.
@@ -27,7 +27,7 @@ class JavaWriter(ImportingWriter):
         is_static = len(imported.names) > 1 and imported.names[-2][0].isupper() and not _is_class(imported.names[-1])
         return f"import {'static ' if is_static else ''}{'.'.join(imported.names)};"
 
-    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Splice:
         if same := [other for other in others if _is_static(other.text) == _is_static(statement)]:
             return layout.line_among(same, statement, lambda line: line.rstrip(";"))
         above = [*(item for item in file.items if item.kind == "package_declaration"), *others]
@@ -35,7 +35,7 @@ class JavaWriter(ImportingWriter):
             return layout.line_below(above[-1], statement, apart=True)
         return layout.line_above(file.items[0], statement, empty_lines=1)
 
-    def remove_import(self, statement: Node, imported: Import, path: str) -> Change:
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Splice:
         return layout.without_line(statement)
 
     def is_use(self, word: Node, name: str) -> bool:

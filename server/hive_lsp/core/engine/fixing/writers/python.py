@@ -11,7 +11,7 @@ from hive_lsp.core.engine.fixing.model import Withheld
 from hive_lsp.core.engine.fixing.tree import Node, Range
 from hive_lsp.core.engine.fixing.writers import layout
 from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
-from hive_lsp.core.engine.fixing.writers.layout import Change
+from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.syntax.imports import Import
 
 # Importing one of these standard packages does not load its modules.
@@ -84,7 +84,7 @@ class PythonWriter(ImportingWriter):
         has_alias = not imported.submodules and (imported.local,) != imported.names
         return f"import {imported.module}" + (f" as {imported.local}" if has_alias else "")
 
-    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Splice:
         for other in others if imported.is_member else ():
             module = other.field("module_name")
             takes_more = other.parent is file and other.end <= at and not other.text.endswith("*")
@@ -100,7 +100,7 @@ class PythonWriter(ImportingWriter):
             return layout.line_below(file.items[0], statement, apart=True)
         return layout.line_above(body[0], statement, empty_lines=2 if "definition" in body[0].kind else 1)
 
-    def remove_import(self, statement: Node, imported: Import, path: str) -> Change | None:
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Splice | None:
         parent = statement.parent
         assert parent
         line = statement.source[statement.start :].split("\n", statement.text.count("\n") + 1)[:-1]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hive_lsp.core.engine.fixing.tree import Node
 from hive_lsp.core.engine.fixing.writers import layout
 from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
-from hive_lsp.core.engine.fixing.writers.layout import Change
+from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.syntax.imports import Import
 
 _PRELUDE = re.compile(
@@ -35,7 +35,7 @@ class RustWriter(ImportingWriter):
     def statement(self, imported: Import, file: Node, path: str) -> str:
         return f"use {'::'.join([*imported.names[:-1], _item(imported)])};"
 
-    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Change:
+    def add_import(self, file: Node, statement: str, imported: Import, others: Sequence[Node], at: int) -> Splice:
         around = file.covering(at, at)
         module = next(n for n in (around, *around.ancestors()) if not n.parent or n.parent.kind == "mod_item")
         uses = [other for other in others if other.parent is module and _is_plain(other)]
@@ -51,7 +51,7 @@ class RustWriter(ImportingWriter):
             return layout.line_below(inner[-1], statement, apart=True)
         return layout.line_above(first, statement, empty_lines=1)
 
-    def remove_import(self, statement: Node, imported: Import, path: str) -> Change | None:
+    def remove_import(self, statement: Node, imported: Import, path: str) -> Splice | None:
         # `use super::*` in another file of the crate may rest on it, but the compiler then says so at once.
         if not _is_plain(statement) or _TRAITS.fullmatch(imported.names[-1]):
             return None
