@@ -60,6 +60,7 @@ def test_take_the_pictures(code, service):
     code.run("hive-lsp: Learn from This File's Fix")
     code.answer("yaml", "It builds any object that the text names.")
     code.see(NOTICE, "other places")
+    code.see(".tab.active", ".md")
     code.press("Fix them all")
-    code.see(f".bulk-edit-panel {ROW}", "safe_load").click()
+    code.see(f".bulk-edit-panel {ROW}", "safe_load")
     take("fix-all")

@@ -55,9 +55,11 @@ export async function beforeRename(
   }
 }
 
+const END_OF_FILE = { line: 2 ** 30, character: 0 };
+
 /**
  * VS Code previews an edit only if a part of it needs confirmation, and leaves each such part unticked.
- * So that the fixes start ticked, the mark is moved to one empty edit.
+ * So that the fixes start ticked, the mark is moved to one empty edit, which shows as a blank row.
  */
 export function tickedInPreview(params: ApplyWorkspaceEditParams): ApplyWorkspaceEditParams {
   let isMarked = false;
@@ -68,7 +70,7 @@ export function tickedInPreview(params: ApplyWorkspaceEditParams): ApplyWorkspac
       change.edits = marked.map(({ range, newText }) => ({ range, newText }));
       if (!isMarked) {
         isMarked = true;
-        change.edits.push(AnnotatedTextEdit.insert(last.range.end, "", last.annotationId));
+        change.edits.push(AnnotatedTextEdit.insert(END_OF_FILE, "", last.annotationId));
       }
     }
   }
