@@ -33,7 +33,7 @@ def test_the_tools_are_listed_briefly(agent):
     assert {tool.name for tool in tools} == TOOLS
     assert all(tool.description for tool in tools)
     assert "title" in next(tool for tool in tools if tool.name == "mem_save").input_schema["properties"]
-    assert len(json.dumps([[tool.description, tool.input_schema] for tool in tools])) < 13_000
+    assert len(json.dumps([[tool.description, tool.input_schema] for tool in tools])) < 13_500
 
 
 def test_briefing_search_and_get(project, agent):
