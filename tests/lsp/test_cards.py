@@ -118,7 +118,7 @@ async def test_the_lenses_of_a_long_file_move_with_the_typing_and_are_corrected_
         editor.open("shop/client.py", text)
         assert await lines(text) == [0, 3]
         assert await lines("\n\n" + text) == [0, 5] and await lines(text + "\n\n") == [0, 3]
-        assert await lines(text.replace("Client", "Other")) == [0] and await lines(text) == [0, 3]
+        assert await lines(text.replace("Client", "Other")) == [0, 3, 3] and await lines(text) == [0, 3]
         await lines("'''\n" + text)
         await editor.wait(lambda: refreshes)
         assert await lines("'''\n" + text) == [0]
@@ -151,6 +151,8 @@ async def test_typing_starts_no_git(shop, tmp_path, monkeypatch):
                 assert await actions(editor, path, selection(0, 0, 0, 20))
                 await editor.client.code_lens_resolve_async((await lenses(editor, path))[-1])
             assert "has changed" in await editor.hover("shop/client.py", 3, 9)
+            editor.type("shop/client.py", CLIENT.replace("track", f"follow{number}"))
+            assert f"is now Client.follow{number}" in (await lenses(editor, "shop/client.py"))[-1].command.title
 
         editor.open("shop/client.py")
         editor.open(LESSON, lesson)

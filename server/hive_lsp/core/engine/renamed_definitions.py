@@ -76,11 +76,11 @@ def _differ_in_name_alone(before: FileText, old: Definition, after: FileText, ne
 
 
 def _are_alike(before: FileText, old: Definition, after: FileText, new: Definition) -> bool:
-    old_words, new_words = words_of(before, old), words_of(after, new)
+    old_words, new_words = words_in(before, old), words_in(after, new)
     return SequenceMatcher(None, old_words, new_words, autojunk=False).ratio() >= _LEAST_LIKENESS
 
 
-def words_of(file: FileText, definition: Definition) -> list[str]:
+def words_in(file: FileText, definition: Definition) -> list[str]:
     """The names, keywords and numbers of a definition, without its own name."""
     words = [token for token in tokens_of(*file, definition) if re.fullmatch(r"\w+", token)]
     return [word for word in words if word not in definition.parts][:_MOST_COMPARED_WORDS]

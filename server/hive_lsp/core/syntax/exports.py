@@ -13,6 +13,7 @@ from hive_lsp.core.syntax.sources import File, Sources
 
 _PASSES_ALL_ON = r"import \*|export \*|::\*"
 _MOST_NESTED_IMPORTS = 12
+_MOST_GLOBAL_FILES = 50
 
 
 class Exports:
@@ -137,6 +138,21 @@ class Exports:
         ):
             return Known(file, inline), names
         return ImportPath(file, "", ()), names
+
+    def from_global_imports(self, file: File, name: str) -> Iterator[Meaning]:
+        """What a name may mean through the imports that other files make for the whole project."""
+        words, sources = file.dialect.global_import, self._sources
+        if (
+            not words
+            or not name[:1].isupper()
+            or not (name in self._home.outline.bindings or sources.listing.named(name))
+        ):
+            return
+        for path in sources.search(words, [sources.listing.neighbourhood(file.path)])[:_MOST_GLOBAL_FILES]:
+            for statement in re.findall(rf"(?m)^{words}[^;]*", sources.read(path)):
+                for imported in file.dialect.read_imports(statement):
+                    if imported.local == WILDCARD:
+                        yield self.defined(file, (*imported.names, name))
 
     def from_wildcard(self, file: File, binding: Binding, name: str) -> Meaning:
         """A name that a wildcard import may bring in."""

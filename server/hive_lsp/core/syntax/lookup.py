@@ -173,6 +173,7 @@ class Lookup:
         for binding in file.outline.bindings.get(WILDCARD, []):
             if binding.scope.start <= scope.start < binding.scope.end:
                 yield self.exports.from_wildcard(file, binding, name)
+        yield from self.exports.from_global_imports(file, name)
 
     def _value_of_member(self, owner: Meaning, step: Link) -> Meaning:
         """The class of what one more step of a chain holds or returns."""

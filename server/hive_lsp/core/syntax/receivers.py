@@ -15,6 +15,13 @@ _MEMBER_KINDS = ("method", "field")
 # A name that more files hold is too common to be one class's own, and reading them all would be slow.
 _MOST_HOLDERS = 400
 _MOST_MENTIONS = 8
+# What strings, collections, streams and loggers have, in any language. Such a name says nothing about its receiver.
+_COMMON_MEMBERS = """
+    add append apply bind call catch clear clone close contains copy count debug decode delete encode entries equals
+    error exists extend filter find first flush format get group has index info insert items iter join keys last len
+    length log map match name next open pop push put read remove replace reverse search send set size slice sort split
+    start string strip test then trim update value values wait warn warning write
+"""
 
 
 def is_likely_use(lookup: Lookup, chain: Chain, target: Definition, *, from_library: bool) -> bool:
@@ -25,7 +32,7 @@ def is_likely_use(lookup: Lookup, chain: Chain, target: Definition, *, from_libr
     class_words, name = _words(target.parts[-2]), target.name
     if _words(chain[-2].name)[-len(class_words) :] == class_words and not from_library:
         return True
-    if name.lower() in home.dialect.library_members or (from_library and len(_words(name)) < 2):
+    if name.lower() in _COMMON_MEMBERS.split() or (from_library and len(_words(name)) < 2):
         return False
     if _has_rival(user, home, target):
         return False

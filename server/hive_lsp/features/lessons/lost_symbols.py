@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.engine.anchoring import shapes
-from hive_lsp.core.engine.renamed_definitions import FileText, Rename, renames_of, words_of
+from hive_lsp.core.engine.renamed_definitions import FileText, Rename, renames_of, words_in
 from hive_lsp.core.engine.scope import matches_any
 from hive_lsp.core.syntax.definitions import WORD, symbol_name
 from hive_lsp.core.syntax.languages import extension_of, family_of, language_of
@@ -104,7 +104,7 @@ class LostSymbol(NamedTuple):
 
     def _far(self, before: FileText, seen: Sighting) -> list[str]:
         """The other changed files that hold every word of the definition."""
-        words = set(words_of(before, seen.homes[before.path][-1]))
+        words = set(words_in(before, seen.homes[before.path][-1]))
         holders = self.code.holding(max(sorted(words), key=len, default=""), [""])
         near = self._near(before.path)
         paths = [path for path in holders if path not in near and _family(path) == _family(before.path)]

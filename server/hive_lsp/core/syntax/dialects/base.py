@@ -17,14 +17,6 @@ _TYPED_FUNCTION_HEAD = (
     rb"(?:[\w:<>,.\[\]?]{1,80}[ *&]+){1,6}(?P<name>(?:NAME::){0,4}~?NAME) *\((?!\*|.*; *$)"
 )
 C_LIKE_HEADS = (("class", TYPE_HEAD), ("member", _TYPED_FUNCTION_HEAD))
-_COMMON_MEMBERS = """
-    add append apply bind call catch clear clone close contains copy count debug decode delete encode entries equals
-    error exists extend filter find first flush format get group has index info insert items iter join keys last len
-    length log map match name next open pop push put read remove replace reverse search send set size slice sort split
-    start string strip test then trim update value values wait warn warning write
-"""
-# In lower case, and whatever the language: what strings, collections, streams and loggers have.
-COMMON_MEMBERS = frozenset(_COMMON_MEMBERS.split())
 
 
 class Dialect:
@@ -72,9 +64,8 @@ class Dialect:
     late_binding = False  # a function sees the names that are bound after it
     default_exports = False
     value_in_making = rb"[^;\n{]*"  # what may stand between `name =` and a use that does not mean that name yet
+    global_import = ""  # the words that start an import which holds in every file of the project
     from_imports = False  # `from module import name`
-    # Members of the language's own types, which say nothing about the class of a receiver.
-    library_members: frozenset[str] = COMMON_MEMBERS
 
     # Telling a change of layout from a change of meaning.
     docstrings = False

@@ -91,6 +91,7 @@ class CSharp(Dialect):
     naming = CSharpNaming()
     heads = (("package", rb"namespace +(?P<name>[\w.]+)"), *C_LIKE_HEADS)
     namespaces_are_packages = True
+    global_import = "global using"
     unbound_names = "outwards"
     implicit_self = True
     unbound_may_be_variable = True
