@@ -11,8 +11,7 @@ from hive_lsp.errors import UserError
 from hive_lsp.repo.ancestry import latest_among, merge_bases
 from hive_lsp.repo.filters import LARGE_FILE_STORAGE, filters_of
 from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
-from hive_lsp.repo.sides import SideFiles
-from hive_lsp.repo.sides import source_texts as source_texts
+from hive_lsp.repo.sides import SideFiles, source_texts
 from hive_lsp.repo.trees import Commit, GitTree, Index, Overlay, Tree, WorkTree, memory_stamps_on_disk
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from hive_lsp.core.engine.path_index import fixed_part
 from hive_lsp.core.engine.scope import is_glob, is_scanned, matches
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
@@ -44,12 +45,6 @@ def is_prose(path: str, text: str, line: int, column: int) -> bool:
 def shapes(path: str, text: str, definitions: Iterable[Definition]) -> frozenset[str]:
     """Equal for two versions of a symbol that differ in formatting alone."""
     return frozenset(fingerprint(path, text, definition) for definition in definitions)
-
-
-def fixed_part(entry: str) -> str:
-    """The file or folder that an entry starts with, before any wildcard."""
-    parts = entry.split("/")
-    return "/".join(parts[: next((n for n, part in enumerate(parts) if is_glob(part)), len(parts))])
 
 
 def entry_after(entry: str, renames: Mapping[str, str]) -> list[str]:

@@ -18,7 +18,7 @@ from hive_lsp.features.editor.anchor_index import AnchorIndex
 from hive_lsp.features.lessons.anchored_code import Code
 from hive_lsp.features.lessons.examples import run_memory_examples
 from hive_lsp.features.sensors.defaults import keyword_absent
-from hive_lsp.repo.comparisons import source_texts
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.worker.runner import find_faults, run_jobs
 
 _FILES_AT_ONCE = 100

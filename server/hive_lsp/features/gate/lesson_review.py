@@ -18,7 +18,7 @@ from hive_lsp.core.memory.span import decode
 from hive_lsp.features.gate.inputs import CheckInputs
 from hive_lsp.features.lessons.examples import failing_examples, run_memory_examples, sensor_in_scope
 from hive_lsp.repo import clock
-from hive_lsp.repo.comparisons import source_texts
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import Tree
 from hive_lsp.repo.worker.runner import run_jobs
 

@@ -15,8 +15,8 @@ from hive_lsp.features.importers.formats.mentions import Codebase
 from hive_lsp.features.importers.formats.model import InputFile, Malformed
 from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.formats.semgrep.paths import IGNORE_FILE
-from hive_lsp.repo import comparisons
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import WorkTree
 
 MAX_REPORT_MIB = 200
@@ -29,7 +29,7 @@ _YAML = (".yml", ".yaml")
 def codebase_of(repo: Repo) -> Codebase:
     tree = WorkTree(repo)
     files = [path for path in tree.files() if not in_ai_folder(path)]
-    return Codebase(files, lambda paths: comparisons.source_texts(tree.read(paths)))
+    return Codebase(files, lambda paths: source_texts(tree.read(paths)))
 
 
 def name_of(repo: Repo, location: str) -> str:
@@ -156,7 +156,7 @@ def _stem(path: str) -> str:
 
 def _read_tests(repo: Repo, paths: Iterable[str]) -> list[InputFile]:
     """A test file that is not text holds no case, and must not cost the rules."""
-    texts = comparisons.source_texts(WorkTree(repo).read(list(paths)))
+    texts = source_texts(WorkTree(repo).read(list(paths)))
     return [InputFile(path, text) for path, text in sorted(texts.items())]
 
 

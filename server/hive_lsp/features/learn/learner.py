@@ -13,7 +13,7 @@ from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.features.learn.derive.lessons import derive
 from hive_lsp.features.learn.derive.model import ANY_NUMBER, ChangedFile, DerivedLesson, Hits, LearnRequest, count_of
-from hive_lsp.repo.comparisons import source_texts
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import Tree
 from hive_lsp.repo.worker.calls import call_in_worker
 from hive_lsp.repo.worker.runner import run_jobs

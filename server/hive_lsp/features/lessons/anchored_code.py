@@ -6,13 +6,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from hive_lsp.core.engine.anchoring import anchored_in, fixed_part
+from hive_lsp.core.engine.anchoring import anchored_in
+from hive_lsp.core.engine.path_index import fixed_part
 from hive_lsp.core.engine.scope import matches, matches_any
 from hive_lsp.core.syntax.definitions import Definition, symbol_name
 from hive_lsp.core.syntax.sources import Listing, Sources
 from hive_lsp.repo import comparisons
 from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges, files_at
 from hive_lsp.repo.git import GitError, Repo, commit_id, git_answer, git_names, ignored_among
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import Commit, Tree, WorkTree
 
 # Past this many files, git finds a word sooner than reading them does.
@@ -123,7 +125,7 @@ class Code:
         if known is None or known[0] != stamp:
             known = stamp, ""
             with suppress(OSError, ValueError):
-                known = stamp, comparisons.source_texts(self.tree.read([path])).get(path, "")
+                known = stamp, source_texts(self.tree.read([path])).get(path, "")
             self._texts[path] = known
         return known[1]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from hive_lsp.core.engine.scope import is_scanned, matches_any
 from hive_lsp.core.syntax.definitions import Definition, definitions, symbol_name
 from hive_lsp.core.syntax.languages import grammar_for
-from hive_lsp.repo.comparisons import source_texts
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import WorkTree
 
 

@@ -12,8 +12,8 @@ from hive_lsp.core.memory.span import Span
 from hive_lsp.core.text.terminal import plural
 from hive_lsp.features.lessons.lesson_paths import matching_nothing
 from hive_lsp.features.sensors.proof import Objection, Proof, prove_examples, rules_of
-from hive_lsp.repo.comparisons import source_texts
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import WorkTree
 
 

@@ -10,8 +10,8 @@ from hive_lsp.core.engine.change_rules import missing_siblings
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.engine.verdict import compare
-from hive_lsp.repo.comparisons import source_texts
 from hive_lsp.repo.git import Repo, commit_id, git_text
+from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import Commit
 from hive_lsp.repo.worker.runner import Progress, run_jobs
 
