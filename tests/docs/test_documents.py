@@ -52,7 +52,8 @@ def headings(document):
 
 
 def blocks():
-    for document in DOCUMENTS:
+    """The tutorial's blocks build on each other, so it has a test of its own."""
+    for document in sorted({*DOCUMENTS} - {"docs/tutorial.md"}):
         for token in tokens_of(document):
             is_session = token.info == "console"
             script = "\n".join(re.findall(r"(?m)^\$ (.*)", token.content)) if is_session else token.content
