@@ -36,6 +36,18 @@ def test_a_report_shows_no_private_text(project):
     assert "open" in report and "HUSH" not in report
 
 
+def test_the_review_comment_and_the_drift_ledger_repeat_no_secret(project):
+    project.lesson("no-passwords", 'password = "$A"', kind="ast", message='Do not commit password = "$A".')
+    project.commit()
+    agent = Agent(project)
+    agent.send("start")
+    project.write({"a.py": 'password = "hunter2hunter2"\n'})
+    for _ in range(4):
+        agent.send("stop")
+    for shown in (project.run("check", "--format", "markdown").stdout, project.read(".ai/drift-ledger.md")):
+        assert 'password = "REDACTED"' in shown and "hunter2" not in shown
+
+
 def test_the_drift_ledger_does_not_name_a_personal_lesson(guarded):
     lesson = memory(title="Bob breaks foo", sensor={"pattern": r"foo\(", "severity": "block"})
     guarded.commit({".ai/.gitignore": "memories/personal/\n", ".ai/memories/personal/bob-breaks-foo.md": lesson})

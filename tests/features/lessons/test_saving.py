@@ -127,6 +127,13 @@ def test_private_text_is_in_no_output(project):
     assert project.read(json.loads(outputs[0].stdout)["path"]).count("hush") == 2
 
 
+@pytest.mark.parametrize("scope", ["team", "personal"])
+def test_saving_private_text_where_git_sees_it_says_so(repo, scope):
+    for _ in ("created", "updated"):
+        saved = save(repo, "Payroll", body="See <private>the list</private>", scope=scope, topic="pay")
+        assert any("<private>" in note for note in saved.notes) == (scope == "team")
+
+
 def test_promote_moves_a_personal_memory_into_git(project, repo):
     personal = save(repo, "Mine", scope="personal").memory
     assert project.git("status", "--porcelain") == ""

@@ -79,7 +79,10 @@ def _withheld(breach: Breach) -> Breach:
 
 
 def _plain(text: str) -> str:
-    return public(text).encode(errors="replace").decode()[:_MOST_EVIDENCE]
+    """The ledger lies in the work tree, where the next `git add` takes it. So it holds nothing private or secret."""
+    from hive_lsp.core.memory.secrets import redact  # slow to import, and the hook of every write loads this module
+
+    return redact(public(text)).encode(errors="replace").decode()[:_MOST_EVIDENCE]
 
 
 def _code(text: str) -> str:

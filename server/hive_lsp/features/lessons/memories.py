@@ -23,6 +23,9 @@ from hive_lsp.repo.trees import WorkTree
 
 AWAITING_REVIEW = ("draft", "proposed")
 _TITLE_FROM_BODY = 80
+_PRIVATE_IN_GIT = (
+    "Its <private> text stays in the file, which git now sees; remove it before you commit if it is secret."
+)
 _MOST_SIMILAR = 3
 
 
@@ -60,7 +63,7 @@ def save(repo: Repo, actor: Actor, lesson: Lesson, folder: str = "") -> Saved:
         memory = create_memory(repo, _draft(repo, actor, lesson._replace(scope=scope), root))
     similar = similar_to(memory, known)
     notes = [f"This may repeat {other.id}; if so, delete one of them and update the other." for other in similar]
-    return Saved(memory, True, similar, (*notes, *_path_notes(repo, memory)))
+    return Saved(memory, True, similar, (*notes, *_path_notes(repo, memory), *_private_notes(memory, lesson)))
 
 
 def attempt(what: str, why_failed: str, instead: str | None = None, details: Lesson | None = None) -> Lesson:
@@ -153,8 +156,7 @@ def promote(repo: Repo, actor: Actor, name: str) -> Saved:
         if path == memory.path:
             return revise(repo, actor, memory, changes)
         moved = move_memory(repo, memory.path, path, changes)
-    note = "Its <private> text stays in the file, which git now sees; remove it before you commit if it is secret."
-    return Saved(moved, notes=(note,) if has_private else ())
+    return Saved(moved, notes=(_PRIVATE_IN_GIT,) if has_private else ())
 
 
 def delete(repo: Repo, actor: Actor, name: str) -> Saved:
@@ -270,9 +272,15 @@ def _update(repo: Repo, actor: Actor, memory: Memory, lesson: Lesson, **also: An
         changes |= _status_changes(actor, memory, lesson.status)
     saved = revise(repo, actor, memory, changes | also, _new_body(repo, memory, lesson))
     notes = [*saved.notes, *(_path_notes(repo, saved.memory) if lesson.paths else ())]
+    notes += _private_notes(saved.memory, lesson)
     if saved.memory.retired_by and lesson.status in (None, "validated"):
         notes.append(f"{memory.id} stays switched off by its {saved.memory.retired_by}.")
     return saved._replace(notes=tuple(notes))
+
+
+def _private_notes(memory: Memory, lesson: Lesson) -> list[str]:
+    is_given_private_text = any(private_parts(text or "") for text in (lesson.title, lesson.body))
+    return [_PRIVATE_IN_GIT] if is_given_private_text and memory.scope != "personal" else []
 
 
 def _status_changes(actor: Actor, memory: Memory, status: str) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""A report as the reviewer's briefing, for a job summary or a pull request comment."""
+"""A report as the reviewer's briefing, for a job summary or a pull request comment.
+
+A comment is mailed out, and outlives the commit that it is about. So the report repeats no secret.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from hive_lsp.core.engine.report import ChangedLesson, Finding, Report, Touch, Weakening
 from hive_lsp.core.memory import fences
 from hive_lsp.core.memory.prose import shorten
+from hive_lsp.core.memory.secrets import redact
 from hive_lsp.core.text.terminal import one_line, plural, safe
 from hive_lsp.features.gate.reports.grouping import grouped
 from hive_lsp.features.gate.reports.text import summary
@@ -15,6 +19,8 @@ _LABELS = {"block": "Error", "warn": "Warning", "review": "To review"}
 _SECTION_LIMIT = 10_000
 _TEXT_LIMIT = 400
 _MOST_PLACES = 5
+# More of a line than is shown, so that a secret which the cut runs through is still recognised.
+_SEARCHED_FOR_SECRETS = 1000
 _SPAN = re.compile(r"(?<![`\\])`([^`]+)`(?!`)")
 _ACTIVE = re.compile(r"[\\`*_\[\]<>~&$!|]")
 # A mention would notify someone, and an address or a number would become a link. No backslash prevents these.
@@ -99,7 +105,7 @@ def _touched(touches: Sequence[Touch]) -> str:
 
 def _text(text: str) -> str:
     """One line that shows as it was typed, apart from its code spans."""
-    pieces = _SPAN.split(shorten(one_line(fences.without_marks(text, "`")), _TEXT_LIMIT))
+    pieces = _SPAN.split(shorten(one_line(fences.without_marks(redact(text), "`")), _TEXT_LIMIT))
     plain = (_LINKED.sub("\\1\u200b", _ACTIVE.sub(r"\\\g<0>", piece)) for piece in pieces)
     return "".join(
         _code(piece) if n % 2 else escaped for n, (piece, escaped) in enumerate(zip(pieces, plain, strict=True))
@@ -113,5 +119,6 @@ def _code(text: str) -> str:
 
 
 def _fenced(lines: Iterable[str]) -> list[str]:
-    shown = [safe(line[:200]) for line in lines]
-    return fences.fenced("\n".join(shown)).split("\n") if shown else []
+    text = redact("\n".join(line[:_SEARCHED_FOR_SECRETS] for line in lines))
+    shown = [safe(line[:200]) for line in text.split("\n")]
+    return fences.fenced("\n".join(shown)).split("\n") if text else []
