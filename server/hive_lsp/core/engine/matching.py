@@ -8,12 +8,14 @@ from hive_lsp.core.engine.kinds import KINDS, text_kind_of
 from hive_lsp.core.engine.kinds.base import TextKind
 from hive_lsp.core.engine.regex_match import source_of
 from hive_lsp.core.memory.model import Sensor
+from hive_lsp.core.syntax.dialects import dialect_of
 from hive_lsp.core.syntax.embedded import notebook_at
 
 
 def prepare(path: str, text: str, language: str) -> None:
     """Does the work that all sensors on a text share, before it is known which will run."""
     parsed(text, language)
+    dialect_of(language)
     source_of(path, text)
 
 

@@ -40,7 +40,7 @@ def lessons():
             yield pytest.param(file.stem, sensor, cases, id=f"{file.stem}: {sensor}")
 
 
-@pytest.mark.parametrize(("language", "written", "cases"), lessons())
+@pytest.mark.parametrize(("language", "written", "cases"), list(lessons()))
 def test_a_lesson_fires_on_its_mistake_and_on_nothing_else(language, written, cases):
     sensor = sensor_from(written)
     assert find_fault(sensor._replace(language=language)) is None
