@@ -95,7 +95,7 @@ PRINTING = (
 def test_json_outputs(project, tmp_path, keeps_promise):
     anchor = {"paths": ["src/a.py"], "symbols": ["ship"]}
     examples = {"bad": ["eval(x)"], "good": ["parse(x)"]}
-    project.lesson("no-eval", r"eval\(", fix="parse(", examples=examples, front={"anchor": anchor, "tags": ["web"]})
+    project.lesson("no-eval", r"eval\(", fix="repr(", examples=examples, front={"anchor": anchor, "tags": ["web"]})
     weakened = project.lesson("no-exec", r"exec\(")
     spec = {
         "retrieval": [{"task": "eval", "expect_ids": ["no-eval"]}],

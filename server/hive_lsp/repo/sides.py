@@ -6,6 +6,7 @@ from itertools import zip_longest
 from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
 from hive_lsp.core.memory.layout import in_ai_folder
 from hive_lsp.core.memory.span import UTF_16_MARKS, decode
+from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.repo.filters import LARGE_FILE_STORAGE, Filter, smudged
 from hive_lsp.repo.trees import GitTree, Tree
 
@@ -30,14 +31,14 @@ class SideFiles:
     def _read_through(self, tree: Tree, path: str, found: Filter) -> None:
         hidden = f"it is behind the git filter `{found.name}`"
         if not (found.changes_blob and isinstance(tree, GitTree)):
-            if not found.is_configured and is_binary(self.data[path]):
+            if not found.is_configured and is_binary(path, self.data[path]):
                 self.behind_filter[path] = f"{hidden}, which is not set up here; do that, or add the file to `exclude`"
         elif not tree.repo.runs_filters:
             self.behind_filter[path] = f"{hidden}, which only `hive-lsp check` and the git hooks run"
         elif (data := smudged(tree.repo, path, tree.stamps([path])[path])) and data != self.data[path]:
             self.data[path] = data
             self._smudged.add(path)
-        elif is_binary(self.data[path]):
+        elif is_binary(path, self.data[path]):
             self.behind_filter[path] = f"{hidden}, which did not decode it; mend that, or add the file to `exclude`"
 
     def pieces(self, path: str) -> Iterator[bytes]:
@@ -51,7 +52,7 @@ class SideFiles:
         return iterdecode(self.pieces(path), encoding, "replace")
 
     def is_too_large(self, path: str) -> bool:
-        return len(data := self.data.get(path, b"")) > MAX_SOURCE_SIZE and not is_binary(data)
+        return len(data := self.data.get(path, b"")) > MAX_SOURCE_SIZE and not is_binary(path, data)
 
     def whole_text(self, path: str) -> str | None:
         """A file past the size limit. None if it is too large even for this."""
@@ -78,10 +79,18 @@ def source_texts(files: Mapping[str, bytes]) -> dict[str, str]:
     return {
         path: decode(data)
         for path, data in files.items()
-        if len(data) <= MAX_SOURCE_SIZE and not is_binary(data) and not in_ai_folder(path)
+        if len(data) <= MAX_SOURCE_SIZE and not is_binary(path, data) and not in_ai_folder(path)
     }
 
 
-def is_binary(data: bytes) -> bool:
+def is_binary(path: str, data: bytes) -> bool:
     start = data[:BINARY_PROBE]
-    return b"\0" in start and (not start.startswith(UTF_16_MARKS) or "\0" in decode(start))
+    return b"\0" in start and looks_binary(path, decode(start))
+
+
+def looks_binary(path: str, text: str) -> bool:
+    """A NUL makes a file binary, unless it is source code in which a string holds a few."""
+    start = text[:BINARY_PROBE]
+    # The probe may end in the middle of a character.
+    is_source = language_of(path) and "\ufffd" not in start[:-1] and start.count("\0") * 4 < len(start)
+    return "\0" in start and not is_source

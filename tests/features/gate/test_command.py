@@ -198,3 +198,8 @@ def test_the_example_shows_each_planted_mistake():
         ("tracking.py", "warn", "introduced"),
         ("tracking.ts", "block", "introduced"),
     ]
+
+
+def test_a_nul_in_a_string_does_not_hide_a_source_file(guarded):
+    guarded.write({"src/a.js": 'const separator = "\0";\neval(x);\n', "src/clip.ts": b"G\0\xff\xfe eval(x)"})
+    assert places(guarded.check()) == [("no-eval", "src/a.js", 2)]

@@ -56,7 +56,7 @@ def test_a_file_that_differs_from_the_checked_one_is_left_alone(shop):
 
 def test_a_report_gives_the_import_that_a_fix_needs_or_why_there_is_no_fix(shop):
     shop.lesson("no-len", "len($A)", kind="ast", fix="size($A)")
-    shop.write({"a.py": BAD, "b.py": "len(x)\n"})
+    shop.write({"a.py": BAD, "b.py": "len([])\n"})
     fixable, withheld = shop.check()["findings"]
     assert (fixable["fix"], fixable["fix_imports"]) == ("ast.literal_eval(x)", ["import ast"])
     assert withheld["fix"] is None and "`size` is not defined" in withheld["no_fix"]

@@ -216,7 +216,9 @@ def test_work_that_git_ignores_is_named_and_kept(runner):
     assert copy.read_text() == "work\n" and str(copy.parents[1]) in done.stdout
 
 
-def test_a_pass_names_what_the_check_could_not_judge(runner):
-    runner.configure(bot=f"{BAD}; yes '#' | head -c 5000000 >> load.py")
+def test_what_the_check_could_not_judge_is_escalated_unless_it_may_pass(runner):
+    runner.configure("max_repairs = 0", bot=f"{BAD}; yes '#' | head -c 5000000 >> load.py")
+    assert runner.project.run("run", "Do the work").returncode == 1
+    runner.configure('[gate]\nunrunnable = "warn"', bot=f"{BAD}; yes '#' | head -c 5000000 >> load.py")
     done = runner.project.run("run", "Do the work")
     assert done.returncode == 0 and "note:   load.py:1: `no-pickle` could not judge this file" in done.stdout

@@ -12,7 +12,7 @@ from hive_lsp.features.gate.inputs import CheckInputs
 from hive_lsp.features.gate.judge import findings_in
 from hive_lsp.repo.disk_changes import EVERYTHING, NO_CHANGES, DiskChanges
 from hive_lsp.repo.git import Repo
-from hive_lsp.repo.sides import BINARY_PROBE
+from hive_lsp.repo.sides import looks_binary
 from hive_lsp.repo.worker import pool
 
 
@@ -80,4 +80,4 @@ class LiveCheck:
         return diff.before[old] if diff and old else None
 
     def _is_checked(self, path: str, text: str) -> bool:
-        return path in self._checked and not in_ai_folder(path) and "\0" not in text[:BINARY_PROBE]
+        return path in self._checked and not in_ai_folder(path) and not looks_binary(path, text)

@@ -26,13 +26,22 @@ def check_new_names(
     for node in suspects:
         term = new.code.term_at(node.start)
         is_use = term in new.uses(node.text) and not new.naming.declaration(term)
-        if is_use and not new.is_bound(node.text, node.start) and not _was_taken_on_trust(old, node.text, match):
+        if is_use and not new.is_bound(node.text, node.start) and not _may_be_given(old, node, match, language):
             raise Withheld(f"`{node.text}` is not defined here; list its import under the sensor's `imports`")
 
 
-def _was_taken_on_trust(names: Names, name: str, match: Range) -> bool:
-    """The match itself uses the name, or a function makes it a variable of the module, with `global`."""
-    return any(match[0] <= use.start < match[1] or names.naming.outer_scope(use) for use in names.uses(name))
+def _may_be_given(names: Names, name: Node, match: Range, language: str) -> bool:
+    """Whether the file shows that a name can reach it in a way that no scope records."""
+    start, end = match
+    if any(start <= use.start < end or names.naming.outer_scope(use) for use in names.uses(name.text)):
+        return True
+    # A build script or a plug-in is handed its functions. That shows where the match has such a name already.
+    old = Node(names.code.root.node, names.code.text).within(start, end)
+    unknown = (n for n in old if n.kind in names.code.spelling.names and writer_of(language).is_unbound(n))
+    is_handed_names = any(
+        not names.is_bound(n.text, n.start) and names.code.term_at(n.start) in names.uses(n.text) for n in unknown
+    )
+    return is_handed_names and name.source.startswith("(", name.end) and not name.text[0].isupper()
 
 
 def check_lost_bindings(old: Names, match: Range, text: str, language: str) -> None:
