@@ -44,9 +44,13 @@ def test_evidence_gives_a_lesson(files):
     "files",
     [
         pytest.param({"totals.py": TOTALS, "a.py": USE}, id="the project's own function"),
+        pytest.param({"totals.py": TOTALS, "a.py": USE, "b.py": USE}, id="a small refactoring that is finished"),
         pytest.param({"a.py": "def f(result):\n    return result.«task_id→id»\n"}, id="an attribute"),
         pytest.param({"a.py": "def f(arg):\n    arg.«split('=', 1)→partition('=')»\n"}, id="an everyday method"),
         pytest.param({"a.py": "import os\ndef f(p):\n    os.listdir(«p→str(p)»)\n"}, id="a converted value"),
+        pytest.param({"a.py": "import requests\nrequests.get(u, timeout=«5→9»)\n"}, id="another number"),
+        pytest.param({"a.py": "import errno\ncode = errno.«EPERM→EACCES»\n"}, id="another constant of one module"),
+        pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
         pytest.param({"a.py": f"import yaml\nyaml.«load→safe_load»(text)\n{BUSY}"}, id="a part of other work"),
         pytest.param(
             {"a.py": "import os\nos.path.«abspath→realpath»(p)\n", "b.py": "import os\n" + "os.path.abspath(q)\n" * 30},

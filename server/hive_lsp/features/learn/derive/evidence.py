@@ -16,7 +16,7 @@ from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 # A change with no more kinds of edit than this is about each of them.
 FOCUSED = 4
 # A library's function that the project goes on using this often is right in most places.
-_MOST_LEFT = 10
+_MOST_LEFT = 5
 # The lines that a change may have beside an edit, and still be about that edit.
 _MOST_OTHER_LINES = 12
 
@@ -33,16 +33,18 @@ def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None) -> b
     site, files = sites[0], len({site.before.path for site in sites})
     is_clear, left = site.grade is Grade.CLEAR, others or 0
     is_the_change = size.lines <= 2 * len(sites) + _MOST_OTHER_LINES
+    if files >= 3 and not is_clear:
+        is_call = site.edit is None or site.edit.old.arguments is not None
+        return is_call and left <= 2 * len(sites) and (is_the_change or files > 3 or site.grade is Grade.LIKELY)
     if files >= 3:
-        return is_clear or (left <= 2 * len(sites) and (is_the_change or site.grade is Grade.LIKELY))
-    if site.grade is Grade.DOUBTFUL or (size.lines and is_in_tests(sites)):
-        return False
-    if is_clear and (files == 2 or len(sites) >= 3) and left <= len(sites):
         return True
-    origin = site.origin()
-    if origin is Origin.RETIRED:
-        return others != 0
-    return origin is Origin.LIBRARY and is_clear and is_the_change and left <= _MOST_LEFT * len(sites)
+    if not is_clear or (size.lines and is_in_tests(sites)):
+        return False
+    origin, is_repeated = site.origin(), files == 2 or len(sites) >= 3
+    if origin is Origin.LIBRARY:
+        return (is_repeated or is_the_change) and left <= _MOST_LEFT * len(sites)
+    # A change to the project's own API that left no use behind is a finished refactoring.
+    return others != 0 and (origin is Origin.RETIRED or (is_repeated and left <= len(sites)))
 
 
 def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, project: OwnCode) -> bool:

@@ -3,8 +3,8 @@
 import re
 
 from hive_lsp.core.syntax.file_kinds import is_test_file
-from hive_lsp.features.learn.derive.code_file import CodeFile, binds
-from hive_lsp.features.learn.derive.edits import TreeEdit
+from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
+from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
 from hive_lsp.features.learn.derive.sites import Grade
 from hive_lsp.features.learn.derive.specificity import (
     COMMON_METHODS,
@@ -55,14 +55,15 @@ def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
 def _is_about_api(before: CodeFile, after: CodeFile, edit: TreeEdit) -> bool:
     """Whether only the name of a telling API changed, or constant options of it, and every value stayed as it was."""
     old, new = edit.old, edit.new
-    swaps_values = any(a.is_literal and b.is_literal and a.parent and not a.parent.label for a, b in edit.changes)
+    # Of one literal for another, only a flag says that the old one was wrong.
+    swaps = [a for a, b in edit.changes if a.is_literal and b.is_literal]
+    swaps_values = any(a.is_number or a.core.is_string or not (a.parent and a.parent.label) for a in swaps)
     if edit.wraps or swaps_values or not (new.arguments or new.member) or not 0 < len(edit.gone + edit.came) <= _SMALL:
         return False
 
     def is_api(file: CodeFile, call: CodeNode, leaf: CodeNode) -> bool:
         if leaf.is_literal:
-            is_operand = leaf.is_string and leaf in edit.gone and leaf.parent is call.arguments
-            return not leaf.is_data and not is_operand
+            return not leaf.is_data and not (leaf.is_string and leaf in edit.gone)
         if not (call.arguments and call.arguments.holds(leaf)):
             return not (leaf.is_free and (file.is_bound(leaf) or (file.is_variable(leaf) and not leaf.is_called)))
         path = next(node for node in (leaf, *leaf.ancestors()) if not (node.parent and node.parent.base))
@@ -78,7 +79,11 @@ def _names_one_api(file: CodeFile, edit: TreeEdit) -> bool:
     """Whether the old code means one API, and the new is not just its sibling, as `info` is of `debug`."""
     old, was, now = edit.old, edit.old.called_name, edit.new.called_name
     if old.arguments is None:
-        return old.member is not None and (file.is_namespace(old.receiver) or is_compound(old.member[1].text))
+        if old.member is None or old.member[0].text in SELF:
+            return False
+        if file.is_namespace(old.receiver):
+            return old.receiver not in edit.twins or is_respelt(old, edit.new)
+        return is_compound(old.member[1].text)
     if not (was and was in edit.gone and old.receiver in edit.twins):
         return old.is_element or is_telling(file, old)
     if file.is_namespace(old.receiver):

@@ -29,8 +29,8 @@ def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project:
         if not heir and not stays:
             nearest_first = sorted(others, key=lambda name: abs(name.statement.start - old.statement.start))
             heir = next((name for name in nearest_first if _is_akin(old, name)), next(iter(nearest_first), None))
-        if heir is None:
-            continue
+        if heir is None or (heir.imported.file.startswith(".") and not has_moved):
+            continue  # a relative path names no module for the whole repository
         is_chosen = not is_standard(before, old.imported) and _takes_over(old, heir, edits)
         grade = Grade.CLEAR if has_moved or _is_akin(old, heir) or is_chosen else Grade.LIKELY
         if grade is Grade.LIKELY and edits:
@@ -79,7 +79,7 @@ def _whole_module(file: CodeFile, name: ImportedName) -> str:
 
 def _banned_module(before: CodeFile, old: ImportedName, after: CodeFile, heir: ImportedName) -> Suggestion:
     is_submodule = heir.imported.member == old.imported.module
-    instead = f"{heir.imported.module}.{heir.imported.member}" if is_submodule else heir.imported.module
+    instead = f"{heir.imported.module.rstrip('.')}.{heir.imported.member}" if is_submodule else heir.imported.module
     # Only a module that binds the same names can be swapped without touching their uses.
     binds_the_same = old.imported.local == heir.imported.local and old.imported.member == heir.imported.member
     is_drop_in = binds_the_same and old.imported.local not in ("", WILDCARD)

@@ -136,7 +136,7 @@ def _is_import(site: FixSite) -> bool:
 
 def _follows_from(site: FixSite, ban: FixSite) -> bool:
     """A rewritten use of a banned module is the same lesson. One with a plain heir is worth its automatic fix."""
-    if site.edit is None or site.before is not ban.before or site.edit.old.arguments in site.edit.twins:
+    if site.edit is None or site.before is not ban.before or site.grade is Grade.CLEAR:
         return False
     banned = {name.imported.local for name in ban.before.all_imports if name.statement.range == ban.old}
     return any(leaf.text in banned for leaf in site.edit.gone)

@@ -39,11 +39,11 @@ class OwnCode:
         words = [leaf for leaf in edit.gone if leaf.is_word and _is_api(file, leaf)]
         subject = edit.old.called_name or (edit.old.member[1] if edit.old.member else None)
         origins = {self.origin_of_name(file, word) for word in words or filter(None, [subject])}
-        if Origin.RETIRED in origins:
-            return Origin.RETIRED
         attributes = [word for word in words if not word.is_called and word.parent and file.is_variable(word.parent)]
         if not all(self.suits_any_receiver(file, edit, word) for word in attributes):
             return Origin.PROJECT  # an object's attributes need not be declared anywhere
+        if Origin.RETIRED in origins:
+            return Origin.RETIRED
         return Origin.LIBRARY if origins == {Origin.LIBRARY} or changes_spelling(edit) else Origin.PROJECT
 
     def origin_of_name(self, file: CodeFile, word: CodeNode) -> Origin:
@@ -62,6 +62,8 @@ class OwnCode:
             return Origin.RETIRED if is_gone or all(map(_DEPRECATED.search, definitions)) else Origin.PROJECT
         if self._lost_definition(word.text):
             return Origin.RETIRED
+        if not is_member and not name and file.dialect.packages_are_folders and not _is_built_in(file, word):
+            return Origin.RETIRED  # such a name can only have come from the file's own package
         return Origin.PROJECT if name else Origin.LIBRARY
 
     def suits_any_receiver(self, file: CodeFile, edit: TreeEdit, name: CodeNode) -> bool:

@@ -62,7 +62,7 @@ def _code(node: CodeNode, template: Template, without: CodeNode | None = None) -
         return None
     for name, rule in holes.constraints.items():
         if name == "NAME":
-            shown = "/".join(template.level.peer_names)
+            shown = "/".join(template.level.peer_names[:2])
         elif "kind" in rule or "regex" in rule:
             value = holes.nodes[name]
             shown = '"…"' if value.is_string or name == "TEXT" else value.key[-1] if value.base else value.key[0]
