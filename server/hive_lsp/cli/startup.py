@@ -19,6 +19,9 @@ def prewarm(gate: Literal["commit", "write"] | None = None) -> None:
     with suppress(OSError, UserError):
         if gate:
             prefetch.ask(gate)
+        # The worker needs these too, and a copy of this process has them already.
+        import hive_lsp.core.engine.kinds  # noqa: F401
+
         pool.warm_up(fork=True)
 
 
