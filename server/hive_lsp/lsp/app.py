@@ -1,5 +1,6 @@
 """Puts the server together, and runs it on stdio."""
 
+import gc
 import logging
 import os
 import sys
@@ -66,6 +67,8 @@ def serve() -> NoReturn:
     logging.basicConfig(level=logging.WARNING, handlers=[log])
     # A request changes threads a few times, and each time would wait 5 ms for a scan to let go.
     sys.setswitchinterval(0.0005)
+    # Loading many memories makes many lasting objects, which the collector would otherwise walk again and again.
+    gc.set_threshold(50_000)
     server = HiveServer()
     for feature in _FEATURES:
         feature.register(server)

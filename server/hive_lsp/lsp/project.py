@@ -123,8 +123,11 @@ class Project:
     ) -> AnchorIndex:
         if earlier:
             await asyncio.wait([earlier])
+        # The diagnostics have just looked at every memory file.
+        loaded = self.live.inputs.comparison.after.loaded_rulebook if self.live.inputs else None
+        stamps = loaded[0] if loaded else None
         try:
-            self.index = await asyncio.to_thread(load_index, self.repo, self.index, changes, memories_changed)
+            self.index = await asyncio.to_thread(load_index, self.repo, self.index, changes, memories_changed, stamps)
         except (UserError, OSError):  # the user hears of it once, from the diagnostics
             self.index = self.index or AnchorIndex((), Code(Tree(self.repo)), History(self.repo))
             self.pending.put(EVERYTHING)

@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import Scope
 from hive_lsp.core.memory.config import Gate
-from hive_lsp.core.memory.model import Activation, Anchor, Memory, Sensor
+from hive_lsp.core.memory.model import Activation, Anchor, Memory, Problem, Sensor
 
 Record = tuple[Any, ...]
 T = TypeVar("T", bound=Record)
+# What a process has loaded of each memory file, by path: the file's stamp, its rule or memory, and its problems.
+Held = dict[str, tuple[str, T | None, list[Problem]]]
 
 
 def to_record(value: Record) -> Record:

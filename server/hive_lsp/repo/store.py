@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.engine.rulebook import assemble
@@ -14,7 +14,7 @@ from hive_lsp.repo import disk
 from hive_lsp.repo.absent_lessons import NOT_CHECKED_OUT
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
-from hive_lsp.repo.records import memory_from, rule_from, to_record
+from hive_lsp.repo.records import Held, Record, memory_from, rule_from, to_record
 from hive_lsp.repo.trees import (
     Commit,
     GitTree,
@@ -27,15 +27,19 @@ from hive_lsp.repo.trees import (
 from hive_lsp.repo.worker.runner import find_faults
 
 _NOT_LOADED = {**NOT_CHECKED_OUT, disk.LINK: "a symbolic link is not followed, so nothing in it is enforced"}
+# Up to this many files, parsing them is quicker than loading and saving the cache of many others.
+_FEW_CHANGED = 20
+T = TypeVar("T", bound=Record)
 # For each path: its record, and whether that may be cached.
-_Parse = Callable[[Mapping[str, bytes | OSError]], dict[str, tuple[Any, bool]]]
+_Entries = dict[str, tuple[Any, bool]]
+_Parse = Callable[[Mapping[str, bytes | OSError]], _Entries]
 
 
 def load_rulebook(tree: Tree, near: Collection[str] = ()) -> Rulebook:
     """The rules that the tree itself holds."""
     stamps = tree.memory_stamps(near)
     if tree.loaded_rulebook is None or tree.loaded_rulebook[0] != stamps:
-        rules, problems = load_rules(tree, stamps)
+        rules, problems = load_rules(tree, stamps, tree.held_rules)
         configs, config_problems = load_configs(tree, stamps)
         tree.loaded_rulebook = stamps, assemble(rules, configs, [*problems, *config_problems])
     return tree.loaded_rulebook[1]
@@ -58,9 +62,10 @@ def with_untracked(rulebook: Rulebook, tree: Tree, near: Collection[str]) -> Rul
     return Rulebook(rulebook.rules + extra.rules, rulebook.configs, rulebook.problems + extra.problems)
 
 
-def load_rules(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Rule], list[Problem]]:
-    records, problems = _load(tree, stamps, "rules", _parse_rules)
-    return list(map(rule_from, records)), problems
+def load_rules(
+    tree: Tree, stamps: Mapping[str, str], held: Held[Rule] | None = None
+) -> tuple[list[Rule], list[Problem]]:
+    return _load(tree, stamps, "rules", _parse_rules, rule_from, {} if held is None else held)
 
 
 def load_rule_versions(repo: Repo, files: Collection[tuple[str, str]]) -> dict[tuple[str, str], Rule]:
@@ -77,10 +82,16 @@ def load_rule_versions(repo: Repo, files: Collection[tuple[str, str]]) -> dict[t
     return rules
 
 
-def load_memories(repo: Repo) -> list[Memory]:
-    """Every readable memory on disk, in the order of their paths. Their problems come with `load_rulebook`."""
+def load_memories(
+    repo: Repo, stamps: Mapping[str, str] | None = None, held: Held[Memory] | None = None
+) -> list[Memory]:
+    """Every readable memory on disk, in the order of their paths. Their problems come with `load_rulebook`.
+
+    A caller that loads again and again passes the same `held` each time, and the files' `stamps` if it has them.
+    """
     tree = WorkTree(repo)
-    return list(map(memory_from, _load(tree, tree.memory_stamps(), "memories", _parse_memories)[0]))
+    stamps = tree.memory_stamps() if stamps is None else stamps
+    return _load(tree, stamps, "memories", _parse_memories, memory_from, {} if held is None else held)[0]
 
 
 def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], list[Problem]]:
@@ -95,24 +106,51 @@ def load_configs(tree: Tree, stamps: Mapping[str, str]) -> tuple[list[Config], l
     return [config for config, _ in loaded], [*closed, *(problem for _, problems in loaded for problem in problems)]
 
 
-def _load(tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse) -> tuple[list[Any], list[Problem]]:
+def _load(
+    tree: Tree, stamps: Mapping[str, str], name: str, parse: _Parse, from_record: Callable[[Record], T], held: Held[T]
+) -> tuple[list[T], list[Problem]]:
+    """Brings `held` up to date, and returns what it then has."""
     problems = [Problem(path, 1, _NOT_LOADED[s].format(path)) for path, s in stamps.items() if s in _NOT_LOADED]
     paths = sorted(path for path, stamp in stamps.items() if stamp not in _NOT_LOADED and path[-3:].lower() == ".md")
-    if not paths:
-        return [], problems
-    from_git = isinstance(tree.base if isinstance(tree, Overlay) else tree, GitTree)
-    cache = Cache(tree.repo, f"{name}-{'git' if from_git else 'disk'}")
-    entries = {path: cache.get(f"{stamps[path]} {path}") for path in paths}
-    if missing := [path for path in paths if entries[path] is None]:
-        started = time.time_ns()
-        for path, (entry, lasting) in parse(_read(tree, missing)).items():
-            entries[path] = entry
-            if lasting and (from_git or _has_settled(stamps[path], started)):
+    for path in held.keys() - paths:
+        del held[path]
+    changed = [path for path in paths if path not in held or held[path][0] != stamps[path] or not stamps[path]]
+    if not changed:
+        entries = {}
+    elif len(changed) <= _FEW_CHANGED < len(paths) - len(changed):
+        entries = _parsed(tree, stamps, changed, parse)
+    else:
+        entries = _through_cache(tree, stamps, paths, name, parse)
+    for path in changed:
+        (record, listed), lasting = entries.get(path, ((None, ()), False))
+        held[path] = stamps[path] if lasting else "", record and from_record(record), [Problem(*p) for p in listed]
+    loaded = [held[path] for path in paths]
+    problems += [problem for _, _, listed in loaded for problem in listed]
+    return [value for _, value, _ in loaded if value], problems
+
+
+def _through_cache(tree: Tree, stamps: Mapping[str, str], paths: list[str], name: str, parse: _Parse) -> _Entries:
+    cache = Cache(tree.repo, f"{name}-{'git' if _is_from_git(tree) else 'disk'}")
+    entries = {path: (entry, True) for path in paths if (entry := cache.get(f"{stamps[path]} {path}"))}
+    if missing := [path for path in paths if path not in entries]:
+        for path, (entry, lasting) in _parsed(tree, stamps, missing, parse).items():
+            entries[path] = entry, lasting
+            if lasting:
                 cache.put(f"{stamps[path]} {path}", entry)
         cache.save()
-    found = [entry for entry in entries.values() if entry]
-    problems += [Problem(*problem) for _, listed in found for problem in listed]
-    return [record for record, _ in found if record], problems
+    return entries
+
+
+def _parsed(tree: Tree, stamps: Mapping[str, str], paths: list[str], parse: _Parse) -> _Entries:
+    started, from_git = time.time_ns(), _is_from_git(tree)
+    return {
+        path: (entry, lasting and (from_git or _has_settled(stamps[path], started)))
+        for path, (entry, lasting) in parse(_read(tree, paths)).items()
+    }
+
+
+def _is_from_git(tree: Tree) -> bool:
+    return isinstance(tree.base if isinstance(tree, Overlay) else tree, GitTree)
 
 
 def _has_settled(stamp: str, now: int) -> bool:
@@ -140,12 +178,12 @@ def _read_memory(path: str, data: bytes | OSError) -> tuple[Memory | None, list[
     return read_memory(path, decode(data))
 
 
-def _parse_memories(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any, bool]]:
+def _parse_memories(files: Mapping[str, bytes | OSError]) -> _Entries:
     memories = {path: _read_memory(path, data)[0] for path, data in files.items()}
     return {path: ([memory and to_record(memory), []], memory is not None) for path, memory in memories.items()}
 
 
-def _parse_rules(files: Mapping[str, bytes | OSError]) -> dict[str, tuple[Any, bool]]:
+def _parse_rules(files: Mapping[str, bytes | OSError]) -> _Entries:
     from hive_lsp.core.engine.compile import compile_rule
 
     read = {path: _read_memory(path, data) for path, data in files.items()}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 from hive_lsp.core.engine.change import MAX_SOURCE_SIZE
-from hive_lsp.core.engine.rule import Rulebook
+from hive_lsp.core.engine.rule import Rule, Rulebook
 from hive_lsp.core.memory import layout
 from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
@@ -23,6 +23,7 @@ from hive_lsp.repo.git import (
     start_git,
     without_filters,
 )
+from hive_lsp.repo.records import Held
 
 _FEW_PATHS = 50
 _LINK_MODE = "120000"
@@ -36,6 +37,7 @@ class Tree:
         self.repo = repo
         self.unreadable: dict[str, OSError] = {}  # the files that `read` had to leave out
         self.loaded_rulebook: tuple[dict[str, str], Rulebook] | None = None  # with the stamps that it was loaded at
+        self.held_rules: Held[Rule] = {}
 
     def files(self) -> list[str]:
         return []

@@ -31,6 +31,7 @@ class _RememberedCommit(Commit):
         """Keeps what was read of the files that the two commits share. Returns the paths of the others."""
         moved = frozenset(self.differences(earlier))
         self.contents = {path: data for path, data in earlier.contents.items() if path not in moved}
+        self.held_rules = earlier.held_rules
         if not any(map(layout.in_ai_folder, moved)):
             self._memory_stamps, self.loaded_rulebook = earlier._memory_stamps, earlier.loaded_rulebook
         return moved

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
@@ -17,17 +18,20 @@ from hive_lsp.core.syntax.languages import grammar_for
 from hive_lsp.core.syntax.receivers import prepare_search
 from hive_lsp.core.syntax.uses import Identifier, identifier_at, refers_to
 from hive_lsp.features.editor.followed_renames import FollowedRenames, SymbolAnchor
+from hive_lsp.features.editor.forsaken_files import ForsakenFiles, SymbolsByFile
 from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.features.lessons.anchors import Verifier, anchor_scope
 from hive_lsp.repo import clock, store
 from hive_lsp.repo.disk_changes import EVERYTHING, DiskChanges
 from hive_lsp.repo.git import GitError, Repo
+from hive_lsp.repo.records import Held
 from hive_lsp.repo.trees import WorkTree
 
 _URGENCY = ("attempt", "gotcha", "decision", "convention", "architecture", "glossary", "skill", "session_recap")
 _WORDS = re.compile(r"\w+")
 # More would push the open file out of the parser's memory.
 _MOST_PREPARED = 8
+_MOST_READ_IN_A_HOVER = 300
 _SLOW_TO_PARSE = 4000  # characters
 
 
@@ -41,16 +45,24 @@ class ResolvedAnchor(NamedTuple):
 
 
 def load_index(
-    repo: Repo, earlier: "AnchorIndex | None", changes: DiskChanges = EVERYTHING, memories_changed: bool = True
+    repo: Repo,
+    earlier: "AnchorIndex | None",
+    changes: DiskChanges = EVERYTHING,
+    memories_changed: bool = True,
+    stamps: Mapping[str, str] | None = None,
 ) -> "AnchorIndex":
-    """Indexes the memories on disk. It keeps what the earlier index had parsed."""
+    """Indexes the memories on disk, or those that have these `stamps`. It keeps what the earlier index had parsed."""
     code, history = (earlier.code, earlier.history) if earlier else (Code(WorkTree(repo)), History(repo))
     code.look_again(changes if earlier else EVERYTHING)
     history.look_again()
-    if earlier and not memories_changed:
+    if earlier:
         earlier.look_again(changes)
-        return earlier
-    return AnchorIndex(store.load_memories(repo), code, history, earlier.renames if earlier else None)
+        if not memories_changed:
+            return earlier
+    held = earlier.held if earlier else {}
+    index = AnchorIndex(store.load_memories(repo, stamps, held), code, history, earlier)
+    index.held = held
+    return index
 
 
 def by_relevance(memories: Iterable[Memory]) -> list[Memory]:
@@ -68,10 +80,12 @@ def by_relevance(memories: Iterable[Memory]) -> list[Memory]:
 
 class AnchorIndex:
     def __init__(
-        self, memories: Iterable[Memory], code: Code, history: History, renames: FollowedRenames | None = None
+        self, memories: Iterable[Memory], code: Code, history: History, earlier: "AnchorIndex | None" = None
     ) -> None:
         self.code, self.history = code, history
-        self.renames = renames or FollowedRenames(code, history)
+        self.renames: FollowedRenames = earlier.renames if earlier else FollowedRenames(code, history)
+        self.held: Held[Memory] = {}
+        self._forsaken: ForsakenFiles = earlier._forsaken if earlier else ForsakenFiles(code)
         self.by_path = {memory.path: memory for memory in memories}
         now = clock.now()
         anchored = [m for m in self.by_path.values() if (m.anchor.paths or m.anchor.symbols) and m.is_active(now)]
@@ -84,7 +98,7 @@ class AnchorIndex:
             scope = anchor_scope(memory)
             self._pins[memory.path] = [SymbolAnchor(memory, symbol, scope) for symbol in memory.anchor.symbols]
             for pin in self._pins[memory.path]:
-                self._by_word.setdefault(_last_word(symbol_name(pin.symbol)), []).append(pin)
+                self._by_word.setdefault(_word_of(pin.symbol), []).append(pin)
             for entry in scope:
                 self._by_entry.setdefault(entry, []).append(rank)
         self._patterns = [entry for entry in self._by_entry if is_glob(entry) or not entry.isascii()]
@@ -99,11 +113,11 @@ class AnchorIndex:
         self._marks: dict[str, tuple[str, list[ResolvedAnchor]]] = {}
         self._words: dict[str, tuple[str, frozenset[str]]] = {}
         self._rewritten: set[str] = set()
-        self._forsaken: list[str] | None = None
 
     def look_again(self, changes: DiskChanges) -> None:
         """Forgets what depends on the saved files and on HEAD."""
-        self._marks, self._forsaken = {}, None
+        self._marks = {}
+        self._forsaken.forget(changes)
         self._rewritten = self._rewritten.union(list(changes.paths)[:_MOST_PREPARED])
 
     def covering(self, path: str) -> list[Memory]:
@@ -129,16 +143,21 @@ class AnchorIndex:
             return [ResolvedAnchor(pin, path, rename.definition, rename)]
         return [ResolvedAnchor(pin, path, definition) for definition in defined]
 
+    @cached_property
+    def _symbols_by_file(self) -> SymbolsByFile:
+        symbols: dict[str, tuple[str, ...]] = {}
+        for pin in (pin for pins in self._pins.values() for pin in pins):
+            for entry in filter(grammar_for, pin.scope):
+                symbols[entry] = (*symbols.get(entry, ()), pin.symbol)
+        return symbols
+
     def _renamed(self, buffers: Mapping[str, str]) -> list[ResolvedAnchor]:
         """The renamed definitions in the files that are open, were written lately, or have lost an anchored name."""
-        if self._forsaken is None:
-            named = ((entry, pin) for pins in self._pins.values() for pin in pins for entry in pin.scope)
-            self._forsaken = [
-                entry
-                for entry, pin in named
-                if grammar_for(entry) and (text := self.code.text(entry)) and symbol_name(pin.symbol) not in text
-            ][:_MOST_PREPARED]
-        paths = filter(self.covering, {*buffers, *self._rewritten, *self._forsaken})
+        # Where there are many files to read, a hover does not wait for them: `prepare` reads them.
+        if len(self._forsaken.unread(self._symbols_by_file)) <= _MOST_READ_IN_A_HOVER:
+            self._forsaken.read(self._symbols_by_file)
+        forsaken = self._forsaken.known(self._symbols_by_file)[:_MOST_PREPARED]
+        paths = filter(self.covering, {*buffers, *self._rewritten, *forsaken})
         texts = {path: buffers[path] if path in buffers else self.code.text(path) for path in paths}
         return [mark for path, text in texts.items() for mark in self.marks_in(path, text) if mark.rename]
 
@@ -278,6 +297,11 @@ class AnchorIndex:
             prepare_search(self.code.sources(buffers), path, mark.path, mark.definition)
         for mark in list({(m.path, m.pin.memory.anchor.commit): m for m in marks}.values())[:_MOST_PREPARED]:
             self.has_changed(mark, buffers)
+        self._forsaken.read(self._symbols_by_file)
+
+
+def _word_of(symbol: str) -> str:
+    return symbol if symbol.isascii() and symbol.isidentifier() else _last_word(symbol_name(symbol))
 
 
 def _last_word(name: str) -> str:

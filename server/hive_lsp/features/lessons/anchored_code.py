@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -35,14 +36,16 @@ class Code:
         self._matching: dict[str, list[str]] = {}
         self._files: list[str] | None = None
         self._listing = Listing(())
+        self._listing_lock = threading.Lock()  # so that a listing in progress does not hide a change
 
     def look_again(self, changes: DiskChanges = EVERYTHING) -> None:
         """Lists anew the part of the work tree that has changed. What was parsed is kept for the other files."""
-        self.tree = WorkTree(self.repo)
-        if self._files is None or changes.everything:
-            self._files, self._matching, self._holders = sorted(self.tree.files()), {}, {}
-            return
-        files = self._files.copy()
+        with self._listing_lock:
+            self.tree = WorkTree(self.repo)
+            if self._files is None or changes.everything:
+                self._files, self._matching, self._holders = None, {}, {}
+                return
+            files = self._files.copy()
         rewritten = set()
         for place in changes.paths:
             del files[bisect_left(files, f"{place}/") : bisect_left(files, f"{place}0")]
@@ -63,9 +66,10 @@ class Code:
 
     @property
     def files(self) -> list[str]:
-        if self._files is None:
-            self._files = sorted(self.tree.files())
-        return self._files
+        with self._listing_lock:
+            if self._files is None:
+                self._files = sorted(self.tree.files())
+            return self._files
 
     def sources(self, buffers: Mapping[str, str]) -> Sources:
         """The files for one question about a name. `buffers` are read in place of their files."""

@@ -20,6 +20,7 @@ from hive_lsp.repo import store
 from hive_lsp.repo.databases import with_database
 from hive_lsp.repo.extras import has_extra, missing_extra
 from hive_lsp.repo.git import Repo
+from hive_lsp.repo.records import Held
 from hive_lsp.repo.trees import WorkTree
 from hive_lsp.repo.worker.runner import Progress
 
@@ -27,10 +28,9 @@ if TYPE_CHECKING:
     from hive_lsp.features.recall.index.semantic import MeaningIndex
 
 # Up to this many files, a search looks at each for a change. Above it that would be most of the search, so it looks
-# at their folders, which shows a file added, removed or replaced, and a thread looks for files written in place.
+# at their folders, which shows a file added, removed or replaced, and at each file only once in a while.
 _FEW_FILES = 1000
-_POLL_SECONDS = 2.0
-_POLL_FOR_SECONDS = 3600.0
+_TRUSTED_SECONDS = 2.0
 
 
 class Corpus:
@@ -44,20 +44,16 @@ class Corpus:
         self._texts: full_text.TextIndex | None = None
         self._meanings: MeaningIndex | None = None
         self._texts_for: list[Memory] | None = None
-        self._watcher: threading.Thread | None = None
-        self._used_at = 0.0
+        self._held: Held[Memory] = {}
+        self._scanned_at = 0.0
 
     @contextmanager
     def current(self) -> Iterator[list[Memory]]:
         """The memories as they are on disk. Positions in this list hold until the block ends."""
         with self._lock:
-            self._used_at = time.monotonic()
-            is_watched = self._watcher is not None and self._watcher.is_alive()
-            if not is_watched or self._folders != _times_of(self._folders):
+            is_trusted = len(self.memories) > _FEW_FILES and time.monotonic() - self._scanned_at < _TRUSTED_SECONDS
+            if not is_trusted or self._folders != _times_of(self._folders):
                 self._refresh()
-            if not is_watched and len(self.memories) > _FEW_FILES:
-                self._watcher = threading.Thread(target=self._watch, daemon=True)
-                self._watcher.start()
             yield self.memories
 
     def _scan(self) -> dict[str, str]:
@@ -76,20 +72,13 @@ class Corpus:
 
                 self.memories = load_notes(self.home, stamps)
             else:
-                self.memories = store.load_memories(self.home)
+                self.memories = store.load_memories(self.home, stamps, self._held)
             self._stamps, self.catalogue = stamps, Catalogue(self.memories)
         holders = {path.rpartition("/")[0] for path in stamps}
         folders = {*holders, *(folder.rpartition("/")[0] for folder in holders)}
         # The times from before the scan, so that a change made during it is seen next time.
         self._folders = {place: before.get(place, 0) for place in map(self.home.absolute, folders)}
-
-    def _watch(self) -> None:
-        with suppress(OSError, UserError):
-            while time.monotonic() - self._used_at < _POLL_FOR_SECONDS:
-                time.sleep(_POLL_SECONDS)
-                if self._scan() != self._stamps:
-                    with self._lock:
-                        self._refresh()
+        self._scanned_at = time.monotonic()
 
     def relevance(
         self, query: str, admits: Callable[[int], bool], *, semantic: bool = False, wanted: int = 30
