@@ -39,6 +39,9 @@ class Client:
         diagnostics = self._diagnostics(version)
         return time.perf_counter() - started, diagnostics
 
+    def save(self) -> None:
+        self._send(method="textDocument/didSave", params={"textDocument": self.document})
+
     def ask(self, method: str, params: Message) -> int:
         number = next(self._ids)
         self._send(id=number, method=method, params=params)

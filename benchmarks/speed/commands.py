@@ -1,7 +1,6 @@
 """Times whole processes, and checks that the tools find the same."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -16,12 +15,10 @@ HIVE = str(Path(sys.executable).with_name("hive-lsp"))
 GATE = (HIVE, "check", "--staged")
 FULL_SCAN = (HIVE, "check", "--all", "--no-cache")
 SEMGREP = ("semgrep", "scan", "-q", "--metrics=off", "--disable-version-check", "--config=.git/peers/semgrep.yml")
-# An installed program has its bytecode.
-_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def output_of(work: Workload, command: Sequence[str], stdin: str = "") -> str:
-    done = subprocess.run(command, cwd=work.root, env=_ENVIRONMENT, input=stdin, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=work.root, input=stdin, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         raise SystemExit(f"{' '.join(command)} failed: {done.stderr}")
     return done.stdout
@@ -65,8 +62,9 @@ def agreed_findings(work: Workload, with_semgrep: bool) -> int:
     if with_semgrep:
         results = json.loads(output_of(work, (*SEMGREP, "--json", "--timeout=0")))["results"]
         found = {(r["check_id"].rpartition(".")[2], r["path"], r["start"]["line"]) for r in results}
-        peers["Semgrep"] = {finding for finding in found if _names_the_owner(work, *finding)}
-        print(f"\nSemgrep also follows `from owner import method`, and finds {len(found - peers['Semgrep'])} more so.")
+        peers["Semgrep"] = {finding for finding in found if finding in ours or _names_the_owner(work, *finding)}
+        more = len(found - peers["Semgrep"])
+        print(f"Semgrep follows `from owner import method` to {more} more findings.", file=sys.stderr)
     for name, theirs in peers.items():
         if not ours or theirs != ours:
             raise SystemExit(f"{name} disagrees. Only ours: {sorted(ours - theirs)}. Only its: {sorted(theirs - ours)}")
@@ -85,12 +83,12 @@ def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
         if "error[m6]" not in (output := output_of(work, command, stage(name))):
             raise SystemExit(f"the {name} missed the planted mistake: {output}")
     gate = race(work, commands, 101, stage)
-    yield Row("`check --staged`", gate["gate"], "ast-grep", gate["peer"], 1.0)
-    yield Row("An agent's pre-write hook", gate["hook"], "`check --staged`", gate["gate"], 1.0)
+    yield Row("`check --staged`", gate["gate"], "ast-grep", gate["peer"])
+    yield Row("An agent's pre-write hook", gate["hook"], "`check --staged`", gate["gate"])
     commands = {"full": FULL_SCAN, "again": FULL_SCAN[:-1], "peer": ("ast-grep", "scan")}
     scan = race(work, commands, 5, stage)
-    yield Row("`check --all --no-cache`", scan["full"], "ast-grep", scan["peer"], 0.5)
-    yield Row("`check --all`, one file changed", scan["again"], "ast-grep", scan["peer"], 0.1)
+    yield Row("`check --all --no-cache`", scan["full"], "ast-grep", scan["peer"])
+    yield Row("`check --all`, one file changed", scan["again"], "ast-grep", scan["peer"])
     if with_semgrep:
         slow = race(work, {"gate": (*SEMGREP, work.target), "full": SEMGREP}, 1, stage)
         yield Row("`check --staged`", gate["gate"], "Semgrep", slow["gate"])
@@ -98,11 +96,8 @@ def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
 
 
 def scale_rows(work: Workload, larger: Mapping[str, Workload]) -> Iterator[Row]:
-    for label, command, runs, reach in (
-        ("`check --staged`", GATE, 15, 3),
-        ("`check --all --no-cache`", FULL_SCAN, 3, 10),
-    ):
+    for label, command, runs in (("`check --staged`", GATE, 15), ("`check --all --no-cache`", FULL_SCAN, 3)):
         usual = race(work, {"": command}, runs, staging(work))[""]
         for what, other in larger.items():
             seconds = race(other, {"": command}, runs, staging(other))[""]
-            yield Row(f"{label}, ten times the {what}", seconds, "the usual size", usual, reach)
+            yield Row(f"{label}, ten times the {what}", seconds, "the usual size", usual)

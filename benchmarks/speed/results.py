@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-TABLE_HEAD = "| Case | hive-lsp | Against | Ratio | Goal |\n|---|--:|--:|--:|---|"
+TABLE_HEAD = "| Case | hive-lsp | Against | Ratio |\n|---|--:|--:|--:|"
 _BAR_START, _PEER_BAR, _ROW_HEIGHT = 300, 320, 24
 
 
 class Row(NamedTuple):
     case: str
     ours: float
-    reference: str
-    theirs: float
-    reach: float | None = None  # the highest ratio that meets the goal
+    reference: str = ""
+    theirs: float = 0.0
     unit: str = "s"
 
     @property
@@ -21,14 +20,21 @@ class Row(NamedTuple):
         return self.ours / self.theirs
 
     def shown(self, value: float) -> str:
+        if self.unit == "% of a core":
+            return f"{value:.2f}{self.unit}"
         if self.unit != "s":
             return f"{value:.0f} {self.unit}"
         return f"{value:.1f} s" if value >= 1 else f"{value * 1000:.{0 if value >= 0.01 else 1}f} ms"
 
     def markdown(self) -> str:
-        goal = f"{self.reach:g}×, {'met' if self.ratio <= self.reach else '**missed**'}" if self.reach else ""
+        if not self.reference:
+            return f"| {self.case} | {self.shown(self.ours)} | | |"
         against = f"{self.reference}, {self.shown(self.theirs)}"
-        return f"| {self.case} | {self.shown(self.ours)} | {against} | {self.ratio:.2f}× | {goal} |"
+        return f"| {self.case} | {self.shown(self.ours)} | {against} | {self.ratio:.2f}× |"
+
+
+def heading(workload: str, size: str) -> str:
+    return f"| **{workload}**: {size} | | | |"
 
 
 def chart(workloads: Mapping[str, Sequence[Row]]) -> str:

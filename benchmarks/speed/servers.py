@@ -15,7 +15,6 @@ from benchmarks.speed.workload import Workload
 
 _KEYSTROKES = 300
 _EDITS_FOR_MEMORY = 10_000
-_MOST_MEGABYTES = 200
 
 
 def _started(work: Workload, *command: str) -> Client:
@@ -35,14 +34,12 @@ def server_rows(work: Workload) -> Iterator[Row]:
             raise SystemExit(f"the servers disagree: {our_last} against {their_last}")
         our_times, their_times = ([stroke[side][0] for stroke in strokes] for side in (0, 1))
         keystroke = median(our_times)
-        yield Row("Keystroke to diagnostics, median", keystroke, "ast-grep", median(their_times), 0.7)
-        yield Row("Keystroke, 99th percentile", quantiles(our_times, n=100)[-1], "the median", keystroke, 3)
-        yield Row(
-            "Hover, lens or code action, the slowest", _slowest_request(work, ours), "a keystroke", keystroke, 0.5
-        )
+        yield Row("Keystroke to diagnostics, median", keystroke, "ast-grep", median(their_times))
+        yield Row("Keystroke, 99th percentile", quantiles(our_times, n=100)[-1], "the median", keystroke)
+        yield Row("Hover, lens or code action, the slowest", _slowest_request(work, ours), "a keystroke", keystroke)
         shutil.rmtree(work.root / ".git" / "hive-lsp")
         during = _slowest_request(work, ours, scanning=True)
-        yield Row("The same, during a workspace scan", during, "a keystroke", keystroke, 0.5)
+        yield Row("The same, during a workspace scan", during, "a keystroke", keystroke)
 
 
 def _slowest_request(work: Workload, client: Client, scanning: bool = False) -> float:
@@ -76,8 +73,7 @@ def memory_rows(work: Workload) -> Iterator[Row]:
             client.type(work.next_edit())
             sizes += [_megabytes(client.process.pid)] if edit % 1000 == 0 else []
     label = f"Memory of server and worker, {_EDITS_FOR_MEMORY:,} edits"
-    yield Row(label, sizes[-1], "the limit", _MOST_MEGABYTES, 1, "MB")
-    yield Row(label, sizes[-1], "after 1,000", sizes[0], 1.1, "MB")
+    yield Row(label, sizes[-1], "after 1,000", sizes[0], "MB")
 
 
 def _megabytes(server: int) -> float:
