@@ -96,5 +96,8 @@ def test_the_path_is_set_with_a_file_picker(service, tmp_path, not_installed):
     with vscode(service.root, tmp_path / "vscode") as code:
         code.press("Set the Path")
         code.see(".quick-input-list", "README.md")
-        code.answer("Choose the hive-lsp program", PROGRAM)
+        code.page.locator(".quick-input-box input").fill(PROGRAM)
+        code.see_no(".quick-input-list", "README.md")
+        # The picker ignores Enter while it reads the folder.
+        eventually(lambda: code.keyboard.press("Enter") or code.page.locator(".quick-input-widget").is_hidden())
         code.see(".statusbar-item", "memories")
