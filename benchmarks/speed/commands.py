@@ -1,6 +1,7 @@
 """Times whole processes, and checks that the tools find the same."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -61,19 +62,24 @@ def agreed_findings(work: Workload, with_semgrep: bool) -> int:
     peers = {"ast-grep": {(m["ruleId"], m["file"], m["range"]["start"]["line"] + 1) for m in matches}}
     if with_semgrep:
         results = json.loads(output_of(work, (*SEMGREP, "--json", "--timeout=0")))["results"]
-        found = {(r["check_id"].rpartition(".")[2], r["path"], r["start"]["line"]) for r in results}
-        peers["Semgrep"] = {finding for finding in found if finding in ours or _names_the_owner(work, *finding)}
-        more = len(found - peers["Semgrep"])
-        print(f"Semgrep follows `from owner import method` to {more} more findings.", file=sys.stderr)
+        peers["Semgrep"] = {(r["check_id"].rpartition(".")[2], r["path"], r["start"]["line"]) for r in results}
     for name, theirs in peers.items():
-        if not ours or theirs != ours:
-            raise SystemExit(f"{name} disagrees. Only ours: {sorted(ours - theirs)}. Only its: {sorted(theirs - ours)}")
+        disputed = {finding for finding in ours ^ theirs if not _turns_on_an_import(work, *finding)}
+        if not ours or disputed:
+            only_ours, only_its = sorted(disputed & ours), sorted(disputed & theirs)
+            raise SystemExit(f"{name} disagrees. Only ours: {only_ours}. Only its: {only_its}")
     return len(ours)
 
 
-def _names_the_owner(work: Workload, rule: str, path: str, line: int) -> bool:
+def _turns_on_an_import(work: Workload, rule: str, path: str, line: int) -> bool:
+    """Whether a Python call leaves out its owner, or has an owner that is both an import and a variable."""
+    if work.corpus.language != "python":
+        return False
     owner = work.checks[int(rule.removeprefix("m"))].violation.partition(".")[0]
-    return f"{owner}." in (work.root / path).read_text("utf-8").split("\n")[line - 1]
+    text = (work.root / path).read_text("utf-8")
+    if f"{owner}." not in text.split("\n")[line - 1]:
+        return f"from {owner} import " in text
+    return all(re.search(pattern, text, re.MULTILINE) for pattern in (rf"^import {owner}$", rf"^ +{owner} = "))
 
 
 def process_rows(work: Workload, with_semgrep: bool) -> Iterator[Row]:
