@@ -20,7 +20,7 @@ from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import Overlay, Tree
 
 CAUGHT = 0.8  # the share of a fix's sites that its lesson must catch
-LABELS = Path(__file__).with_name("learn_labels.csv")
+LABELS = Path(__file__).with_name("learn_labels.csv")  # model-labelled; a lesson goes by a hash of its bad example
 
 
 class History:

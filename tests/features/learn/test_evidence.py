@@ -49,6 +49,7 @@ def test_evidence_gives_a_lesson(files):
         pytest.param({"a.py": "def f(arg):\n    arg.«split('=', 1)→partition('=')»\n"}, id="an everyday method"),
         pytest.param({"a.py": "import os\ndef f(p):\n    os.listdir(«p→str(p)»)\n"}, id="a converted value"),
         pytest.param({"a.py": "import requests\nrequests.get(u, timeout=«5→9»)\n"}, id="another number"),
+        pytest.param({"a.py": "def f(a):\n    a«→.strip()».partition('=')\n"}, id="one more step"),
         pytest.param({"a.py": "import errno\ncode = errno.«EPERM→EACCES»\n"}, id="another constant of one module"),
         pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
         pytest.param({"a.py": f"import yaml\nyaml.«load→safe_load»(text)\n{BUSY}"}, id="a part of other work"),

@@ -42,7 +42,7 @@ def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None) -> b
         return False
     origin, is_repeated = site.origin(), files == 2 or len(sites) >= 3
     if origin is Origin.LIBRARY:
-        return (is_repeated or is_the_change) and left <= _MOST_LEFT * len(sites)
+        return (is_repeated or is_the_change) and left < _MOST_LEFT + len(sites)
     # A change to the project's own API that left no use behind is a finished refactoring.
     return others != 0 and (origin is Origin.RETIRED or (is_repeated and left <= len(sites)))
 

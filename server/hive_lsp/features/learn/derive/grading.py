@@ -63,7 +63,8 @@ def _is_about_api(before: CodeFile, after: CodeFile, edit: TreeEdit) -> bool:
 
     def is_api(file: CodeFile, call: CodeNode, leaf: CodeNode) -> bool:
         if leaf.is_literal:
-            return not leaf.is_data and not (leaf.is_string and leaf in edit.gone)
+            is_filler = leaf.text.lower() in ("none", "null", "nil", "undefined") and leaf.parent is call.arguments
+            return not (leaf.is_data or is_filler or (leaf.is_string and leaf in edit.gone))
         if not (call.arguments and call.arguments.holds(leaf)):
             return not (leaf.is_free and (file.is_bound(leaf) or (file.is_variable(leaf) and not leaf.is_called)))
         path = next(node for node in (leaf, *leaf.ancestors()) if not (node.parent and node.parent.base))
@@ -85,7 +86,8 @@ def _names_one_api(file: CodeFile, edit: TreeEdit) -> bool:
             return old.receiver not in edit.twins or is_respelt(old, edit.new)
         return is_compound(old.member[1].text)
     if not (was and was in edit.gone and old.receiver in edit.twins):
-        return old.is_element or is_telling(file, old)
+        has_new_step = edit.replaces_callee and old.receiver in edit.twins  # `a.f()` became `a.strip().f()`
+        return old.is_element or (is_telling(file, old) and not has_new_step)
     if file.is_namespace(old.receiver):
         names = {name.text.lower() for name in (was, now) if name}
         return was.text.lower() not in UNIVERSAL_METHODS and not names <= COMMON_METHODS
