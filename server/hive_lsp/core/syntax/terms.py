@@ -156,7 +156,7 @@ class ParsedCode:
         if word not in self._words:
             text, offsets = self.text, []
             is_word = word.isidentifier()
-            start = text.find(word)
+            start = text.find(word) if word else -1
             while start >= 0:
                 end = start + len(word)
                 before, after = text[start - 1 : start], text[end : end + 1]

@@ -9,6 +9,7 @@ from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.syntax.imports import WILDCARD
 from hive_lsp.core.syntax.names import Names
 
+_ASSIGNMENT = re.compile(r"[ \t]*=(?!=)")
 _DOTTED_NAME = re.compile(r"(?<![\w$.])[^\W\d][\w$]*(?:\.[\w$]+)*|(?<![\w$.])\$[\w$]*|(?<=\.\.\.)[\w$]+")
 
 
@@ -28,6 +29,23 @@ def check_new_names(
         is_use = term in new.uses(node.text) and not new.naming.declaration(term)
         if is_use and not new.is_bound(node.text, node.start) and not _may_be_given(old, node, match, language):
             raise Withheld(f"`{node.text}` is not defined here; list its import under the sensor's `imports`")
+
+
+def check_no_name_clash(old: Names, match: Range, result: Node, written: Collection[Range], pattern: str) -> None:
+    """The fix's variables hide none of the match's, and the file's hide no built-in that the fix uses."""
+    matched = set(re.findall(r"(?<![\w$.])[\w$]+", old.code.text[match[0] : match[1]]))
+    intended = set(re.findall(r"[\w$]+", pattern))
+    for node in (node for bounds in written for node in result.within(*bounds)):
+        name = node.text
+        if node.kind not in old.code.spelling.names or name in intended:
+            continue
+        is_hidden = name in old.naming.builtins and old.is_bound(name, match[0]) and not old.resolve(name, match[0])
+        if is_hidden or (name in matched and any(match[0] <= use.start < match[1] for use in old.uses(name))):
+            new = Names(result.source, old.language, old.path)
+            term = new.code.term_at(node.start)
+            is_declared = new.naming.declaration(term) is not None
+            if (name in matched) if is_declared else (is_hidden and term in new.uses(name)):
+                raise Withheld(f"`{name}` means something else here")
 
 
 def _may_be_given(names: Names, name: Node, match: Range, language: str) -> bool:
@@ -56,17 +74,31 @@ def check_lost_bindings(old: Names, match: Range, text: str, language: str) -> N
             raise Withheld(f"the file still uses `{name}`, which it would no longer import")
 
 
-def check_variables_stay_used(old: Names, match: Range, text: str) -> None:
-    """For a language in which a local variable that nothing reads is an error."""
+def check_variables_stay_used(old: Names, match: Range, text: str, dropped: dict[str, list[Range]]) -> None:
+    """For a language in which a local variable that nothing reads is an error.
+
+    `dropped` has each name's earlier fixes that take it away, since all may be applied at once. It grows here.
+    """
     start, end = match
-    for name in {dotted.partition(".")[0] for dotted in _dropped_names(old.code.text[start:end], text)}:
+    names = {dotted.partition(".")[0] for dotted in _dropped_names(old.code.text[start:end], text)}
+    for name in names:
+        gone = [*dropped.get(name, ()), match]
         uses = old.uses(name)
         declared = [(use, found) for use in uses if use.start < start and (found := old.naming.declaration(use))]
         visible = [(use, d) for use, d in declared if d.scope.parent and d.scope.start <= start < d.scope.end]
         for declaration, found in visible[-1:]:
             others = (use for use in uses if declaration.start < use.start < found.scope.end)
-            if "parameter" not in found.binder.kind and all(start <= use.start < end for use in others):
+            reads = (use for use in others if not _is_assigned(old.code.text, use.start, use.end))
+            is_read = any(all(not first <= use.start < last for first, last in gone) for use in reads)
+            if "parameter" not in found.binder.kind and not is_read:
                 raise Withheld(f"`{name}` would be left unused, which does not compile")
+    for name in names:
+        dropped.setdefault(name, []).append(match)
+
+
+def _is_assigned(text: str, start: int, end: int) -> bool:
+    before = text[text.rfind("\n", 0, start) + 1 : start].rstrip()
+    return before[-1:] in ("", ";", "{") and bool(_ASSIGNMENT.match(text, end))
 
 
 def released_names(old: Names, match: Range, text: str) -> tuple[str, ...]:

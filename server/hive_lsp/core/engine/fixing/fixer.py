@@ -11,14 +11,14 @@ from hive_lsp.core.engine.fixing.deleting import deletions, statement_of
 from hive_lsp.core.engine.fixing.excerpt import excerpt_around
 from hive_lsp.core.engine.fixing.import_rewrites import OTHER_FORM, rewritten_import
 from hive_lsp.core.engine.fixing.importing import Speller
-from hive_lsp.core.engine.fixing.merging import merge
+from hive_lsp.core.engine.fixing.merging import merge, unseen_tokens
 from hive_lsp.core.engine.fixing.model import Fix, SharedBlock, Withheld
 from hive_lsp.core.engine.fixing.parts import captures_of
 from hive_lsp.core.engine.fixing.rendering import Rendering, render
-from hive_lsp.core.engine.fixing.spelling_marks import marks_in
+from hive_lsp.core.engine.fixing.spelling_marks import has_nameless_hole, marks_in
 from hive_lsp.core.engine.fixing.tokens import Token, plain_tokens, source_tokens, template_tokens
 from hive_lsp.core.engine.fixing.tree import Node, Range
-from hive_lsp.core.engine.fixing.verifying import FixVerifier, check_kept
+from hive_lsp.core.engine.fixing.verifying import FixVerifier, check_kept, check_unseen_kept
 from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
 from hive_lsp.core.engine.metavariables import METAVARIABLE
@@ -44,6 +44,7 @@ class Fixer:
         self._writer = writer_of(language)
         self._speller = Speller(sensor, self._file, names, language)
         self._verifiers: list[FixVerifier] = []
+        self._dropped: dict[str, list[Range]] = {}
 
     def of_match(self, found: AstMatch) -> Fix:
         """For an AST sensor."""
@@ -55,17 +56,21 @@ class Fixer:
         captures = captures_of(self._file, found.captures, found.transformed, (pattern, template))
         marks = marks_in(self._file, match, captures.parts, pattern)
         fix = template_tokens(template, captures)
-        if not fix and found.has_patterns_shape:
-            check_kept("", [text for text in marks.kept if text[0] not in "?<"])
-            return self._deletion(match)
         source = source_tokens(match, captures, marks.ignored)
         base = template_tokens(pattern, captures, strict=False)
+        is_spelt_out = base and found.has_patterns_shape and not has_nameless_hole(pattern)
+        unseen = unseen_tokens(base, source) if is_spelt_out else []
+        if not fix and found.has_patterns_shape:
+            check_unseen_kept(self._file, unseen, [])
+            check_kept("", [text for text in marks.kept if text[0] not in "?<"])
+            return self._deletion(match)
         if _texts(base) != _texts(source) and (swapped := self._swapped_import(match)):
             return swapped
         meanings = self._speller.meanings(base, source)
         verifier, reason = self._verifier(match), Withheld(OTHER_FORM)
         for tokens in self._candidates(base, source, fix, is_literal=found.has_patterns_shape) if fix else ():
             try:
+                check_unseen_kept(self._file, unseen, tokens)
                 tokens, imports = self._speller.respelt(tokens, meanings, match[0])
                 check_kept(render(tokens, self._file, match[0]).text, marks.kept)
                 return self._verified(verifier, match, tokens, imports)
@@ -142,6 +147,7 @@ class Fixer:
             start = verifier.excerpt.start
             own = _own_ranges(rendering, start + is_bracketed)
             bindings.check_new_names(self._names, match, tree, own, imports, self._language)
+            bindings.check_no_name_clash(self._names, match, tree, own, self._sensor.pattern or "")
             return self._finished(match, tree.source[start : start + len(text)], imports)
         statement = statement_of(self._file, match)
         if statement and statement.parent and not statement.parent.is_block and tokens[0].text != "{":
@@ -194,7 +200,7 @@ class Fixer:
             raise Withheld("it would reach outside the code")
         bindings.check_lost_bindings(self._names, match, text, self._language)
         if self._writer.unused_variables_fail:
-            bindings.check_variables_stay_used(self._names, match, text)
+            bindings.check_variables_stay_used(self._names, match, text, self._dropped)
         released = bindings.released_names(self._names, match, text)
         return Fix(span, text, self._language, tuple(sorted((imports or {}).items())), released)
 

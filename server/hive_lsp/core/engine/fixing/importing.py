@@ -72,10 +72,12 @@ class Speller:
         """Each way in which the file's own imports lead to a name."""
         for statement in self._names.statements:
             node = self._file.covering(statement.start, statement.end)
-            is_in_time = statement.end <= at or any("function" in outer.kind for outer in self._around(at))
-            for existing in statement.imports if is_in_time and self._writer.is_usable(node) else ():
+            # A later import has run by the time that a function is called, unless it is in that function.
+            functions = (outer for outer in self._around(at) if "function" in outer.kind)
+            is_in_time = statement.end <= at or any(outer.end <= statement.start for outer in functions)
+            for existing in statement.imports if is_in_time and self._writer.is_usable(node, at) else ():
                 after = self._path_from(existing, wanted, rest)
-                if after is None:
+                if after is None or existing.local in self._writer.blank_names:
                     continue
                 if existing.local == WILDCARD:
                     if len(after) > len(rest) and not self._names.is_bound(after[0], at):

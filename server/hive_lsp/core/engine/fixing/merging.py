@@ -4,15 +4,17 @@ It is a three-way merge of tokens. The pattern is the common base, and the file 
 """
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
 from hive_lsp.core.engine.fixing.gaps import replace_tokens
-from hive_lsp.core.engine.fixing.tokens import CLOSERS, OPENERS, Token, dotted_names
+from hive_lsp.core.engine.fixing.tokens import CLOSERS, OPENERS, Token, dotted_names, plain_tokens
 
 _KEYWORD = re.compile(r"\*\*|[\w'\"]+\s*(?:=(?![=>])|:(?!:))")
+_ONLY_SPELLING = (*OPENERS, *CLOSERS, ",", ";", ".", "\\", "require")
 
 
 class _Difference(NamedTuple):
@@ -42,6 +44,29 @@ def merge(pattern: list[Token], source: list[Token], fix: list[Token], *, may_ov
         new = slice(_moved(start, changed, past_insertion=False), _moved(end, changed, past_insertion=True))
         merged = replace_tokens(merged, old, fix, new)
     return [merged[0]._replace(gap=merged[0].gap.lstrip()), *merged[1:]] if merged else None
+
+
+def unseen_tokens(pattern: list[Token], source: list[Token]) -> list[Token]:
+    """The code that a match has beyond its pattern, such as an `else`, an `async` or one more statement.
+
+    Another spelling of one of the pattern's names is not among it.
+    """
+    pattern = _in_source_order(pattern, source)
+    # Only one place of a repeated metavariable is marked in the source. At the others its code stands as it is.
+    parts = Counter(token.text for token in pattern if token.part is not None)
+    repeated = {token.text for text, count in parts.items() if count > 1 for token in plain_tokens(text)}
+
+    def code(tokens: list[Token]) -> list[Token]:
+        return [t for t in tokens if t.part is None and not t.member and t.text not in {*repeated, *_ONLY_SPELLING}]
+
+    if len(code(source)) <= len(code(pattern)):
+        return []
+    differences = _differences(list(map(_meaning, pattern)), list(map(_meaning, source)))
+    unseen = []
+    for start, end, size in differences:
+        first = _moved(start, differences, past_insertion=False)
+        unseen += code(source[first : first + size])[sum(token.part is None for token in pattern[start:end]) :]
+    return unseen
 
 
 def _differences(base: Sequence[Hashable], other: Sequence[Hashable]) -> list[_Difference]:

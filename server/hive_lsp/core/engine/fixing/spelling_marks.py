@@ -25,7 +25,7 @@ def marks_in(file: Node, match: Range, parts: Sequence[Range], pattern: str) -> 
         elif not is_in_part and (ignored := _ignored(node, parts, pattern)):
             marks.ignored.extend(ignored)
             # A pattern with a nameless hole drops what stands there on purpose, and a rule may match anything.
-            if node.kind not in (",", "!", "parenthesized_expression") and pattern and not _has_nameless_hole(pattern):
+            if node.kind not in (",", "!", "parenthesized_expression") and pattern and not has_nameless_hole(pattern):
                 marks.kept.append(node.text)
     return marks
 
@@ -46,5 +46,5 @@ def _ignored(node: Node, parts: Sequence[Range], pattern: str) -> list[Range]:
     return []
 
 
-def _has_nameless_hole(pattern: str) -> bool:
+def has_nameless_hole(pattern: str) -> bool:
     return bool(re.search(r"\$_|\$\$\$(?![A-Z])", pattern))

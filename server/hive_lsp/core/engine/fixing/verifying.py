@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from hive_lsp.core.engine.fixing.excerpt import Excerpt
 from hive_lsp.core.engine.fixing.model import Withheld
 from hive_lsp.core.engine.fixing.rendering import Placed, Rendering
+from hive_lsp.core.engine.fixing.tokens import Token
 from hive_lsp.core.engine.fixing.tree import Node, Range, parse
 from hive_lsp.core.engine.fixing.writers import writer_of
 
@@ -48,7 +49,8 @@ class FixVerifier:
         first, last = tree.code_in(start, end)
         if is_bracketed and not _is_bracketed(tree, first, last):
             raise Withheld(_REGROUPED)
-        if not self._is_unit(tree, first, last, may_be_several=may_be_several):
+        old = self.excerpt.tree.covering(start, self.excerpt.end)
+        if not self._is_unit(tree, (first, last), old, may_be_several=may_be_several):
             raise Withheld(_REGROUPED)
         if not self._old_surroundings <= _surroundings(tree, (start, end), (first, last)):
             raise Withheld(_REGROUPED)
@@ -72,9 +74,12 @@ class FixVerifier:
         match = (self.excerpt.start, self.excerpt.end)
         return _surroundings(self.excerpt.tree, match, match)
 
-    def _is_unit(self, tree: Node, start: int, end: int, *, may_be_several: bool) -> bool:
-        is_whole = _is_whole(tree, start, end, may_be_several=may_be_several)
-        return is_whole and not self._writer.merges_with_parent(tree.covering(start, end))
+    def _is_unit(self, tree: Node, code: Range, old: Node, *, may_be_several: bool) -> bool:
+        """`old` is what the code was before the fix."""
+        node = tree.covering(*code)
+        if node.range == code and not old.is_block and self._writer.is_misread_as_block(node):
+            return False
+        return _is_whole(tree, *code, may_be_several=may_be_several) and not self._writer.merges_with_parent(node)
 
     def _check_part(self, tree: Node, placed: Placed, shift: int) -> None:
         start, end = (edge + shift for edge in placed.range)
@@ -83,7 +88,7 @@ class FixVerifier:
         was_one_node = old.range == (offset, offset + len(placed.token.text))
         if placed.is_bracketed and not _is_bracketed(tree, start - 1, end + 1):
             raise Withheld(_REGROUPED)
-        if not self._is_unit(tree, *tree.code_in(start, end), may_be_several=not was_one_node):
+        if not self._is_unit(tree, tree.code_in(start, end), old, may_be_several=not was_one_node):
             raise Withheld(_REGROUPED)
         if was_one_node and _ARGUMENT_KIND.search(old.kind) and tree.covering(start, end).kind != old.kind:
             raise Withheld(f"`{placed.token.text}` can only be an argument")
@@ -94,6 +99,19 @@ def check_kept(text: str, kept: Iterable[str]) -> None:
     for piece, count in Counter(kept).items():
         if text.count(piece) < count:
             raise Withheld(f"it would drop `{piece.partition(chr(10))[0]}`")
+
+
+def check_unseen_kept(file: Node, unseen: Sequence[Token], result: Sequence[Token]) -> None:
+    """Code that the pattern says nothing of, such as an `else`, is still in the result."""
+    kept = {token.offset for token in result}
+    for token in unseen:
+        offset = token.offset or 0
+        parent = file.covering(offset, offset + len(token.text)).parent
+        if parent and parent.kind == "comparison_operator":
+            raise Withheld("the pattern covers only a part of a chained comparison")
+        if offset not in kept:
+            line = file.source[offset : offset + 60].partition("\n")[0]
+            raise Withheld(f"it would drop `{line}`, which the pattern does not cover")
 
 
 def _is_whole(tree: Node, start: int, end: int, *, may_be_several: bool) -> bool:

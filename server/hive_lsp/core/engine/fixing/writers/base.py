@@ -13,6 +13,7 @@ class Writer:
     unused_variables_fail = False
     separator = "."  # between a module and its member
     imports_members = False  # a module's member can be imported by its own name
+    blank_names: tuple[str, ...] = ("",)  # what an import binds when it is only there for its side effects
     has_qualified_names = False  # a full name needs no import
 
     def syntax_error(self, tree: Node) -> str | None:
@@ -23,6 +24,10 @@ class Writer:
         """Whether the language has no node here, although the grammar does."""
         return False
 
+    def is_misread_as_block(self, node: Node) -> bool:
+        """Whether a block would be a value if it had brackets around it."""
+        return False
+
     def requoted(self, tree: Node, written: Range) -> str:
         """The written text, of the same length, with quotes that suit the string around it."""
         return tree.source[written[0] : written[1]]
@@ -31,8 +36,8 @@ class Writer:
         """Whether a name that nothing in the file binds cannot come from anywhere else."""
         return False
 
-    def is_usable(self, statement: Node) -> bool:
-        """Whether the names of an import are there when the code runs."""
+    def is_usable(self, statement: Node, at: int) -> bool:
+        """Whether the names of an import are there when the code at an offset runs."""
         return True
 
     def reaches(self, existing: Import, wanted: Import, is_last: bool) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from hive_lsp.core.engine.fixing.tree import Node
+from hive_lsp.core.engine.fixing.tree import Node, parse
 from hive_lsp.core.engine.fixing.writers import layout
 from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
 from hive_lsp.core.engine.fixing.writers.layout import Splice
@@ -37,6 +37,18 @@ _UNSEEN_ERRORS = {
         "any": [{"kind": "assignment_expression"}, {"kind": "augmented_assignment_expression"}],
         "has": {"field": "left", "regex": r"^[^\[(]*\?\."},
     },
+    "an assignment needs brackets here": {
+        "any": [{"kind": "assignment_expression"}, {"kind": "augmented_assignment_expression"}],
+        "inside": {"any": [{"kind": "binary_expression"}, {"kind": "unary_expression"}]},
+    },
+    "`let` and `const` cannot stand here": {
+        "kind": "lexical_declaration",
+        "follows": {"any": [{"kind": "parenthesized_expression"}, {"regex": r"^(\)|else|do|default)$"}]},
+    },
+    "a function or a class would be read as a declaration": {
+        "kind": "expression_statement",
+        "regex": r"^((async\s+)?function|class)[\s(*{]",
+    },
     "an object would be read as a block": {
         "any": [
             {"kind": "expression_statement", "regex": r"^\{"},
@@ -52,10 +64,15 @@ class ScriptWriter(ImportingWriter):
     def syntax_error(self, tree: Node) -> str | None:
         return next((message for message, rule in _UNSEEN_ERRORS.items() if tree.has_match(rule)), None)
 
+    def is_misread_as_block(self, node: Node) -> bool:
+        """`() => {a}` returns nothing, and `() => ({a})` an object."""
+        is_body = node.kind == "statement_block" and node.parent and node.parent.kind == "arrow_function"
+        return bool(is_body) and not parse(f"({node.text})", "tsx").count_errors()
+
     def is_unbound(self, name: Node) -> bool:
         return bool(_NODE_MODULES.fullmatch(name.text)) and name.source.startswith(".", name.end)
 
-    def is_usable(self, statement: Node) -> bool:
+    def is_usable(self, statement: Node, at: int) -> bool:
         return not re.match(r"export\b|import\s+type\s+(?!from\b)", statement.text)
 
     def reaches(self, existing: Import, wanted: Import, is_last: bool) -> bool:
@@ -87,7 +104,7 @@ class ScriptWriter(ImportingWriter):
         others = [other for other in map(_whole, others) if other.parent is file and other.end <= at]
         same_module = re.compile(rf"""["'](?:node:)?{re.escape(imported.file.removeprefix("node:"))}["']\)?;?$""")
         for other in others if imported.is_member else ():
-            names = _list_in(other) if self.is_usable(other) and same_module.search(other.text) else None
+            names = _list_in(other) if self.is_usable(other, at) and same_module.search(other.text) else None
             if names and names.items and names.items[-1].kind != "rest_pattern":
                 return layout.item_among(names.items, _item(imported, " as " if "import" in names.kind else ": "))
         opening = list(takewhile(lambda node: node in others or _is_directive(node), file.items))

@@ -10,6 +10,7 @@ from hive_lsp.core.engine.fixing.writers.base import ImportingWriter
 from hive_lsp.core.engine.fixing.writers.layout import Splice
 from hive_lsp.core.syntax.imports import Import
 
+_DOT = re.compile(r"[ \t]*\.")
 # Any other name may be declared in another file of the package.
 _STANDARD_PACKAGES = re.compile(
     "atomic|base64|big|binary|bits|bufio|bytes|cmp|context|csv|errors|exec|filepath|flag|fmt|fs|gzip|hex|hmac|html|http"
@@ -20,6 +21,7 @@ _STANDARD_PACKAGES = re.compile(
 
 class GoWriter(ImportingWriter):
     unused_variables_fail = True
+    blank_names = ("", "_")
 
     def is_unbound(self, name: Node) -> bool:
         return bool(_STANDARD_PACKAGES.fullmatch(name.text) and re.match(r"\.[A-Z]", name.source[name.end :]))
@@ -57,7 +59,7 @@ class GoWriter(ImportingWriter):
         return layout.without_line(declaration if is_alone else spec)
 
     def is_use(self, word: Node, name: str) -> bool:
-        return word.kind in ("identifier", "package_identifier") and word.source.startswith(".", word.end)
+        return word.kind in ("identifier", "package_identifier") and bool(_DOT.match(word.source, word.end))
 
 
 def _path_in(spec: str) -> str:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.fixing.tree import Node, indent_at
 
+_TRAILING_COMMENT = re.compile(r"[ \t]*(?:#|//).*")
+
 
 class Splice(NamedTuple):
     start: int
@@ -56,6 +58,8 @@ def item_among(items: Sequence[Node], item: str, order: Callable[[str], Any] = s
         return Splice(later[0].start, later[0].start, f"{item},{space}")
     if space != " " and source.startswith(",", items[-1].end):
         return line_below(items[-1], f"{item},")
+    if space != " " and (comment := _TRAILING_COMMENT.match(source, items[-1].end)):
+        return Splice(items[-1].end, comment.end(), f",{comment[0]}{space}{item}")
     return Splice(items[-1].end, items[-1].end, f",{space}{item}")
 
 

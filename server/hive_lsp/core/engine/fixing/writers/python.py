@@ -19,6 +19,7 @@ _LAZY_PACKAGES = re.compile(
     "collections|concurrent|ctypes|curses|dbm|email|encodings|html|http|importlib|logging|multiprocessing|tkinter"
     "|unittest|urllib|wsgiref|xml|xmlrpc"
 )
+_GENERIC = re.compile(r"(?:\w+\.)?(?:(?:[A-Z][a-z]\w*|dict|list|set|tuple|type)\[|(?:cast|NewType|TypeVar)\()")
 _NAMES_A_TYPE = re.compile(r"[\w.]+(?: ?[\[\],|]+ ?[\w.]*)*")
 
 
@@ -58,7 +59,7 @@ class PythonWriter(ImportingWriter):
         # `gettext.install` makes `_` a built-in.
         return not (hasattr(builtins, name.text) or re.fullmatch(r"_|__\w+__", name.text))
 
-    def is_usable(self, statement: Node) -> bool:
+    def is_usable(self, statement: Node, at: int) -> bool:
         conditions = (outer.field("condition") for outer in statement.ancestors() if outer.kind == "if_statement")
         return not any(condition and "TYPE_CHECKING" in condition.text for condition in conditions)
 
@@ -119,9 +120,14 @@ class PythonWriter(ImportingWriter):
             return bool(re.match(r"#\s*type:", word.text))
         if word.kind == "string_content":
             holders = (outer for outer in word.ancestors() if not outer.is_block and outer.parent)
-            is_listed = any(outer.kind == "type" or outer.text.startswith(("__all__", "cast(")) for outer in holders)
+            is_listed = any(_takes_types(outer) or outer.text.startswith("__all__") for outer in holders)
             return is_listed and bool(_NAMES_A_TYPE.fullmatch(word.text))
         return not (word.parent and word.parent.kind == "keyword_argument" and word.parent.start == word.start)
+
+
+def _takes_types(node: Node) -> bool:
+    """An annotation, or the likes of `Optional["a.B"]` and `TypeVar("T", bound="a.B")`."""
+    return node.kind == "type" or (node.kind in ("subscript", "call") and bool(_GENERIC.match(node.text)))
 
 
 def _item(imported: Import) -> str:

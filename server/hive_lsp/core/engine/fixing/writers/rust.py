@@ -18,11 +18,24 @@ _STANDARD_MODULES = re.compile("cmp|convert|env|fmt|fs|hint|io|iter|mem|process|
 _TRAITS = re.compile(
     r"\w+Ext|Borrow\w*|BufRead|Context|Debug|Deref\w*|Display|Error|FromStr|Hash(?:er)?|Read|Rng|Seek|Write"
 )
+_CAST_BEFORE_LESS = {"kind": "type_cast_expression", "precedes": {"regex": "^<<?$"}}
 
 
 class RustWriter(ImportingWriter):
     separator = "::"
     has_qualified_names = True
+    blank_names = ("", "_")
+
+    def syntax_error(self, tree: Node) -> str | None:
+        return "`<` after a cast would start type arguments" if tree.has_match(_CAST_BEFORE_LESS) else None
+
+    def is_usable(self, statement: Node, at: int) -> bool:
+        """A module does not see its parent's imports, unless it asks for them."""
+        file = next(node for node in statement.ancestors() if not node.parent)
+        modules = (node for node in file.covering(at, at).ancestors() if node.kind == "mod_item")
+        return all(
+            "use super::*" in module.text for module in modules if not module.start <= statement.start < module.end
+        )
 
     def is_unbound(self, name: Node) -> bool:
         following = name.source[name.end : name.end + 2]
