@@ -1,3 +1,6 @@
+import os
+import random
+
 import pytest
 
 
@@ -10,3 +13,8 @@ def guarded(project):
     project.commit({"src/a.py": "def ship(order):\n    return order.id\n"}, "fix: ship returns the id")
     project.write({"src/b.py": "print(1)\n"})
     return project
+
+
+@pytest.fixture
+def chance():
+    return random.Random(int(os.environ.get("FUZZ_SEED", 7)))

@@ -1,13 +1,9 @@
 """Seeded noise for the parsers that we wrote. To look further, set FUZZ_ROUNDS=50000 or another FUZZ_SEED."""
 
 import json
-import os
-import random
-import re
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from difflib import unified_diff
 
-import pytest
 from regress import RegressError
 
 from hive_lsp.core.engine import scope, waivers
@@ -30,8 +26,8 @@ from hive_lsp.features.editor.yaml_positions import scalars
 from hive_lsp.features.gate.unified_diff import read_diff
 from hive_lsp.features.lessons.save import edited_text
 from support.agents import DIALECTS, Agent, patch
+from support.fuzzing import ROUNDS, YAML_PIECES, mutated, naming, noise
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1000))
 PATH = ".ai/memories/team/a.md"
 MEMORY = """---
 id: 2026-03-09-gotcha-timeout
@@ -57,52 +53,6 @@ sensor:
 
 **Instead, use:** `get(url, timeout=5)`
 """
-YAML_PIECES = [
-    *"[]{}:,-?'\"#|>%`\t\r\n\\\x85\u2028\ufeff\x1b²٣😀",
-    *(
-        "&a ",
-        "*a",
-        "<<: ",
-        "!!int ",
-        "!x ",
-        "!!binary ",
-        "!!set ",
-        "!!bool ",
-        "---\n",
-        "...\n",
-        "\n  ",
-        ": ",
-        "- ",
-        "~",
-    ),
-    *("null", "[]", "{}", "[[a]]", "{a: b}", "1e999", "-1", "0x_", "=", "9999-99-99", "0001-01-01T00:00:00+23:59", "_"),
-]
-
-
-@pytest.fixture
-def chance():
-    return random.Random(int(os.environ.get("FUZZ_SEED", 7)))
-
-
-@contextmanager
-def naming(*case):
-    try:
-        yield
-    except BaseException as error:
-        error.add_note(f"the case: {case!r}")
-        raise
-
-
-def noise(chance, pieces, most):
-    return "".join(chance.choices(pieces, k=chance.randint(1, most)))
-
-
-def mutated(chance, text, pieces):
-    tokens = re.findall(r"(?s)(?<=: )[^\n{\[]+(?=\n)|\w+|.", text)
-    for _ in range(chance.randint(1, 3)):
-        at = chance.randrange(len(tokens))
-        tokens[at : at + chance.choice((0, 1, 1, 3))] = [chance.choice(chance.choice((pieces, pieces, tokens)))]
-    return "".join(tokens)
 
 
 def test_a_memory_is_read_or_has_a_problem_and_can_be_rewritten(chance):
