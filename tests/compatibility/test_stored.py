@@ -41,6 +41,18 @@ def test_a_memory(guarded):
     assert guarded.read(LESSON) == sample("memory.md").replace("- security", "- web")
 
 
+def test_a_learned_lesson_and_an_imported_rule(project):
+    learned, imported = "2026-12-29-gotcha-use-yaml-safe-load-instead-of-yaml-load", "2026-12-29-convention-no-sleep"
+    rule = "id: no-sleep\nlanguage: python\nseverity: error\nmessage: No sleep\nrule:\n  pattern: time.sleep($X)\n"
+    project.write({f".ai/memories/team/{learned}.md": sample("learned.md"), "src/a.py": "def ship(): ...\n"})
+    project.commit({f".ai/memories/team/{imported}.md": sample("imported-rule.md"), "rules/s.yml": rule})
+    project.write({"src/b.py": "import time, yaml\nyaml.load(x)\ntime.sleep(1)\n"})
+    found = {(f["memory"], f["severity"], f["fix"]) for f in project.check()["findings"]}
+    assert found == {(learned, "warn", "yaml.safe_load(x)"), (imported, "block", None)}
+    assert "already imported" in project.run("import", "ast-grep", "rules/s.yml").stdout
+    assert project.git("status", "--porcelain") == "?? src/b.py"
+
+
 def test_the_configuration(guarded):
     guarded.lesson("no-exec", r"exec\(")
     guarded.commit({".ai/hive-lsp.toml": sample("hive-lsp.toml")})
