@@ -48,6 +48,16 @@ INPUTS = {
         f"id: a\nlanguage: python\nmessage: {MESSAGE}\nrule:\n  pattern: eval($X)\nfix: parse($X)\n---\n"
         "id: b\nlanguage: python\nseverity: error\nrule:\n  pattern: exec($X)\n",
     ),
+    "semgrep": (
+        "rule.yml",
+        f"rules:\n- id: a\n  languages: [python]\n  severity: ERROR\n  message: {MESSAGE}\n  fix: parse($X)\n"
+        "  patterns:\n  - pattern: eval($X)\n  - pattern-not: |\n      eval('...')\n",
+    ),
+    "adr in AsciiDoc": (
+        "0007-queues.adoc",
+        "= 7. Café\n:revdate: 2021-03-04\n:status: accepted\n\n== Decision\n\n////\nA draft.\n////\n\n"
+        "* See link:a.adoc[the note].\n\n[source,python]\n----\ncharge_card(cents)\n----\n",
+    ),
     "memrepo": (
         "rules.yaml",
         f"- id: a\n  rule: {MESSAGE}\n  tier: gate\n  check: \"! grep -rn 'eval' src\"\n"
@@ -63,7 +73,8 @@ def lessons_of(project):
     def imported(kind, data):
         name = f"mes données/{INPUTS[kind][0]}"
         project.write({name: data})
-        found = import_knowledge(find_repo(project.root), kind, str(project.root / name), ImportOptions(dry_run=True))
+        path, importer = str(project.root / name), kind.split()[0]
+        found = import_knowledge(find_repo(project.root), importer, path, ImportOptions(dry_run=True))
         return [(m.id, m.title, m.status, m.body.split(), m.anchor, m.sensor) for m, _ in found.memories]
 
     return imported
@@ -95,6 +106,10 @@ def test_any_saving_gives_the_same_lessons(lessons_of, kind):
         ("notes", "- Call", "*\tCall"),
         ("ast-grep", "python", "Python"),
         ("ast-grep", "error", "Error"),
+        ("semgrep", "python", "Python"),
+        ("semgrep", "ERROR", "error"),
+        ("adr in AsciiDoc", ":status: accepted", ":Status: Accepted"),
+        ("adr in AsciiDoc", "= ", "=\t"),
         ("memrepo", "block", "Block"),
     ],
 )

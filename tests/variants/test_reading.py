@@ -35,9 +35,19 @@ def read(data):
     return meaning, " ".join(problem.message for problem in problems)
 
 
+SENSORS = {
+    "regex": "pattern: 'éval\\('",
+    "ast": "kind: ast\n  pattern: éval($X)\n  exact: true\n  skip: [tests]\n  imports: [import ast]\n  fix: f($X)",
+    "change": "kind: change\n  forbid: [edit]\n  unless: [café.md]\n  requires: [NEWS]\n  sibling: '{stem}.pyi'",
+}
+
+
+@pytest.mark.parametrize("kind", SENSORS)
 @pytest.mark.parametrize("form", [*SAVED, *WIDE])
-def test_a_memory(form):
-    assert read(saved_as(form, MEMORY)) == read(MEMORY.encode())
+def test_a_memory(form, kind):
+    text = MEMORY.replace(SENSORS["regex"], SENSORS[kind])
+    memory, problems = read(saved_as(form, text))
+    assert (memory, memory.sensor.kind, problems) == (read(text.encode())[0], kind, "")
 
 
 @pytest.mark.parametrize(
