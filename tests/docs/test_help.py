@@ -34,7 +34,7 @@ def test_the_help_has_an_example_that_parses_and_explains_each_option(parser):
         ("check --stagd", "did you mean `--staged`?", "hive-lsp check"),
         ("memory list --tpye=gotcha", "did you mean `--type`?", "hive-lsp memory list"),
         ("bridges sync --olny claude", "did you mean `--only`?", "hive-lsp bridges sync"),
-        ("check --format xml", "`xml` is not a value of --format; choose from text, json", "hive-lsp check"),
+        ("check --format xml", "`xml` is not a value of --format; choose from text, concise, json", "hive-lsp check"),
         ("memory save --title Two words", "put quotes around", "hive-lsp memory save"),
         ("memory tried", "required: --what, --why-failed", "hive-lsp memory tried"),
     ],

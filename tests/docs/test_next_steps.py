@@ -14,7 +14,7 @@ def commit(project):
 
 @pytest.fixture
 def guarded(project):
-    project.lesson("no-eval", r"\beval\(", fix="parse(", paths=["src/core"])
+    project.lesson("no-eval", r"\beval\(", fix="repr(", paths=["src/core"])
     project.commit({"src/core/a.py": "one = 1\n"})
     project.run("init", "--no-seed")
     return project
@@ -37,8 +37,8 @@ def test_a_rename_out_of_scope_names_the_command_that_guards_the_new_place(guard
     guarded.lesson("no-eval", r"\beval\(", paths=[scope])
     guarded.commit()
     guarded.git("mv", "src/core", "src/kernel")
-    assert "`hive-lsp memory verify --update`" in commit(guarded).stderr
-    guarded.run("memory", "verify", "--update")
+    assert "`hive-lsp check --fix`" in commit(guarded).stderr
+    guarded.run("check", "--fix")
     guarded.stage()
     assert commit(guarded).stderr == ""
     guarded.stage({"src/kernel/a.py": "eval(x)\n"})

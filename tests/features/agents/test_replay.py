@@ -45,6 +45,9 @@ def test_scenario(scenario, project):
     expected = sorted((_LEVELS[f.severity], f.rule.slug, f.path, str(f.line), str(f.span.column)) for f in introduced)
     # An agent alone is refused a weakening or a waiver too.
     refused = scenario.blocked or bool(report.weakenings) or any(f.waiver for f in report.findings)
-    assert bool(denial(before)) == ("reason" in stop) == refused
+    # What later work can still satisfy only warns at a write, and refuses at the stop.
+    is_owed = any(f.rule.blocks and not f.refuses for f in introduced)
+    assert (bool(denial(before)), "reason" in stop) == (refused, refused or is_owed)
     assert findings_in(denial(before) or context(before)) == expected
-    assert findings_in(stop.get("reason", "")) == (expected if refused else [])
+    at_stop = [("error", *place) for _, *place in expected] if is_owed else expected
+    assert findings_in(stop.get("reason", "")) == (at_stop if refused or is_owed else [])

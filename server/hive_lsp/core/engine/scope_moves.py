@@ -12,6 +12,7 @@ from hive_lsp.core.engine.report import ScopeRepair
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import Scope, is_glob, is_scanned, matches, matches_any
+from hive_lsp.core.syntax.file_kinds import is_document
 
 
 class ScopeMoves:
@@ -67,7 +68,8 @@ class ScopeMoves:
             for path in self._moved.destinations(source):
                 is_readable = probe_for(new, path, self._diff.after[path]) or not text_kind_of(new.sensor)
                 is_settled = matches_any((*new.scope.include, *new.reach.exclude), path)
-                if is_scanned(path) and is_readable and not is_settled:
+                is_code_no_more = is_document(path) and not is_document(source)
+                if is_scanned(path) and is_readable and not (is_settled or is_code_no_more):
                     yield source, path
 
     def _entries_following(self, entry: str, moves: Collection[tuple[str, str]]) -> list[str]:
