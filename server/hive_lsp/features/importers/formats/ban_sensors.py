@@ -62,12 +62,21 @@ def sensor_for(ban: Prohibition, scope: Sequence[str], folder: str, codebase: Co
         paths=tuple(entry for glob in globs for entry in with_extensions(glob, extensions)),
         exclude=tuple(exceptions),
         examples_bad=tuple(_in_its_place(mistake.example, language) for mistake in mistakes),
+        examples_good=_advised_submodules(ban, mistakes, language),
     )
     if ban.is_narrowed:
         return GuessedSensor(sensor, _FEW_MATCHES)
     # "Use `pk`, not `id`" is about a choice of words, in some places that it does not name.
     is_about_wording = sensor.kind == "regex" and ban.advised and all(map(str.isalpha, (*banned, *ban.advised)))
     return GuessedSensor(sensor, max(_SOME_MATCHES, len(files) // 5) if is_about_wording else None)
+
+
+def _advised_submodules(ban: Prohibition, mistakes: Sequence[_Mistake], language: str) -> tuple[str, ...]:
+    """A ban on `path` covers `path/filepath` too, unless a good example shows that as the cure."""
+    examples = {mistake.example for mistake in mistakes}
+    inside = tuple(code + sign for code in ban.banned if modules.import_of(code, language) in examples for sign in "/.")
+    advised = (code for code in ban.advised if code.startswith(inside) and re.fullmatch(r"[\w@./-]+", code))
+    return tuple(statement for code in advised if (statement := modules.import_of(code, language)))
 
 
 def _edit_sensor(ban: Prohibition, folder: str, codebase: Codebase) -> GuessedSensor | None:
