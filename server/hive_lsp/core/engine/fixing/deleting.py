@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from hive_lsp.core.engine.fixing.directives import FOR_NEXT_LINE
+from hive_lsp.core.engine.fixing.model import Withheld
 from hive_lsp.core.engine.fixing.tree import Node, Range
 
 _LIST_KIND = re.compile(r"argument|parameter|object|dictionary|array|list|imports")
@@ -20,6 +22,20 @@ def deletions(file: Node, match: Range, filler: str, *, keeps_line: bool) -> Ite
     parent = file.covering(start, end).outermost().parent
     if node or (parent and re.search("arrow|lambda_expression|closure|match_arm", parent.kind)):
         yield (start, end), filler
+
+
+def check_no_waiver_passes_on(file: Node, match: Range) -> None:
+    """Once a statement is gone, a waiver above it or behind it would cover the next one."""
+    if not (statement := statement_of(file, match)):
+        return
+    source = file.source
+    behind = len(source) - len(source[statement.end :].lstrip(" \t;"))
+    above = len(source[: statement.start].rstrip()) - 1
+    for offset in (behind, above):
+        comment = file.covering(max(offset, 0), offset + 1)
+        is_own = offset == behind or not source[: comment.start].rpartition("\n")[2].strip()
+        if comment.is_comment and is_own and FOR_NEXT_LINE.search(comment.text):
+            raise Withheld("its waiver would pass to the next statement")
 
 
 def statement_of(file: Node, match: Range) -> Node | None:

@@ -7,7 +7,7 @@ from itertools import chain, combinations, islice
 from hive_lsp.core.engine.ast_found import AstMatch
 from hive_lsp.core.engine.fixing import bindings
 from hive_lsp.core.engine.fixing.arguments import check_arguments
-from hive_lsp.core.engine.fixing.deleting import deletions, statement_of
+from hive_lsp.core.engine.fixing.deleting import check_no_waiver_passes_on, deletions, statement_of
 from hive_lsp.core.engine.fixing.excerpt import excerpt_around
 from hive_lsp.core.engine.fixing.import_rewrites import OTHER_FORM, rewritten_import
 from hive_lsp.core.engine.fixing.importing import Speller
@@ -170,6 +170,7 @@ class Fixer:
         return not _NEVER_BRACKETED.search(self._file.covering(token.offset, token.offset + len(token.text)).kind)
 
     def _deletion(self, match: Range) -> Fix:
+        check_no_waiver_passes_on(self._file, match)
         span, reasons = self._lines.span(*match), []
         # ast-grep leaves an emptied line, and in a page the line may also hold a tag.
         shares_line = any(self._lines.lines[n - 1] != self._file_lines.lines[n - 1] for n in (span.line, span.end_line))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from hive_lsp.core.engine.fixing.directives import FOR_NEXT_LINE, FOR_WHOLE_FILE
 from hive_lsp.core.engine.fixing.tree import Node, indent_at
 
 _TRAILING_COMMENT = re.compile(r"[ \t]*(?:#|//).*")
@@ -29,16 +30,18 @@ def line_below(node: Node, line: str, *, apart: bool = False) -> Splice:
 
 def line_above(node: Node, line: str, *, empty_lines: int = 0) -> Splice:
     """A new line over the node and the comments that belong to it. Those that open the file stay first."""
-    start = node.start
+    start = lowest = node.start
     siblings = [child for child in (node.parent.children if node.parent else ()) if child.start < node.start]
     for sibling in reversed(siblings):
         is_attached = node.source.count("\n", sibling.end, start) == 1 and _starts_line(sibling)
-        if not (is_attached and (sibling.is_comment or sibling.kind.startswith("attribute"))):
+        is_about_node = sibling.is_comment or sibling.kind.startswith("attribute")
+        if not (is_attached and is_about_node) or FOR_WHOLE_FILE.search(sibling.text):
             break
         start = sibling.start
+        lowest = start if FOR_NEXT_LINE.search(sibling.text) else lowest
     opens_file = not node.source[:start].strip()
-    if opens_file and start < node.start and not node.source.startswith(("/**", "///", "#["), start):
-        start = node.start
+    if opens_file and not node.source.startswith(("/**", "///", "#["), start):
+        start = lowest
     return Splice(start, start, line + "\n" * (1 + empty_lines) + indent_at(node.source, start))
 
 
