@@ -30,6 +30,7 @@ from hive_lsp.core.syntax.names import Names
 _BUDGET, _COST_OF_A_FIX = 1_000_000, 2_000
 _MOST_TRIES = 40  # ways to place brackets
 _WHOLE = -1  # among the indexes of the tokens that get brackets, the result itself
+_CLAUSES = {"async", "catch", "elif", "else", "except", "finally"}
 _NEVER_BRACKETED = re.compile(r"identifier$|^string$|parenthesized|statement|block")
 
 
@@ -58,8 +59,7 @@ class Fixer:
         fix = template_tokens(template, captures)
         source = source_tokens(match, captures, marks.ignored)
         base = template_tokens(pattern, captures, strict=False)
-        is_spelt_out = base and found.has_patterns_shape and not has_nameless_hole(pattern)
-        unseen = unseen_tokens(base, source) if is_spelt_out else []
+        unseen = self._unseen(match, base, source) if base and found.has_patterns_shape else []
         if not fix and found.has_patterns_shape:
             check_unseen_kept(self._file, unseen, [])
             check_kept("", [text for text in marks.kept if text[0] not in "?<"])
@@ -101,6 +101,13 @@ class Fixer:
         own = [node.range for node in tree.within(*written) if not node.children and node.text not in words]
         bindings.check_new_names(self._names, match, tree, own, imports, self._language)
         return self._finished(match, tree.source[written[0] : written[1]], imports)
+
+    def _unseen(self, match: Range, base: list[Token], source: list[Token]) -> list[Token]:
+        """What the match has beyond the pattern. A nameless hole may hold anything but a clause of the match itself."""
+        if not has_nameless_hole(self._sensor.pattern or ""):
+            return unseen_tokens(base, source)
+        starts = {child.start for child in self._file.covering(*match).children}
+        return [token for token in source if token.offset in starts and token.text in _CLAUSES - {*_texts(base)}]
 
     def _swapped_import(self, match: Range) -> Fix | None:
         """None unless the pattern, the fix and the match are all imports."""

@@ -23,7 +23,7 @@ def line_below(node: Node, line: str, *, apart: bool = False) -> Splice:
     following = next((child for child in (node.parent.items if node.parent else ()) if child.start >= node.end), None)
     end = re.compile("[^\n]*").match(source, node.end).end()  # type: ignore[union-attr]  # it matches anywhere
     if following and following.start < end:
-        return Splice(node.end, node.end, f" {line}")
+        return Splice(node.end, node.end, f" {line}" if node.text.endswith(";") else f"; {line}")
     end = node.end if not source[node.end : end].strip() else end
     return Splice(end, end, text)
 

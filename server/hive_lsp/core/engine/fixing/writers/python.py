@@ -39,7 +39,9 @@ class PythonWriter(ImportingWriter):
         return None
 
     def merges_with_parent(self, node: Node) -> bool:
-        """`a or b or c` is one operation on three operands."""
+        """`a or b or c` is one operation on three operands, and `f"{a := 1}"` is `a` with a format."""
+        if node.kind == "named_expression" and node.parent and node.parent.kind == "interpolation":
+            return True
         signs = [each.field("operator") for each in (node, node.parent) if each and each.kind == "boolean_operator"]
         return len(signs) == 2 and len({sign.kind for sign in signs if sign}) == 1
 
