@@ -6,7 +6,7 @@ import re
 from lsprotocol import types as lsp
 
 from hive_lsp.core.memory.span import Span
-from hive_lsp.features.editor.memory_words import Suggestion, suggestions, targets
+from hive_lsp.features.editor.memory_words import Completion, suggestions, targets
 from hive_lsp.features.editor.yaml_positions import Scalar, scalar_at, typed_at
 from hive_lsp.lsp import diagnostics
 from hive_lsp.lsp.documents import Document
@@ -72,7 +72,7 @@ def register(server: HiveServer) -> None:
         return await locations_of(server, memory.project, found) if memory and found else None
 
 
-def _item(document: Document, typed: Scalar, one: Suggestion, rank: int) -> lsp.CompletionItem:
+def _item(document: Document, typed: Scalar, one: Completion, rank: int) -> lsp.CompletionItem:
     text = one.text
     if typed.is_key:
         text += "" if document.lines.lines[typed.span.line - 1][typed.span.end_column - 1 :].startswith(":") else ": "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Failure, Hit, Job, Probe, Result
 from hive_lsp.core.engine.reading import grammar_for_code
 from hive_lsp.core.memory.span import Lines
-from hive_lsp.core.syntax.embedded import Code, code_in, is_notebook
+from hive_lsp.core.syntax.embedded import Piece, code_in, is_notebook
 from hive_lsp.core.syntax.embedded.notebook import why_unreadable
 
 # Runs probes, each in its own grammar, on a text that is all code.
@@ -38,7 +38,7 @@ def match_pieces(
         yield index, failures.get(index) or (TOO_MANY_HITS if len(found) > MAX_HITS else found)
 
 
-def _fixable_in(code: Code, hit: Hit) -> Hit:
+def _fixable_in(code: Piece, hit: Hit) -> Hit:
     if hit.fix and hit.fix.imports and not code.may_import:
         return hit._replace(fix=None, no_fix="it needs an import, and this script is not a module")
     return hit

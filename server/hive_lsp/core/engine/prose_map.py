@@ -9,7 +9,7 @@ from ast_grep_py import SgNode, SgRoot
 
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
-from hive_lsp.core.syntax.embedded import Code, code_in, is_notebook, languages_inside
+from hive_lsp.core.syntax.embedded import Piece, code_in, is_notebook, languages_inside
 from hive_lsp.core.syntax.embedded.notebook import cells_in
 from hive_lsp.core.syntax.embedded.pages import markup_comments
 from hive_lsp.core.syntax.languages import HASH_COMMENTS, LANGUAGES, extension_of
@@ -65,7 +65,7 @@ def _stretches(path: str, file: Lines, kind: Prose) -> Iterator[tuple[range, boo
         yield from _parsed(code, file, kind) if code.language else _lexed(path, code, file, kind)
 
 
-def _parsed(code: Code, file: Lines, kind: Prose) -> Iterator[tuple[range, bool]]:
+def _parsed(code: Piece, file: Lines, kind: Prose) -> Iterator[tuple[range, bool]]:
     assert code.language
     if code.language == "markdown" and kind == "comments":
         yield from ((range(*comment.span()), True) for comment in re.finditer(r"(?s)<!--.*?(?:-->|\Z)", file.text))
@@ -96,7 +96,7 @@ def _has_kind(language: str, name: str) -> bool:
     return True
 
 
-def _lexed(path: str, code: Code, file: Lines, kind: Prose) -> Iterator[tuple[range, bool]]:
+def _lexed(path: str, code: Piece, file: Lines, kind: Prose) -> Iterator[tuple[range, bool]]:
     """Without a grammar. In doubt it takes text for code, since what it takes for prose is not checked."""
     style = comment_style(path, code.text) or HASH_COMMENTS._replace(line=("#", "//"))
     piece = Lines(code.text)

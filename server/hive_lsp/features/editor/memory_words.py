@@ -34,7 +34,7 @@ _CHOICES = {
 _TOP = Span(1, 1, 1, 1)
 
 
-class Suggestion(NamedTuple):
+class Completion(NamedTuple):
     text: str
     kind: Literal["key", "value", "file", "folder", "symbol", "memory"]
     detail: str = ""
@@ -48,7 +48,7 @@ class ValueLink(NamedTuple):
 
 def suggestions(
     path: str, text: str, typed: Scalar, index: AnchorIndex, buffers: Mapping[str, str]
-) -> list[Suggestion]:
+) -> list[Completion]:
     """Best first. `typed` is what stands before the cursor in `text`."""
     lines = text.split("\n")
     # The half-typed line may hide those below it from the parser.
@@ -56,10 +56,10 @@ def suggestions(
     around = [one for one in [*scalars(text), *others] if not one.span.contains(*typed.span[:2])]
     taken = {one.text for one in around if (one.parent, one.is_key) == (typed.parent, typed.is_key)}
     root = layout.root_of(path)
-    found: Iterable[Suggestion]
+    found: Iterable[Completion]
     if typed.is_key:
         taken = set() if typed.parent.endswith((".any", ".all")) else taken
-        found = [Suggestion(key, "key", meaning) for key, meaning in keys_under(typed.parent).items()]
+        found = [Completion(key, "key", meaning) for key, meaning in keys_under(typed.parent).items()]
     elif typed.parent in _PATHS:
         found = _paths(root, typed.text, index.code.files)
     elif typed.parent == "anchor.symbols":
@@ -74,7 +74,7 @@ def _scope(root: str, written: Iterable[Scalar]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(entries(root, paths or [""])))
 
 
-def _paths(root: str, typed: str, files: Sequence[str]) -> Iterator[Suggestion]:
+def _paths(root: str, typed: str, files: Sequence[str]) -> Iterator[Completion]:
     """What lies directly in the typed folder, and then any file whose path holds the typed text."""
     typed = typed.removeprefix("./").lower()
     own = [path[len(root) :] for path in files if path.startswith(root) and not layout.in_ai_folder(path)]
@@ -85,11 +85,11 @@ def _paths(root: str, typed: str, files: Sequence[str]) -> Iterator[Suggestion]:
         if path.lower().startswith(typed) and (parts := path.split("/"))
     }
     for name in sorted(near, key=lambda name: (name.startswith("."), name)):
-        yield Suggestion(name, "folder" if name.endswith("/") else "file")
-    yield from (Suggestion(path, "file") for path in own if typed in path.lower() and path not in near)
+        yield Completion(name, "folder" if name.endswith("/") else "file")
+    yield from (Completion(path, "file") for path in own if typed in path.lower() and path not in near)
 
 
-def _symbols(scope: Sequence[str], typed: str, index: AnchorIndex, buffers: Mapping[str, str]) -> Iterator[Suggestion]:
+def _symbols(scope: Sequence[str], typed: str, index: AnchorIndex, buffers: Mapping[str, str]) -> Iterator[Completion]:
     paths = dict.fromkeys(path for entry in scope for path in index.code.matching(entry))
     sources = (path for path in paths if grammar_for(path) and is_scanned(path))
     texts = ((path, buffers.get(path) or index.code.text(path)) for path in islice(sources, _MOST_READ))
@@ -98,14 +98,14 @@ def _symbols(scope: Sequence[str], typed: str, index: AnchorIndex, buffers: Mapp
         for found in definitions(path, text):
             if name in found.qualified_name.lower() and found.qualified_name not in seen:
                 seen.add(found.qualified_name)
-                yield Suggestion(found.qualified_name, "symbol", f"{found.kind} in {path}")
+                yield Completion(found.qualified_name, "symbol", f"{found.kind} in {path}")
 
 
-def _values(path: str, typed: Scalar, index: AnchorIndex) -> list[Suggestion]:
+def _values(path: str, typed: Scalar, index: AnchorIndex) -> list[Completion]:
     others = [memory for memory in index.by_path.values() if memory.path != path]
     key, part = typed.parent, typed.text.lower()
     if key == "related_ids":
-        return [Suggestion(m.id, "memory", m.title) for m in others if part in m.id.lower()]
+        return [Completion(m.id, "memory", m.title) for m in others if part in m.id.lower()]
     words: Iterable[str] = _CHOICES.get(key, ())
     if key == "id":
         words = [path.rpartition("/")[2][: -len(".md")]]
@@ -113,7 +113,7 @@ def _values(path: str, typed: Scalar, index: AnchorIndex) -> list[Suggestion]:
         words = sorted({tag for memory in others for tag in memory.tags})
     elif key in ("topic", "domain", "module"):
         words = sorted({word for memory in others if (word := getattr(memory, key))})
-    return [Suggestion(word, "value") for word in words]
+    return [Completion(word, "value") for word in words]
 
 
 def targets(

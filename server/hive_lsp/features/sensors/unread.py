@@ -10,7 +10,7 @@ from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.memory.span import decode
-from hive_lsp.core.syntax.embedded import Code, code_in, is_notebook, languages_inside, unfolded
+from hive_lsp.core.syntax.embedded import Piece, code_in, is_notebook, languages_inside, unfolded
 from hive_lsp.core.syntax.embedded.notebook import why_unreadable
 from hive_lsp.core.syntax.file_kinds import is_document
 from hive_lsp.core.syntax.languages import extension_of
@@ -61,11 +61,11 @@ class Readability:
     def _text(self, path: str) -> str:
         return decode(self._tree.read([path]).get(path, b""))
 
-    def _scripts_in(self, path: str) -> list[Code]:
+    def _scripts_in(self, path: str) -> list[Piece]:
         """Their languages only. A page's own markup is left out."""
         text = unfolded(path, self._text(path))
         if is_notebook(path) and why_unreadable(text):
-            return [Code(None, "")]
+            return [Piece(None, "")]
         return [
             code._replace(text="", is_aside=code.is_aside or code.language == "html") for code in code_in(path, text)
         ]

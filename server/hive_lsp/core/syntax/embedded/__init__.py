@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 from hive_lsp.core.syntax.embedded.file_language import language_of_file
-from hive_lsp.core.syntax.embedded.pieces import Code
+from hive_lsp.core.syntax.embedded.pieces import Piece
 from hive_lsp.core.syntax.languages import extension_of
 
 if TYPE_CHECKING:
     from hive_lsp.core.syntax.embedded.notebook import Notebook
 
-__all__ = ["Code", "as_typed", "code_in", "is_notebook", "languages_inside", "notebook_at", "unfolded"]
+__all__ = ["Piece", "as_typed", "code_in", "is_notebook", "languages_inside", "notebook_at", "unfolded"]
 
 _IN_A_PAGE = ("javascript", "typescript", "tsx", "css", "html", "json")
 _PAGES = ("vue", "svelte", "astro", "html", "htm", "xhtml")
@@ -50,7 +50,7 @@ def languages_inside(path: str) -> tuple[str, ...]:
     return _IN_A_PAGE if extension_of(path) in _PAGES else ()
 
 
-def code_in(path: str, text: str) -> list[Code]:
+def code_in(path: str, text: str) -> list[Piece]:
     """Each piece has the lines and columns of `text`, with all else blanked. A notebook's text is the unfolded one."""
     if is_notebook(path):
         from hive_lsp.core.syntax.embedded.cells import code_in_notebook
@@ -60,4 +60,4 @@ def code_in(path: str, text: str) -> list[Code]:
         from hive_lsp.core.syntax.embedded.pages import code_in_page
 
         return code_in_page(extension_of(path), text)
-    return [Code(language_of_file(path, text), text)]
+    return [Piece(language_of_file(path, text), text)]

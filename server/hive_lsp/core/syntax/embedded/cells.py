@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hive_lsp.core.syntax.embedded.file_language import language_run_by
 from hive_lsp.core.syntax.embedded.notebook import cells_in, without_cells
-from hive_lsp.core.syntax.embedded.pieces import Code, Region, pieces_of
+from hive_lsp.core.syntax.embedded.pieces import Piece, Region, pieces_of
 from hive_lsp.core.syntax.languages import language_named, language_of
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+)(.*)")
@@ -28,10 +28,10 @@ _TOKEN = re.compile(
 _FILLER = "_"
 
 
-def code_in_notebook(unfolded: str) -> list[Code]:
+def code_in_notebook(unfolded: str) -> list[Piece]:
     cells = [Region(start, code, language) for language, start, code in cells_in(unfolded)]
     regions = [region for cell in cells for region in (_ipython(cell) if cell.language == "python" else [cell])]
-    return [*pieces_of(unfolded, regions), Code("json", without_cells(unfolded), is_aside=True)]
+    return [*pieces_of(unfolded, regions), Piece("json", without_cells(unfolded), is_aside=True)]
 
 
 def _ipython(cell: Region) -> Iterator[Region]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hive_lsp.core.syntax.embedded.pieces import Code, Region, pieces_of
+from hive_lsp.core.syntax.embedded.pieces import Piece, Region, pieces_of
 from hive_lsp.core.syntax.languages import language_named
 
 _COMPONENTS = ("vue", "svelte", "astro")
@@ -22,9 +22,9 @@ _SCRIPT_TYPES = ("", "module", "javascript", "ecmascript", "babel", "jsx", "part
 _JSON_TYPES = ("json", "ld+json", "importmap")
 
 
-def code_in_page(extension: str, text: str) -> list[Code]:
+def code_in_page(extension: str, text: str) -> list[Piece]:
     regions = [region for region in _parts(extension, text) if isinstance(region, Region)]
-    return [*pieces_of(text, regions), Code("html", text, is_aside=extension in _COMPONENTS)]
+    return [*pieces_of(text, regions), Piece("html", text, is_aside=extension in _COMPONENTS)]
 
 
 def markup_comments(extension: str, text: str) -> list[range]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _MOST_APART = 24
 
 
-class Code(NamedTuple):
+class Piece(NamedTuple):
     language: str | None  # None where there is no grammar for it
     text: str
     # A style sheet or a shell cell. Their grammars accept nearly any pattern, so a sensor has to name the language.
@@ -26,7 +26,7 @@ class Region(NamedTuple):
     may_import: bool = True
 
 
-def pieces_of(text: str, regions: Iterable[Region]) -> list[Code]:
+def pieces_of(text: str, regions: Iterable[Region]) -> list[Piece]:
     """The regions of one language make one piece, so that an import in the first holds in the rest."""
     groups: dict[tuple[str | None, bool, int], list[Region]] = {}
     apart = 0
@@ -36,7 +36,7 @@ def pieces_of(text: str, regions: Iterable[Region]) -> list[Code]:
             group = min(apart, _MOST_APART) if region.stands_alone else 0
             groups.setdefault((region.language, region.is_aside, group), []).append(region)
     return [
-        Code(language, _in_place(text, group), is_aside, all(region.may_import for region in group))
+        Piece(language, _in_place(text, group), is_aside, all(region.may_import for region in group))
         for (language, is_aside, _), group in groups.items()
     ]
 
