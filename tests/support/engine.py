@@ -2,10 +2,12 @@
 
 from hive_lsp.core.engine.change import Change, diff_of
 from hive_lsp.core.engine.compile import compile_rule
+from hive_lsp.core.engine.fixes import edits_for, with_edits
 from hive_lsp.core.engine.matching import match_job
 from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.engine.verdict import compare
 from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.span import normalise, readable
 
 
 def scanner_of(sensors):
@@ -20,3 +22,8 @@ def in_process(jobs):
 
 def findings(sensors, before, after, focus=None):
     return compare(Change((diff_of(before, after),)), scanner_of(sensors), focus).findings
+
+
+def fixed_text(path, saved, fixes):
+    """`saved` is the file with its byte order mark and its own line endings, which it keeps."""
+    return with_edits(saved, edits_for(path, normalise(readable(saved)), fixes))

@@ -6,7 +6,6 @@ import tempfile
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from hive_lsp.core.engine.fixes import fixed_text
 from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.memory.model import Sensor
@@ -14,7 +13,7 @@ from hive_lsp.core.memory.span import normalise
 from hive_lsp.features.gate.scans import CachedScanner
 from hive_lsp.repo.cache import Cache
 from hive_lsp.repo.git import Repo
-from support.engine import findings, in_process, scanner_of
+from support.engine import findings, fixed_text, in_process, scanner_of
 
 
 def joined(*pieces, most=12):

@@ -19,9 +19,9 @@ from pathlib import Path
 
 import pytest
 
-from hive_lsp.core.engine.fixes import fixed_text
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.features.learn.derive.model import ChangedFile
+from support.engine import fixed_text
 from support.learning import lessons_of, search
 
 ENTRIES = [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.report import Finding
-from hive_lsp.core.memory.span import Lines, Span, normalise, readable
+from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.embedded import notebook_at
 
 
@@ -49,11 +49,6 @@ def edits_for(path: str, text: str, fixes: Iterable[Fix]) -> list[Edit]:
         in_cell = (notebook.edit_in_file(lines.span(*bounds), new) for bounds in ways)
         edits += [Edit(*edit) for edit in in_cell if edit][:1]
     return edits
-
-
-def fixed_text(path: str, saved: str, fixes: Iterable[Fix]) -> str:
-    """`saved` is the file with its byte order mark and its own line endings, which it keeps."""
-    return with_edits(saved, edits_for(path, normalise(readable(saved)), fixes))
 
 
 def with_edits(saved: str, edits: Sequence[Edit]) -> str:

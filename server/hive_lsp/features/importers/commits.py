@@ -129,7 +129,7 @@ def _with_todays_names(log: list[_Logged]) -> list[LoggedCommit]:
     commits = []
     for (name, date, message), files in log:
         subject, _, body = message.strip()[:_LONGEST_MESSAGE].partition("\n")
-        edits = [FileEdit(today.get(path, path), path, *record[2:4]) for record, path in files if record[4] == "M"]
+        edits = [FileEdit(today.get(path, path), *record[2:4]) for record, path in files if record[4] == "M"]
         commits.append(LoggedCommit(name, date, subject[:_LONGEST_SUBJECT], body.strip(), len(files), tuple(edits)))
         added = {
             key: path for record, path in files if record[4] == "A" for key in (record[3], posixpath.basename(path))

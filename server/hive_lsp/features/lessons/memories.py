@@ -1,10 +1,9 @@
 """Saves, reads and changes memories. Paths are given from the repository's root, or absolute."""
 
-import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from hive_lsp.core.memory import fences, front_matter, prose, similarity
+from hive_lsp.core.memory import fences, prose, similarity
 from hive_lsp.core.memory.model import SCOPES, STATUSES, TYPES, Activation, Anchor, Memory
 from hive_lsp.core.memory.private import private_parts
 from hive_lsp.core.memory.span import normalise
@@ -17,6 +16,7 @@ from hive_lsp.features.lessons.permissions import Actor as Actor
 from hive_lsp.features.lessons.permissions import Saved as Saved
 from hive_lsp.features.lessons.permissions import permit, revise
 from hive_lsp.features.lessons.save import author_of, create_memory, draft, folder_of, move_memory, remove_memory
+from hive_lsp.features.lessons.titles import revised_body, titled
 from hive_lsp.repo import clock, disk, store
 from hive_lsp.repo.git import Repo, commit_id, commit_named
 from hive_lsp.repo.trees import WorkTree
@@ -236,7 +236,7 @@ def _draft(repo: Repo, actor: Actor, lesson: Lesson, root: str) -> Memory:
     return draft(
         title,
         root=root,
-        body=_titled(body, title),
+        body=titled(body, title),
         type=lesson.type or TYPES[0],
         scope=lesson.scope,
         module=lesson.module,
@@ -251,14 +251,6 @@ def _draft(repo: Repo, actor: Actor, lesson: Lesson, root: str) -> Memory:
     )._replace(id=lesson.slug or "")
 
 
-def _titled(body: str, title: str) -> str:
-    """The body under that title. A different heading of its own stays, one level down."""
-    own = body.partition("\n")[0]
-    if own.startswith("# ") and title in (own[2:].strip(), prose.public(own[2:]).strip()):
-        return body
-    return f"# {title}\n\n{'#' * own.startswith('# ')}{body}".strip()
-
-
 def _update(repo: Repo, actor: Actor, memory: Memory, lesson: Lesson, **also: Any) -> Saved:
     given = {key: getattr(lesson, key) for key in ("type", "tags", "topic", "domain", "author")}
     given["anchor.paths"] = lesson.paths and lesson_paths.below(memory.root, lesson.paths)
@@ -270,7 +262,7 @@ def _update(repo: Repo, actor: Actor, memory: Memory, lesson: Lesson, **also: An
         changes["activation"] = lesson.activation._asdict()
     if lesson.status:
         changes |= _status_changes(actor, memory, lesson.status)
-    saved = revise(repo, actor, memory, changes | also, _new_body(repo, memory, lesson))
+    saved = revise(repo, actor, memory, changes | also, revised_body(repo, memory, lesson.title, lesson.body))
     notes = [*saved.notes, *(_path_notes(repo, saved.memory) if lesson.paths else ())]
     notes += _private_notes(saved.memory, lesson)
     if saved.memory.retired_by and lesson.status in (None, "validated"):
@@ -291,20 +283,6 @@ def _status_changes(actor: Actor, memory: Memory, status: str) -> dict[str, Any]
     if actor == "agent" and (memory.requires_human_approval or memory.status == "rejected"):
         raise Refusal(f"only a person can approve {memory.id}; ask one to run `hive-lsp memory approve {memory.id}`")
     return {"status": status, "validated_by": actor, **({"stale_reason": REMOVE} if memory.stale_reason else {})}
-
-
-def _new_body(repo: Repo, memory: Memory, lesson: Lesson) -> str | None:
-    if lesson.body is not None:
-        keeps_own = not lesson.title and lesson.body.startswith("# ")
-        return lesson.body if keeps_own else _titled(lesson.body, lesson.title or memory.title)
-    if not lesson.title:
-        return None
-    stored = front_matter.split(normalise(disk.read_text(repo, memory.path))).body
-    # The stored heading may hold private text, which `rewrite` keeps.
-    headings = [line for line in re.finditer(r"(?m)^# .*", stored) if prose.public(line[0])[2:].strip() == memory.title]
-    if not headings:
-        return f"# {lesson.title}\n\n{stored.strip()}"
-    return f"{stored[: headings[0].start()]}# {lesson.title}{stored[headings[0].end() :]}"
 
 
 def _path_notes(repo: Repo, memory: Memory) -> list[str]:

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from hive_lsp.core.engine.fixes import fixed_text
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.memory.model import Sensor
+from support.engine import fixed_text
 
 
 def cases():

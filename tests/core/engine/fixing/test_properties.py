@@ -7,9 +7,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hive_lsp.core.engine.fixes import fixed_text
 from hive_lsp.core.engine.matching import find_hits
 from hive_lsp.core.memory.model import Sensor
+from support.engine import fixed_text
 
 # Each `_` takes an expression.
 SHAPES = [

@@ -63,7 +63,6 @@ _COMMON = """
 
 class FileEdit(NamedTuple):
     path: str  # as it is named today
-    path_then: str
     before: str  # blob ids
     after: str
 
