@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_lsp.errors import UserError
 from hive_lsp.repo import disk
@@ -32,8 +32,11 @@ class Options(NamedTuple):
     ask: Callable[[str], bool] | None = None  # puts a yes-or-no question; None where nobody can answer
 
 
+Verb = Literal["create", "update", "remove", "move"]
+
+
 class Action(NamedTuple):
-    verb: str  # create, update, remove or move
+    verb: Verb
     path: str  # from the repository's root
     why: str
     do: Callable[[], object]
@@ -68,7 +71,7 @@ class Plan:
             text = empty_original(self.repo, self.shown(path), old)
         if text != old:
             self._texts[location] = text
-            verb = "remove" if text is None else "create" if old is None else "update"
+            verb: Verb = "remove" if text is None else "create" if old is None else "update"
 
             def do() -> None:
                 note_original(self.repo, self.shown(path), None if self.options.uninstall else old)
@@ -82,7 +85,7 @@ class Plan:
         self._texts[source] = None
         self.add("move", path, why, lambda: _move(source, target))
 
-    def add(self, verb: str, path: str, why: str, do: Callable[[], object]) -> None:
+    def add(self, verb: Verb, path: str, why: str, do: Callable[[], object]) -> None:
         """For what is more than a file's text, such as saving a memory."""
         self.actions.append(Action(verb, self.shown(path), why, do))
 

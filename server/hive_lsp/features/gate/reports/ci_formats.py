@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from hive_lsp.core.engine.report import Finding, Report
@@ -15,7 +15,8 @@ from hive_lsp.core.text.cards import inert
 from hive_lsp.core.text.terminal import one_line, safe
 from hive_lsp.features.gate.reports.text import summary
 
-_LEVELS = {"block": "error", "warn": "warning", "review": "note"}
+RemarkLevel = Literal["error", "warning", "note"]
+_LEVELS: dict[str, RemarkLevel] = {"block": "error", "warn": "warning", "review": "note"}
 _OWN_RULES = {
     "hive-lsp/weakening": "The change weakens a lesson that refuses commits",
     "hive-lsp/problem": "A lesson is not being enforced as it was written",
@@ -28,7 +29,7 @@ class Remark(NamedTuple):
     """Anything that a report says about a place."""
 
     check: str
-    level: str  # error, warning or note
+    level: RemarkLevel
     path: str
     span: Span
     message: str
@@ -49,13 +50,13 @@ def _remarks(report: Report, *, with_existing: bool = False) -> Iterator[Remark]
         seen[key] += 1
         return sha256("\0".join([*key, str(seen[key])]).encode(errors="replace")).hexdigest()[:32]
 
-    def own(check: str, level: str, path: str, line: int, message: str) -> Remark:
+    def own(check: str, level: RemarkLevel, path: str, line: int, message: str) -> Remark:
         return Remark(check, level, path, Span(line, 1, line, 1), one_line(message), fingerprint(check, path, message))
 
     for finding in report.findings:
         mark = fingerprint(finding.memory, finding.path, finding.as_seen.source)
         if with_existing or finding.state != "existing":
-            level = "note" if finding.waiver else _LEVELS[finding.severity]
+            level: RemarkLevel = "note" if finding.waiver else _LEVELS[finding.severity]
             message = one_line(f"Waived: {finding.waiver.reason}" if finding.waiver else finding.message)
             if finding.cell:
                 message = f"Cell {finding.cell.number}, line {finding.cell.span.line}: {message}"

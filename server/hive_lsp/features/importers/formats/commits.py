@@ -1,7 +1,7 @@
 """What a commit's message and files say about it."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_lsp.core.memory import fences, prose
 from hive_lsp.features.importers.formats.model import printable
@@ -76,12 +76,14 @@ class LoggedCommit(NamedTuple):
     edits: tuple[FileEdit, ...]  # of the files that it changed in place
 
     @property
-    def kind(self) -> str | None:
+    def kind(self) -> Literal["revert", "hotfix", "fix"] | None:
         if not self.size:
             return None
-        kinds = (("revert", _REVERT), ("hotfix", _HOTFIX), ("fix", _FIX))
-        named = next((kind for kind, words in kinds if words.search(self.subject)), None)
-        return "revert" if re.match(r"This reverts commit", self.body) else named
+        if _REVERT.search(self.subject) or self.body.startswith("This reverts commit"):
+            return "revert"
+        if _HOTFIX.search(self.subject):
+            return "hotfix"
+        return "fix" if _FIX.search(self.subject) else None
 
     @property
     def names_what_it_reverts(self) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.memory.fences import fenced
@@ -36,7 +36,8 @@ ReadEdit = Callable[[FileEdit], tuple[str, str]]
 class Lead(NamedTuple):
     """Something that may be a lesson."""
 
-    kind: str  # revert, hotfix, habit (the same edit, made again) or hotspot (the same place, fixed again)
+    # A habit is the same edit, made again. A hotspot is the same place, fixed again.
+    kind: Literal["revert", "hotfix", "habit", "hotspot"]
     commits: tuple[LoggedCommit, ...]  # newest first
     paths: tuple[str, ...]
     score: float

@@ -2,7 +2,7 @@
 
 import re
 from textwrap import dedent
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
@@ -13,12 +13,21 @@ from hive_lsp.features.importers.formats.model import InputFile, printable
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_KINDS = {"paragraph_open": "text", "blockquote_open": "text", "list_item_open": "item", "table_open": "table"}
+# An item of a list comes with what is nested in it. A row is one of a table's.
+BlockKind = Literal["text", "item", "code", "table", "row"]
+_KINDS: dict[str, BlockKind] = {
+    "paragraph_open": "text",
+    "blockquote_open": "text",
+    "list_item_open": "item",
+    "table_open": "table",
+    "fence": "code",
+    "code_block": "code",
+}
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_]*(?= )(?=(?:[^`]*`[^`]*`)*[^`]*$)")
 
 
 class Block(NamedTuple):
-    kind: str  # text, item (of a list, with what is nested in it), code or table
+    kind: BlockKind
     text: str
     line: int
     is_step: bool = False  # an item of a numbered list
@@ -67,14 +76,14 @@ def sections_of(text: str) -> list[Chapter]:
             continue
         if token.level == 0 and not source.lstrip().startswith("<!--"):
             found[-1][1].append(source)
-        if kind := _KINDS.get(token.type, "code" if token.type in ("fence", "code_block") else ""):
+        if kind := _KINDS.get(token.type):
             marker = bullet[0] if kind == "item" and (bullet := _BULLET.match(source)) else ""
             is_step, is_checkbox = marker.lstrip()[:1].isdigit(), "[" in marker
             found[-1][2].append(Block(kind, _without_marker(kind, source), token.map[0] + 1, is_step, is_checkbox))
     return [Chapter(headings, "\n\n".join(parts), blocks) for headings, parts, blocks in found]
 
 
-def _without_marker(kind: str, source: str) -> str:
+def _without_marker(kind: BlockKind, source: str) -> str:
     if kind == "item":
         first, _, rest = _BULLET.sub("", source, count=1).partition("\n")
         return f"{first}\n{dedent(rest)}".strip()

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 from urllib.parse import unquote, urlsplit
 
 from hive_lsp.features.importers.formats.data import Value
 from hive_lsp.features.importers.formats.model import Malformed
 
-SEVERITIES = ("info", "minor", "major", "critical", "blocker")
+AlertSeverity = Literal["info", "minor", "major", "critical", "blocker"]
+SEVERITIES: tuple[AlertSeverity, ...] = get_args(AlertSeverity)
 # Each tool's own words, which `--min-severity` takes too.
-SEVERITY_NAMES = {
+SEVERITY_NAMES: dict[str, AlertSeverity] = {
     **{name: name for name in SEVERITIES},
     "none": "info",
     "note": "info",
@@ -27,7 +28,7 @@ SEVERITY_NAMES = {
 class Alert(NamedTuple):
     tool: str
     rule: str
-    severity: str
+    severity: AlertSeverity
     message: str
     location: str = ""
     line: int | None = None
@@ -52,7 +53,7 @@ def _has(report: Value, key: str) -> bool:
     return isinstance(report.raw, dict) and key in report.raw
 
 
-def _severity(word: str, default: str) -> str:
+def _severity(word: str, default: AlertSeverity) -> AlertSeverity:
     return SEVERITY_NAMES.get(word.lower(), default)
 
 
@@ -92,7 +93,7 @@ def _nth(items: list[Value], index: Value) -> Value:
     return items[number] if number is not None and 0 <= number < len(items) else Value(None, index.file)
 
 
-def _sarif_severity(result: Value, rule: Value) -> str:
+def _sarif_severity(result: Value, rule: Value) -> AlertSeverity:
     score = re.fullmatch(r"\d+(?:\.\d+)?", str(rule.at("properties", "security-severity").raw))
     if score:
         return SEVERITIES[1 + sum(float(score[0]) >= step for step in (4, 7, 9))]
@@ -190,7 +191,7 @@ def npm_audit(report: Value) -> Iterator[Alert]:
             )
 
 
-def _npm_severity(word: str) -> str:
+def _npm_severity(word: str) -> AlertSeverity:
     return "blocker" if word.lower() == "critical" else _severity(word, "minor")
 
 

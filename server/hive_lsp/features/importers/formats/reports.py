@@ -11,7 +11,7 @@ from hive_lsp.features.importers.formats import markdown
 from hive_lsp.features.importers.formats.data import json_values
 from hive_lsp.features.importers.formats.mentions import Codebase, few_paths
 from hive_lsp.features.importers.formats.model import Draft, Harvest, InputFile, Note, lesson, quoted
-from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITIES, Alert
+from hive_lsp.features.importers.formats.report_formats import READERS, SEVERITIES, Alert, AlertSeverity
 
 _SHOWN = 5
 _STYLE_TAGS = {"layout", "style", "stylistic", "formatting", "format", "convention", "naming"}
@@ -30,7 +30,7 @@ _SONAR_STYLE = re.compile(r".*:S(?:10[0135]|11[3-9]|12[0-2]|110[5-9]|1120|1131|1
 
 
 def read_report(
-    kind: str, document: InputFile, codebase: Codebase, *, folder: str, min_severity: str, stylistic: bool
+    kind: str, document: InputFile, codebase: Codebase, *, folder: str, min_severity: AlertSeverity, stylistic: bool
 ) -> Harvest:
     """`folder` is where the tool probably ran."""
     by_rule: dict[tuple[str, str], list[Alert]] = defaultdict(list)
@@ -57,7 +57,7 @@ def _locate(location: str, kind: str, folder: str, codebase: Codebase) -> str | 
     return codebase.file_behind(location) if location else None
 
 
-def _reason_to_skip(alert: Alert, min_severity: str, stylistic: bool) -> str:
+def _reason_to_skip(alert: Alert, min_severity: AlertSeverity, stylistic: bool) -> str:
     if alert.dismissed:
         return alert.dismissed
     if not alert.rule or alert.rule in ("invalid-syntax", "E999"):
