@@ -11,7 +11,7 @@ from hive_lsp.core.engine.fixes import Edit, with_edits
 from hive_lsp.core.engine.report import Finding
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.syntax.embedded import code_in, notebook_at
-from hive_lsp.core.syntax.languages import LANGUAGES, language_named
+from hive_lsp.core.syntax.languages import LANGUAGES, NOTEBOOK_LANGUAGE, language_named
 from hive_lsp.lsp.documents import Document
 
 # The same file may also be open as plain JSON, under its own URI.
@@ -41,7 +41,7 @@ class NotebookDocument(Document):
 
     def __init__(self, key: str, cells: Sequence[NotebookCell], encoding: str, version: int) -> None:
         self.cells = cells
-        self._language = next((cell.language for cell in cells if cell.is_code), "python")
+        self._language = next((cell.language for cell in cells if cell.is_code), NOTEBOOK_LANGUAGE)
         lines = ['{"nbformat": 4, "nbformat_minor": 4, "cells": [']
         self._first_lines = []  # in the JSON, of each cell's source
         for cell in cells:

@@ -54,6 +54,7 @@ def _is_file(code: str, memory: Memory) -> bool:
     """A title names the file where the trouble was, which is not the mistake."""
     if any(path.endswith(code) for path in memory.anchor.paths):
         return True
+    # A name such as `moment.js` is a library's as often as a file's.
     return language_of(code) not in (None, "javascript") and code.count(".") == 1 and "(" not in code
 
 

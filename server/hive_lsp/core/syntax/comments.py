@@ -4,18 +4,16 @@ import re
 from functools import cache
 
 from hive_lsp.core.syntax.embedded.file_language import language_of_file
-from hive_lsp.core.syntax.languages import (
+from hive_lsp.core.syntax.language_record import (
     C_BLOCK,
     C_COMMENTS,
     DASH_COMMENTS,
     HASH_COMMENTS,
-    LANGUAGES,
     MARKUP_BLOCK,
     MARKUP_COMMENTS,
-    extension_of,
-    language_of,
 )
-from hive_lsp.core.syntax.languages import CommentStyle as CommentStyle
+from hive_lsp.core.syntax.language_record import CommentStyle as CommentStyle
+from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_of
 
 ANY_STYLE = CommentStyle(("#", "//", "--", ";", "%"), (C_BLOCK, MARKUP_BLOCK, ("{#", "#}"), ("(*", "*)")))
 # By extension, for the files that have no language in the registry, or other comments than their language has.

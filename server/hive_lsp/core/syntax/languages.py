@@ -4,84 +4,17 @@ Every commit imports this module, so a record holds only small facts. What it ta
 and imports is in its file under `dialects/`, which is loaded when a file in that language is read.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-
-class CommentStyle(NamedTuple):
-    line: tuple[str, ...] = ()
-    block: tuple[tuple[str, str], ...] = ()
-
-    @property
-    def delimiters(self) -> tuple[str, str]:
-        """What to put before and after the text of a new comment."""
-        return (self.line[0], "") if self.line else self.block[0]
-
-
-C_BLOCK, MARKUP_BLOCK = ("/*", "*/"), ("<!--", "-->")
-HASH_COMMENTS = CommentStyle(("#",))
-C_COMMENTS = CommentStyle(("//",), (C_BLOCK,))
-DASH_COMMENTS = CommentStyle(("--",), (C_BLOCK, ("{-", "-}")))
-MARKUP_COMMENTS = CommentStyle((), (MARKUP_BLOCK,))
-
-
-class Context(NamedTuple):
-    """Code to put around a pattern that reads as something else on its own, as `f(x)` is a conversion in Go."""
-
-    shape: str  # a regular expression for the patterns that need it
-    frame: str  # the code, with `%s` for the pattern
-    kind: str  # the kind of node that the pattern is there
-
-
-class Language(NamedTuple):
-    name: str  # as ast-grep spells it
-    extensions: tuple[str, ...]  # those that ast-grep knows, the usual one first
-    comments: CommentStyle
-    more_extensions: tuple[str, ...] = ()  # those that only hive-lsp knows
-    aliases: tuple[str, ...] = ()
-    interpreters: tuple[str, ...] = ()  # as a shebang names them
-    file_names: tuple[str, ...] = ()  # of files that have no extension
-    # Languages of one family import each other's files. It is named after its first member.
-    kin: str = ""
-    # The languages whose code this grammar also reads, so that a sensor written for one of them applies here.
-    also_reads: tuple[str, ...] = ()
-    is_program: bool = True  # False for markup and data
-    is_settings: bool = False  # a program in form, but mostly lines of `name = value`
-    is_lenient: bool = False  # its grammar accepts nearly any text
-    grammar: str = ""  # the tree-sitter wheel and its function, for symbols and cards
-    dialect: str = ""  # its module under `dialects/`, and its class there
-    opening: str = ""  # what a file needs before its first statement
-    frame: str = ""  # code to put around a bare expression, with `%s` for it, where none may stand at the top
-    context: Context | None = None
-    # Prefixes that a name may have or leave out with no import, such as `window` and `java.lang`.
-    implicit: tuple[str, ...] = ()
-    path_sign: str = "."  # what follows such a prefix
-    # A regular expression for the variables that have the form of a metavariable and are none.
-    reserved_variables: str = ""
-    import_form: str = ""  # the statement that imports a whole module, with `%s` for its name
-    member_import_form: str = ""  # the one that imports `{name}` from `{module}`
-    module_separator: str = "."  # between the parts of that name, where it is no path in quotes
-    module_file: str = ""  # the file whose `module` line gives the name of its folder
-    docstring: Mapping[str, Any] | None = None  # an ast-grep rule for the strings that serve as comments
-
-    @property
-    def family(self) -> str:
-        return self.kin or self.name
-
-    @property
-    def has_calls(self) -> bool:
-        """Whether its mistakes are in calls and members. In the other languages a line reads better as a regex."""
-        return self.is_program and not self.is_lenient and not self.is_settings
-
-    @property
-    def all_extensions(self) -> tuple[str, ...]:
-        return self.extensions + self.more_extensions
-
-    @property
-    def example_path(self) -> str:
-        """A name for a file that holds a snippet in this language."""
-        return f"example.{self.extensions[0]}"
-
+from hive_lsp.core.syntax.language_record import (
+    C_BLOCK,
+    C_COMMENTS,
+    DASH_COMMENTS,
+    HASH_COMMENTS,
+    MARKUP_BLOCK,
+    MARKUP_COMMENTS,
+    CommentStyle,
+    Context,
+    Language,
+)
 
 _CALL = r"(?s)(?:[\w$.:]|->)+(?:<[^()]*>)?\(.*\)"
 _CATCH = Context(r"(?s)catch\b.*\}", "try {} %s", "catch_clause")
@@ -97,6 +30,9 @@ _JAVASCRIPT = Language(
     import_form='import "%s"',
     member_import_form='import {{ {name} }} from "{module}"',
     implicit=("window", "globalThis", "global"),
+    entry_files=("index",),
+    manifests=("package.json",),
+    test_frameworks=("vitest", "jest"),
 )
 _C = Language(
     "c",
@@ -127,6 +63,9 @@ _RECORDS = (
         implicit=("builtins",),
         import_form="import %s",
         member_import_form="from {module} import {name}",
+        entry_files=("__init__",),
+        manifests=("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt"),
+        test_frameworks=("pytest",),
     ),
     _JAVASCRIPT._replace(
         name="typescript",
@@ -152,6 +91,8 @@ _RECORDS = (
         aliases=("golang",),
         import_form='import "%s"',
         module_file="go.mod",
+        manifests=("go.mod",),
+        test_frameworks=("go",),
         grammar="go.language",
         dialect="go.Go",
         frame="func f() {\n%s\n}",
@@ -167,6 +108,7 @@ _RECORDS = (
         dialect="rust.Rust",
         implicit=("std", "core", "alloc"),
         path_sign="::",
+        entry_files=("mod", "lib", "main"),
         frame="fn f() {\n%s;\n}",
     ),
     Language(
@@ -289,6 +231,8 @@ _RECORDS = (
     Language("markdown", ("md", "markdown"), MARKUP_COMMENTS, is_program=False, is_lenient=True),
 )
 LANGUAGES = {language.name: language for language in _RECORDS}
+SCRIPT_LANGUAGES = ("javascript", "typescript", "tsx")  # what a page's `<script>` may hold, the likeliest first
+NOTEBOOK_LANGUAGE = "python"  # of a notebook that names none
 _BY_EXTENSION = {extension: language.name for language in _RECORDS for extension in language.all_extensions}
 _BY_ALIAS = {alias: language.name for language in _RECORDS for alias in language.aliases}
 # A header may hold either language, and the C++ grammar reads both.

@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from posixpath import basename, commonpath, dirname, join, normpath, splitext
 
-from hive_lsp.core.syntax.languages import family_of, grammar_for
+from hive_lsp.core.syntax.languages import LANGUAGES, grammar_for
 from hive_lsp.core.syntax.naming import folders_above
 from hive_lsp.core.syntax.outline import Parts
 from hive_lsp.core.syntax.sources import File, Sources, same_family
 
 _SOURCE_ROOTS = {"src", "lib", "python", "server", "backend", "app", "source"}
 _SCRIPT_EXTENSION = r"(?:\.d)?\.[cm]?[jt]sx?$"
-_ENTRY_FILES = {"python": ("__init__",), "rust": ("mod", "lib", "main"), "javascript": ("index",)}
 
 
 def share_names(user: File, home: File) -> bool:
@@ -46,7 +45,7 @@ def module_paths(sources: Sources, importer: File, written: str, names: Parts) -
     if importer.dialect.packages_are_folders:
         folder = None if names else _package_folder(sources, importer, written)
         return [] if folder is None else _package_paths(sources, importer, folder)
-    is_module = _MODULE_TESTS.get(family_of(importer.grammar))
+    is_module = _MODULE_TESTS.get(importer.dialect.module_layout)
     if not is_module:
         return []
     paths = {path for stem in _stems(importer, written, names) for path in sources.listing.named(stem)}
@@ -60,7 +59,7 @@ def module_paths(sources: Sources, importer: File, written: str, names: Parts) -
 
 def is_around(sources: Sources, importer: File, written: str, names: Parts, home: File) -> bool:
     """Whether a module is `home`, or a package that contains it."""
-    is_module, module = _MODULE_TESTS.get(family_of(importer.grammar)), _module_of(home.path)
+    is_module, module = _MODULE_TESTS.get(importer.dialect.module_layout), _module_of(home.path)
     around = (module[:length] for length in range(len(module), -1, -1))
     return is_module is not None and any(is_module(sources, importer, written, names, outer) for outer in around)
 
@@ -73,7 +72,7 @@ def _stems(importer: File, written: str, names: Parts) -> Iterator[str]:
         yield last
     else:
         yield from _module_of(importer.path)
-        yield from _ENTRY_FILES[family_of(importer.grammar)]
+        yield from LANGUAGES[importer.grammar].entry_files
     if importer.dialect.unbound_names == "crate" and len(names) == 1:
         yield "src"
 
@@ -84,10 +83,11 @@ def _nearest_first(file: File, paths: list[str]) -> list[str]:
 
 def _module_of(path: str) -> Parts:
     parts = tuple(re.sub(rf"{_SCRIPT_EXTENSION}|\.\w+$", "", path).split("/"))
-    return parts[:-1] if parts[-1] in _ENTRY_FILES.get(family_of(grammar_for(path) or ""), ()) else parts
+    grammar = grammar_for(path)
+    return parts[:-1] if grammar and parts[-1] in LANGUAGES[grammar].entry_files else parts
 
 
-def _is_script(_: Sources, user: File, file: str, names: Parts, module: Parts) -> bool:
+def _is_by_path(_: Sources, user: File, file: str, names: Parts, module: Parts) -> bool:
     file = re.sub(_SCRIPT_EXTENSION, "", file)
     if names:
         return False
@@ -101,7 +101,7 @@ def _is_script(_: Sources, user: File, file: str, names: Parts, module: Parts) -
     return any(tail in (module[-len(tail) :], without_src[-len(tail) :]) for tail in tails)
 
 
-def _is_python(sources: Sources, user: File, dots: str, names: Parts, module: Parts) -> bool:
+def _is_by_packages(sources: Sources, user: File, dots: str, names: Parts, module: Parts) -> bool:
     if dots:
         return folders_above(user.path, len(dots) - 1) + names == module
     if not names or module[-len(names) :] != names:
@@ -115,7 +115,7 @@ def _is_python(sources: Sources, user: File, dots: str, names: Parts, module: Pa
     return is_package or folders_above(user.path, 0)[: len(root)] == root or root[-1] in _SOURCE_ROOTS
 
 
-def _is_rust(_: Sources, user: File, file: str, names: Parts, module: Parts) -> bool:
+def _is_in_crate(_: Sources, user: File, file: str, names: Parts, module: Parts) -> bool:
     if not names:
         return False
     here = _module_of(user.path)
@@ -137,18 +137,18 @@ def _is_rust(_: Sources, user: File, file: str, names: Parts, module: Parts) -> 
 
 
 _MODULE_TESTS: dict[str, Callable[[Sources, File, str, Parts, Parts], bool]] = {
-    "javascript": _is_script,
-    "python": _is_python,
-    "rust": _is_rust,
+    "paths": _is_by_path,
+    "packages": _is_by_packages,
+    "crates": _is_in_crate,
 }
 
 
 def _package_folder(sources: Sources, importer: File, written: str) -> str | None:
     """The folder of a Go import: by the nearest `go.mod`, or else by the end of its path."""
-    folders = folders_above(importer.path, 0)
+    folders, manifest = folders_above(importer.path, 0), LANGUAGES[importer.grammar].module_file
     roots = ("/".join(folders[:length]) for length in range(len(folders), -1, -1))
-    root = next((root for root in roots if sources.listing.has(join(root, "go.mod"))), None)
-    module = re.search(r"(?m)^module\s+(\S+)", sources.read(join(root, "go.mod"))) if root is not None else None
+    root = next((root for root in roots if sources.listing.has(join(root, manifest))), None)
+    module = re.search(r"(?m)^module\s+(\S+)", sources.read(join(root, manifest))) if root is not None else None
     if module and f"{written}/".startswith(f"{module[1]}/"):
         return join(root or "", written[len(module[1]) + 1 :]).rstrip("/")
     steps = written.split("/")

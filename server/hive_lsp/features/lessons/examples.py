@@ -13,7 +13,7 @@ from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Memory, Problem, Sensor
 from hive_lsp.core.memory.span import normalise
-from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, family_of, language_named
+from hive_lsp.core.syntax.languages import LANGUAGES, SCRIPT_LANGUAGES, extension_of, language_named
 from hive_lsp.repo.worker.runner import find_faults, run_jobs
 
 # These grammars read nearly any text, so a pattern that was meant for a program compiles in them too.
@@ -135,7 +135,7 @@ def _run(sensor: Sensor, examples: list[ExampleResult], path: str, language: str
     as_a_file = "%s\n" if language else "%s"
     frames = [as_a_file, in_a_function] if in_a_function else [as_a_file]
     texts = [normalise(example.text).encode(errors="replace").decode() for example in examples]
-    is_script = family_of(language or "") == family_of("javascript")
+    is_script = language in SCRIPT_LANGUAGES
     # An example may also be a whole component.
     paths = ["example.vue" if is_script and re.search(r"(?m)^\s*</?script\b", text) else path for text in texts]
     jobs = [

@@ -9,17 +9,12 @@ from typing import NamedTuple
 
 from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.memory.span import decode
-from hive_lsp.core.syntax.languages import language_of
+from hive_lsp.core.syntax.languages import LANGUAGES, family_of, language_of
 from hive_lsp.repo import disk
 from hive_lsp.repo.git import Repo
 
-_MANIFESTS = {
-    "python": ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt"),
-    "node": ("package.json",),
-    "go": ("go.mod",),
-}
-_BY_LANGUAGE = {"python": "python", "go": "go", "javascript": "node", "typescript": "node", "tsx": "node"}
-_BY_FRAMEWORK = {"pytest": "python", "go": "go", "vitest": "node", "jest": "node"}
+# By test framework, the language whose family it tests.
+_TESTED = {name: LANGUAGES[language.family] for language in LANGUAGES.values() for name in language.test_frameworks}
 
 
 class Package(NamedTuple):
@@ -29,23 +24,29 @@ class Package(NamedTuple):
 
 def owner_of(repo: Repo, path: str, framework: str | None = None) -> Package | None:
     """`path` is a source file, or a folder with a trailing slash, in which case the nearest manifest decides."""
-    ecosystem = _BY_FRAMEWORK[framework] if framework else _BY_LANGUAGE.get(language_of(path) or "")
-    if not ecosystem and path and not path.endswith("/"):
+    language = _TESTED[framework] if framework else LANGUAGES.get(_family_of_file(path))
+    is_folder = not path or path.endswith("/")
+    if not is_folder and not (language and language.test_frameworks):
         return None
     manifests = (
-        (folder, kind)
+        (folder, candidate)
         for folder in reversed(roots_above(path))
-        for kind, names in _MANIFESTS.items()
-        if ecosystem in (None, kind) and any(os.path.isfile(repo.absolute(folder + name)) for name in names)
+        for candidate in ([language] if language else _TESTED.values())
+        if any(os.path.isfile(repo.absolute(folder + name)) for name in candidate.manifests)
     )
-    folder, ecosystem = next(manifests, ("", ecosystem))
-    if ecosystem == "node":
-        return Package(folder, framework or _node_runner(repo, folder))
-    return Package(folder, "pytest" if ecosystem == "python" else "go") if ecosystem else None
+    folder, language = next(manifests, ("", language))
+    if not language:
+        return None
+    usual, *others = language.test_frameworks
+    return Package(folder, framework or (_node_runner(repo, folder) if others else usual))
 
 
 def is_written_for(package: Package, path: str) -> bool:
-    return _BY_LANGUAGE.get(language_of(path) or "") == _BY_FRAMEWORK[package.framework]
+    return _family_of_file(path) == _TESTED[package.framework].name
+
+
+def _family_of_file(path: str) -> str:
+    return family_of(language_of(path) or "")
 
 
 def python_of(repo: Repo, package: Package) -> str:

@@ -55,6 +55,8 @@ class Dialect:
     # Where a name that nothing in the file binds is sought: nowhere, among the top-level names of its package, in
     # the file's namespace and then the global one, in each enclosing scope, or from the root of its crate.
     unbound_names: Literal["nowhere", "package", "namespace", "outwards", "crate"] = "nowhere"
+    # How an import names a file: by its path, by the dotted names of its packages, or from the root of its crate.
+    module_layout: Literal["none", "paths", "packages", "crates"] = "none"
     packages_nest = True  # a name in an outer package is visible
     packages_are_folders = False
     implicit_self = False  # a member needs no `self.`

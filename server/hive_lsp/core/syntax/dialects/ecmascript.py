@@ -26,6 +26,7 @@ class JavaScript(Dialect):
     methods_need_class = True
     late_binding = True
     default_exports = True
+    module_layout = "paths"
     value_in_making = rb"(?!)"  # a name holds in its own initial value
 
     def _read_import(self, statement: str) -> Iterator[Import]:

@@ -116,6 +116,7 @@ class Python(Dialect):
     late_binding = True
     value_in_making = rb"\s*"
     from_imports = True
+    module_layout = "packages"
     docstrings = True
     # The grammar reads an annotation as a type, but as an expression once it is wrapped in parentheses.
     layout_nodes = frozenset({"type", "generic_type", "type_parameter", "subscript"})

@@ -89,3 +89,4 @@ class Rust(Dialect):
     capitals_are_constants = True
     accessors = (b"?.", b"::", b".")
     unbound_names = "crate"
+    module_layout = "crates"

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 from hive_lsp.core.syntax.embedded.file_language import language_of_file
 from hive_lsp.core.syntax.embedded.pieces import Piece
-from hive_lsp.core.syntax.languages import extension_of
+from hive_lsp.core.syntax.languages import NOTEBOOK_LANGUAGE, SCRIPT_LANGUAGES, extension_of
 
 if TYPE_CHECKING:
     from hive_lsp.core.syntax.embedded.notebook import Notebook
 
 __all__ = ["Piece", "as_typed", "code_in", "is_notebook", "languages_inside", "notebook_at", "unfolded"]
 
-_IN_A_PAGE = ("javascript", "typescript", "tsx", "css", "html", "json")
+_IN_A_PAGE = (*SCRIPT_LANGUAGES, "css", "html", "json")
 _PAGES = ("vue", "svelte", "astro", "html", "htm", "xhtml")
 
 
@@ -46,7 +46,7 @@ def as_typed(path: str, text: str) -> str:
 def languages_inside(path: str) -> tuple[str, ...]:
     """What a file of this type usually holds, the likeliest first. Empty for an ordinary file."""
     if is_notebook(path):
-        return ("python",)
+        return (NOTEBOOK_LANGUAGE,)
     return _IN_A_PAGE if extension_of(path) in _PAGES else ()
 
 

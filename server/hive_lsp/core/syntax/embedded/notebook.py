@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from hive_lsp.core.memory.span import Lines, Span
-from hive_lsp.core.syntax.languages import language_named
+from hive_lsp.core.syntax.languages import NOTEBOOK_LANGUAGE, language_named
 
 # JSON cannot hold this character unescaped, so no saved notebook has it.
 MARK = "\x1e"
@@ -186,7 +186,7 @@ def _code_cells(text: str) -> list[tuple[int, str, str, range]]:
 def _language_of(metadata: dict[str, Any]) -> str:
     """Empty for one that has no grammar."""
     stated = (metadata.get("language_info") or {}).get("name") or (metadata.get("kernelspec") or {}).get("language")
-    name = re.sub(r"^i(?=python)|[\d .]+$", "", str(stated or "python").lower())
+    name = re.sub(r"^i(?=python)|[\d .]+$", "", str(stated or NOTEBOOK_LANGUAGE).lower())
     return language_named(name) or ""
 
 

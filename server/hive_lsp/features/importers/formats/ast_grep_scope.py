@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from hive_lsp.core.syntax.languages import LANGUAGES
+from hive_lsp.core.syntax.languages import LANGUAGES, SCRIPT_LANGUAGES
 from hive_lsp.features.importers.formats.data import Value
 from hive_lsp.features.importers.formats.globs import with_choices, with_extensions
 from hive_lsp.features.importers.formats.model import Unsupported
@@ -11,7 +11,7 @@ from hive_lsp.features.importers.formats.model import Unsupported
 # ast-grep's walk leaves out hidden files and folders.
 HIDDEN = ("**/.*", "**/.*/**")
 # ast-grep also runs the rules of these languages in the `<script>` and `<style>` elements of a page.
-_PAGE, _IN_A_PAGE = "html", ("javascript", "typescript", "tsx", "css")
+_PAGE, _IN_A_PAGE = "html", (*SCRIPT_LANGUAGES, "css")
 
 
 def globs_of(listed: Value) -> list[str]:

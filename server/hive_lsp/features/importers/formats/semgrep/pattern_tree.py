@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
-from hive_lsp.core.syntax.languages import LANGUAGES, Language
+from hive_lsp.core.syntax.language_record import Language
+from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.features.importers.formats.model import Unsupported
 
 ELLIPSIS = "..."
