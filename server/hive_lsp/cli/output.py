@@ -21,7 +21,12 @@ def print_json(data: Any) -> None:
 
 def print_file(text: str) -> None:
     """Exact in a pipe or a file, and harmless on a terminal."""
-    print(safe(text) if sys.stdout.isatty() else text, end="", flush=True)
+    if sys.stdout.isatty():
+        print(safe(text), end="", flush=True)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+        sys.stdout.buffer.flush()
 
 
 def remark(message: str) -> None:

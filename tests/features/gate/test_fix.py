@@ -98,3 +98,18 @@ def test_only_refuses_a_name_that_could_find_nothing(shop):
     mistyped, retired = (shop.run("check", "--only", name) for name in ("no-evil", "retired"))
     assert mistyped.returncode == 2 and "no-eval" in mistyped.stderr
     assert retired.returncode == 2 and "no sensor in force" in retired.stderr
+
+
+def test_the_preview_keeps_bytes_that_are_not_utf_8(shop):
+    shop.write({"a.py": b"# caf\xe9\ny = eval(x)\n"})
+    done = subprocess.run([PROGRAM, "check", "--diff"], cwd=shop.root, capture_output=True)
+    assert b" # caf\xe9\n" in done.stdout
+
+
+def test_two_lessons_do_not_together_leave_a_go_variable_unread(project):
+    project.lesson("no-print", "print($A)", kind="ast", fix="")
+    project.lesson("no-println", "println($A)", kind="ast", fix="")
+    project.write({"a.go": "package a\n\nfunc f() {\n\tx := 1\n\tprint(x)\n\tprintln(x)\n}\n"})
+    [finding] = project.check("--fix")["findings"]
+    assert project.read("a.go") == "package a\n\nfunc f() {\n\tx := 1\n\tprintln(x)\n}\n"
+    assert "left unused" in finding["no_fix"]

@@ -1,6 +1,7 @@
 """Chooses the fixes that are applied together, and makes their edits. Every other byte stays as it was."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -22,12 +23,19 @@ def fixable_in_bulk(findings: Iterable[Finding], named: Collection[str] = ()) ->
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:
-    """The fixes of one file, in order, without those that overlap an earlier one or import its name otherwise."""
+    """The fixes of one file that can be applied together, in order.
+
+    One is left out if it overlaps an earlier one, imports its name otherwise, or takes a variable's last read.
+    """
     chosen: list[Fix] = []
     imports: dict[str, str] = {}
+    dropped: Counter[int] = Counter()
     for fix in sorted(fixes, key=lambda fix: fix.span):
         overlaps = chosen and chosen[-1].span[2:] > fix.span[:2]
-        if not overlaps and all(imports.get(name, statement) == statement for name, statement in fix.imports):
+        clashes = any(imports.get(name, statement) != statement for name, statement in fix.imports)
+        leaves_unread = any(dropped[reads.variable] + reads.dropped >= reads.total for reads in fix.reads)
+        if not (overlaps or clashes or leaves_unread):
+            dropped.update({reads.variable: reads.dropped for reads in fix.reads})
             chosen.append(fix)
             imports.update(fix.imports)
     return chosen

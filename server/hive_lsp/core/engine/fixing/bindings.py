@@ -1,9 +1,10 @@
 """Checks that a fix leaves every name with something to stand for."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 
-from hive_lsp.core.engine.fixing.model import Withheld
+from hive_lsp.core.engine.fixing.model import DroppedReads, Withheld
 from hive_lsp.core.engine.fixing.tree import Node, Range
 from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.syntax.imports import WILDCARD
@@ -74,26 +75,23 @@ def check_lost_bindings(old: Names, match: Range, text: str, language: str) -> N
             raise Withheld(f"the file still uses `{name}`, which it would no longer import")
 
 
-def check_variables_stay_used(old: Names, match: Range, text: str, dropped: dict[str, list[Range]]) -> None:
-    """For a language in which a local variable that nothing reads is an error.
-
-    `dropped` has each name's earlier fixes that take it away, since all may be applied at once. It grows here.
-    """
+def dropped_reads(old: Names, match: Range, text: str) -> Iterator[DroppedReads]:
+    """For a language in which a local variable that nothing reads is an error. The last read must not go."""
     start, end = match
-    names = {dotted.partition(".")[0] for dotted in _dropped_names(old.code.text[start:end], text)}
-    for name in names:
-        gone = [*dropped.get(name, ()), match]
+    dropped = Counter(dotted.partition(".")[0] for dotted in _dropped_names(old.code.text[start:end], text))
+    added = Counter(dotted.partition(".")[0] for dotted in _dropped_names(text, old.code.text[start:end]))
+    for name, count in (dropped - added).items():
         uses = old.uses(name)
         declared = [(use, found) for use in uses if use.start < start and (found := old.naming.declaration(use))]
         visible = [(use, d) for use, d in declared if d.scope.parent and d.scope.start <= start < d.scope.end]
         for declaration, found in visible[-1:]:
             others = (use for use in uses if declaration.start < use.start < found.scope.end)
-            reads = (use for use in others if not _is_assigned(old.code.text, use.start, use.end))
-            is_read = any(all(not first <= use.start < last for first, last in gone) for use in reads)
-            if "parameter" not in found.binder.kind and not is_read:
-                raise Withheld(f"`{name}` would be left unused, which does not compile")
-    for name in names:
-        dropped.setdefault(name, []).append(match)
+            reads = [use for use in others if not _is_assigned(old.code.text, use.start, use.end)]
+            lost = min(count, sum(start <= use.start < end for use in reads))
+            if lost and "parameter" not in found.binder.kind:
+                if lost == len(reads):
+                    raise Withheld(f"`{name}` would be left unused, which does not compile")
+                yield DroppedReads(declaration.start, lost, len(reads))
 
 
 def _is_assigned(text: str, start: int, end: int) -> bool:

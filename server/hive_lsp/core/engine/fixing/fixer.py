@@ -45,7 +45,6 @@ class Fixer:
         self._writer = writer_of(language)
         self._speller = Speller(sensor, self._file, names, language)
         self._verifiers: list[FixVerifier] = []
-        self._dropped: dict[str, list[Range]] = {}
 
     def of_match(self, found: AstMatch) -> Fix:
         """For an AST sensor."""
@@ -207,10 +206,9 @@ class Fixer:
         if old != self._in_file(span):
             raise Withheld("it would reach outside the code")
         bindings.check_lost_bindings(self._names, match, text, self._language)
-        if self._writer.unused_variables_fail:
-            bindings.check_variables_stay_used(self._names, match, text, self._dropped)
+        reads = tuple(bindings.dropped_reads(self._names, match, text)) if self._writer.unused_variables_fail else ()
         released = bindings.released_names(self._names, match, text)
-        return Fix(span, text, self._language, tuple(sorted((imports or {}).items())), released)
+        return Fix(span, text, self._language, tuple(sorted((imports or {}).items())), released, reads=reads)
 
     def _in_file(self, span: Span) -> str:
         return self._file_lines.text[slice(*self._file_lines.offsets(span))]

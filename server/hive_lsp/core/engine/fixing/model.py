@@ -13,6 +13,14 @@ class SharedBlock(NamedTuple):
     filler: str  # what then takes the last one's place
 
 
+class DroppedReads(NamedTuple):
+    """How often a fix stops reading a variable, which does not compile unless something still reads it."""
+
+    variable: int  # the offset of its declaration
+    dropped: int
+    total: int
+
+
 class Fix(NamedTuple):
     """A verified replacement. Its imports are edited when it is applied, since several fixes may share them."""
 
@@ -22,16 +30,18 @@ class Fix(NamedTuple):
     imports: tuple[tuple[str, str], ...] = ()  # each name that the text needs and the file lacks, with its statement
     released: tuple[str, ...] = ()  # names that the replaced code used, whose imports may now be unused
     block: SharedBlock | None = None
+    reads: tuple[DroppedReads, ...] = ()
 
     def record(self) -> list[Any]:
         imports = [list(entry) for entry in self.imports]
-        return [[*self.span], self.text, self.language, imports, [*self.released], self.block and [*self.block]]
+        block, reads = self.block and [*self.block], [[*entry] for entry in self.reads]
+        return [[*self.span], self.text, self.language, imports, [*self.released], block, reads]
 
     @staticmethod
     def from_record(record: list[Any]) -> "Fix":
-        span, text, language, imports, released, block = record
-        imports = tuple(map(tuple, imports))
-        return Fix(Span(*span), text, language, imports, tuple(released), block and SharedBlock(*block))
+        span, text, language, imports, released, block, reads = record
+        imports, reads = tuple(map(tuple, imports)), tuple(DroppedReads(*entry) for entry in reads)
+        return Fix(Span(*span), text, language, imports, tuple(released), block and SharedBlock(*block), reads)
 
 
 class Withheld(Exception):
