@@ -19,6 +19,7 @@ from hive_lsp.core.syntax.receivers import prepare_search
 from hive_lsp.core.syntax.uses import Identifier, identifier_at, refers_to
 from hive_lsp.features.editor.followed_renames import FollowedRenames, SymbolAnchor
 from hive_lsp.features.editor.forsaken_files import ForsakenFiles, SymbolsByFile
+from hive_lsp.features.editor.relevance import by_relevance
 from hive_lsp.features.lessons.anchored_code import Code, History
 from hive_lsp.features.lessons.anchors import Verifier, anchor_scope
 from hive_lsp.repo import clock, store
@@ -27,7 +28,6 @@ from hive_lsp.repo.git import GitError, Repo
 from hive_lsp.repo.records import Held
 from hive_lsp.repo.trees import WorkTree
 
-_URGENCY = ("attempt", "gotcha", "decision", "convention", "architecture", "glossary", "skill", "session_recap")
 _WORDS = re.compile(r"\w+")
 # More would push the open file out of the parser's memory.
 _MOST_PREPARED = 8
@@ -63,19 +63,6 @@ def load_index(
     index = AnchorIndex(store.load_memories(repo, stamps, held), code, history, earlier)
     index.held = held
     return index
-
-
-def by_relevance(memories: Iterable[Memory]) -> list[Memory]:
-    """What can refuse a commit, then what was validated, then mistakes before background, then the newest."""
-    newest = sorted(memories, key=lambda memory: memory.verified_at or memory.created_at or "", reverse=True)
-    return sorted(
-        newest,
-        key=lambda m: (
-            not (m.sensor and m.sensor.severity == "block"),
-            m.status != "validated",
-            _URGENCY.index(m.type),
-        ),
-    )
 
 
 class AnchorIndex:
