@@ -5,6 +5,8 @@ import re
 import shlex
 from contextlib import suppress
 
+import pytest
+
 from hive_lsp.core.engine.fixing.model import Withheld
 from hive_lsp.core.engine.fixing.tokens import CapturedParts, plain_tokens, source_tokens, template_tokens
 from hive_lsp.core.memory.span import Lines
@@ -106,6 +108,14 @@ def test_quoted_words_come_back_as_they_were(chance):
         line = shlex.join(words)
         with naming(line := chance.choice((line, f"a && {line} | b", f"sh -c {shlex.quote(line)}"))):
             assert words in [command.words for command in commands_in(line)]
+
+
+@pytest.mark.parametrize("words", ["==", "=~", "== é ==", "== == ==", "== a"])
+@pytest.mark.parametrize("separator", [" && ", "; ", "\n", "|"])
+def test_an_argument_that_looks_like_an_operator_hides_no_command(words, separator):
+    line = f"echo {words}{separator}git push"
+    assert [command.words for command in commands_in(line)] == [("echo", *words.split()), ("git", "push")]
+    assert written_commands(line) == [f"echo {words}", "git push"]
 
 
 def test_a_fix_s_tokens_lose_no_code(chance):

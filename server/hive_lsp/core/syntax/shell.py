@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _DEEPEST = 16  # commands that run commands
+_MOST_READINGS = 8
+_MASKED_EQUALS = "\x01"
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _SHELL_OPTIONS = "-o -O --rcfile --init-file"
@@ -138,8 +140,25 @@ def _wrapped(command: SimpleCommand, stdin: str, depth: int) -> Iterator[SimpleC
     yield from _with_inner(SimpleCommand(tuple(rest[first:]), (*command.variables, *rest[:first])), stdin, depth)
 
 
-def _nodes(line: str) -> Iterator["Node"]:
-    pending = [parse(line, "bash").root_node]
+def _nodes(line: str) -> list["Node"]:
+    """The grammar takes an argument `==` or `=~` for an operator, and the next command for its operand.
+
+    In `echo == && git push` that would hide the push, so such an argument is masked and the line is read again.
+    """
+    for _ in range(_MOST_READINGS):
+        nodes = list(_descendants(parse(line, "bash").root_node))
+        signs = [child for node in nodes if node.type in ("command", "ERROR") for child in node.children]
+        if not (starts := [sign.start_byte for sign in signs if sign.type in ("==", "=~") and not sign.is_missing]):
+            break
+        data = bytearray(line.encode(errors="replace"))
+        for start in starts:
+            data[start] = ord(_MASKED_EQUALS)
+        line = data.decode()
+    return nodes
+
+
+def _descendants(root: "Node") -> Iterator["Node"]:
+    pending = [root]
     while pending:
         node = pending.pop()
         yield node
@@ -195,4 +214,4 @@ def _unquoted(node: "Node") -> str:
 
 
 def _source(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode(errors="replace").replace(_MASKED_EQUALS, "=")
