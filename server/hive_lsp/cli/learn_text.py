@@ -42,7 +42,8 @@ def _lesson(learned: Learned, colour: bool) -> Iterator[str]:
         yield f"  Its sensor is off ({one_line(memory.retired_by)})."
     elif state != "planned" and memory.sensor and memory.sensor.severity == "warn":
         accept = " --accept-existing" if any(place.fix is None for place in lesson.others) else ""
-        yield f"  It warns. To make it block: hive-lsp sensors promote {safe(memory.id)}{accept}"
+        when = " once those fixes are committed" if lesson.others and not accept else ""
+        yield f"  It warns. To make it block{when}: hive-lsp sensors promote {safe(memory.id)}{accept}"
 
 
 def example_lines(sensor: Sensor, colour: bool) -> Iterator[str]:
