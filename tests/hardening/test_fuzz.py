@@ -8,6 +8,7 @@ from regress import RegressError
 
 from hive_lsp.core.engine import scope, waivers
 from hive_lsp.core.engine.compile import compile_rule
+from hive_lsp.core.engine.fixing.attempts import INTERNAL_ERROR
 from hive_lsp.core.engine.kinds import find_fault
 from hive_lsp.core.engine.line_diff import MAX_DIFFED_LINES, opcodes
 from hive_lsp.core.engine.matching import find_hits
@@ -124,6 +125,7 @@ def test_any_fix_template_expands(chance):
                 plain = Sensor(kind=kind, pattern=pattern)
                 fixed = find_hits(plain._replace(fix=fix), "a.py", text)
                 assert [hit.span for hit in fixed] == [hit.span for hit in find_hits(plain, "a.py", text)]
+                assert not any(INTERNAL_ERROR in (hit.no_fix or "") for hit in fixed)
 
 
 def test_a_diff_applies_both_ways_and_a_damaged_one_is_read(chance):

@@ -26,12 +26,12 @@ Première ligne.
 
 def test_check_fix(project):
     text = "# café\nx = eval(a)\t\n\ny = 'é' + eval(b)\n"
-    project.lesson("no-eval", r"eval\(", fix="parse(")
+    project.lesson("no-eval", r"eval\(", fix="repr(")
     project.write({f"{form}.py": saved_as(form, text) for form in FORMS})
     (project.root / "crlf.py").chmod(0o751)
     assert not project.check("--fix")["blocked"]
     for form in FORMS:
-        assert (project.root / f"{form}.py").read_bytes() == saved_as(form, text.replace("eval", "parse"))
+        assert (project.root / f"{form}.py").read_bytes() == saved_as(form, text.replace("eval", "repr"))
     assert (project.root / "crlf.py").stat().st_mode & 0o777 == 0o751
 
 

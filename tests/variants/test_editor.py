@@ -20,7 +20,7 @@ CODE = "src/café au lait.py"
 def shop(tmp_path):
     project = Project(tmp_path / "real")
     anchor = {"paths": [CODE], "symbols": ["ship"]}
-    project.lesson("no-eval", r"eval\(", fix="parse(", front={"anchor": anchor})
+    project.lesson("no-eval", r"eval\(", fix="repr(", front={"anchor": anchor})
     project.commit({CODE: "def ship(x):\n    return x\n", "lib.py": "import pickle\n\nx = pickle.loads(data)\n"})
     return project
 
@@ -87,7 +87,7 @@ async def test_fixes_waivers_and_repairs_keep_the_other_bytes(shop):
             editor.open(CODE, saved)
             await editor.diagnostics(CODE)
             fix, waiver = [await action(editor, CODE, selection(2, 12), title) for title in ("Fix no-", "Waive")]
-            assert applied(saved, fix.edit) == saved.replace("eval", "parse")
+            assert applied(saved, fix.edit) == saved.replace("eval", "repr")
             assert re.sub(r" +# hive-ignore.*\n", "", applied(saved, waiver.edit)) == saved
             editor.close(CODE)
 

@@ -73,7 +73,7 @@ def test_uncommitted_waived_and_excluded_matches_need_no_acceptance(project, rep
 
 
 def test_a_sensor_that_cannot_judge_its_scope_cannot_block(project, repo):
-    project.commit({"src/huge.py": "x = 1\n" * 800_000})
+    project.commit({"src/huge.py": "x = 1\n" * 800_000 + "eval\n"})
     assert objections(propose(project, repo, pattern="eval")) == ["unjudged"]
     assert propose(project, repo, pattern="eval", exclude=["src/huge.py"]).accepted
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
@@ -10,7 +10,6 @@ from ast_grep_py import SgNode, SgRoot
 from hive_lsp.core.engine.absent_ast import is_excused
 from hive_lsp.core.engine.ast_found import AstMatch, Range, range_of
 from hive_lsp.core.engine.ast_rules import config_of
-from hive_lsp.core.engine.fixing.model import Withheld
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Job, Probe, Result
 from hive_lsp.core.engine.meaning.compare import Comparer
 from hive_lsp.core.engine.meaning.matchers import Search
@@ -145,14 +144,12 @@ def _hit(sensor: Sensor, match: AstMatch, text: str) -> Hit:
 def _with_fixes(
     sensor: Sensor, found: Iterable[tuple[Hit, AstMatch]], names: Names, language: str, file_text: str
 ) -> Iterator[Hit]:
+    from hive_lsp.core.engine.fixing.attempts import with_fix
     from hive_lsp.core.engine.fixing.fixer import Fixer
 
     fixer = Fixer(sensor, names, language, file_text)
     for hit, match in found:
-        try:
-            yield hit._replace(fix=fixer.of_match(match))
-        except Withheld as reason:
-            yield hit._replace(no_fix=str(reason))
+        yield with_fix(hit, partial(fixer.of_match, match))
 
 
 def _message(template: str, match: AstMatch, text: str) -> str | None:

@@ -14,7 +14,7 @@ from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.trees import Overlay, WorkTree
 
 # Overlapping fixes take a round each.
-_MOST_ROUNDS = 10
+_MOST_ROUNDS = 20
 
 
 class Rewrite(NamedTuple):

@@ -25,7 +25,7 @@ def deletions(file: Node, match: Range, filler: str, *, keeps_line: bool) -> Ite
 
 
 def check_no_waiver_passes_on(file: Node, match: Range) -> None:
-    """Once a statement is gone, a waiver above it or behind it would cover the next one."""
+    """Once a statement is gone or wrapped, a waiver above it or behind it would cover another."""
     if not (statement := statement_of(file, match)):
         return
     source = file.source
@@ -35,7 +35,7 @@ def check_no_waiver_passes_on(file: Node, match: Range) -> None:
         comment = file.covering(max(offset, 0), offset + 1)
         is_own = offset == behind or not source[: comment.start].rpartition("\n")[2].strip()
         if comment.is_comment and is_own and FOR_NEXT_LINE.search(comment.text):
-            raise Withheld("its waiver would pass to the next statement")
+            raise Withheld("its waiver would pass to another statement")
 
 
 def statement_of(file: Node, match: Range) -> Node | None:
@@ -54,6 +54,9 @@ def _with_comma(file: Node, match: Range) -> Range | None:
     if not (parent and _LIST_KIND.search(parent.kind)):
         return None
     start, end = match
+    is_call = re.search("call|invocation", file.covering(start, end).kind)
+    if is_call and "argument" in parent.kind and parent.items[-1].start >= end:
+        raise Withheld("the arguments after it would move up")
     if after := re.compile(r"\s*,[ \t]*").match(file.source, end):
         return start, after.end()
     before = file.source[parent.start : start].rstrip()

@@ -26,8 +26,9 @@ from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines, Span
 from hive_lsp.core.syntax.names import Names
 
-# Verifying is paid for in characters parsed, so that its cost is bounded and the same on every machine.
-_BUDGET, _COST_OF_A_FIX = 1_000_000, 2_000
+# Fixes share the sensor's deadline. They are paid for in characters parsed, so that their cost is bounded and the same
+# on every machine. Each also costs a fixed sum, and a share of the file's size.
+_BUDGET, _COST_OF_A_FIX, _SHARE_OF_FILE = 600_000, 2_000, 0.02
 _MOST_TRIES = 40  # ways to place brackets
 _WHOLE = -1  # among the indexes of the tokens that get brackets, the result itself
 _CLAUSES = {"async", "catch", "elif", "else", "except", "finally"}
@@ -44,10 +45,12 @@ class Fixer:
         self._lines, self._file_lines = Lines(names.code.text), Lines(file_text)
         self._writer = writer_of(language)
         self._speller = Speller(sensor, self._file, names, language)
-        self._verifiers: list[FixVerifier] = []
+        self._verifiers: list[FixVerifier] = []  # of the latest fix
+        self._spent = 0.0
 
     def of_match(self, found: AstMatch) -> Fix:
         """For an AST sensor."""
+        self._check_budget()
         pattern, template = self._sensor.pattern or "", self._sensor.fix or ""
         match = self._file.code_in(*found.range)
         match = match if match[0] < match[1] else _trimmed(self._file.source, found.range)
@@ -79,6 +82,7 @@ class Fixer:
 
     def of_text(self, match: Range, text: str) -> Fix:
         """For a regex sensor, whose match need not be a node and whose fix is already expanded."""
+        self._check_budget()
         start, end = match
         first = self._file.covering(start, start + 1)
         if not any(node.is_comment for node in (first, *first.ancestors())):
@@ -150,6 +154,9 @@ class Fixer:
             except Withheld as withheld:
                 reasons.append(withheld)
                 continue
+            kept = next((placed.range[0] for placed in rendering.tokens if placed.token.offset is not None), 0)
+            if "\n" in rendering.text[:kept]:
+                check_no_waiver_passes_on(self._file, match)
             start = verifier.excerpt.start
             own = _own_ranges(rendering, start + is_bracketed)
             bindings.check_new_names(self._names, match, tree, own, imports, self._language)
@@ -213,9 +220,14 @@ class Fixer:
     def _in_file(self, span: Span) -> str:
         return self._file_lines.text[slice(*self._file_lines.offsets(span))]
 
-    def _verifier(self, match: Range) -> FixVerifier:
-        if sum(_COST_OF_A_FIX + verifier.characters_parsed for verifier in self._verifiers) > _BUDGET:
+    def _check_budget(self) -> None:
+        self._spent += sum(verifier.characters_parsed for verifier in self._verifiers)
+        self._verifiers.clear()
+        if self._spent > _BUDGET:
             raise Withheld("the file has too many to verify at once; apply the others first")
+        self._spent += _COST_OF_A_FIX + _SHARE_OF_FILE * len(self._file.source)
+
+    def _verifier(self, match: Range) -> FixVerifier:
         excerpt = excerpt_around(self._file, match, self._language)
         self._verifiers.append(FixVerifier(self._file, excerpt, self._language))
         return self._verifiers[-1]
