@@ -49,7 +49,7 @@ def test_a_change_to_any_source_file_drops_the_caches(project, tmp_path):
         return subprocess.check_output([sys.executable, "-c", _ASK], cwd=project.root, env=environment, text=True)
 
     assert [ask(), ask()] == ["None\n", "kept\n"]
-    (package / "new_module.py").touch()
+    (package / "core" / "new_module.py").touch()
     assert [ask(), ask()] == ["None\n", "kept\n"]
     os.utime(next(package.rglob("*.scm")), ns=(1, 1))
     assert ask() == "None\n"

@@ -32,7 +32,7 @@ class CheckOptions(NamedTuple):
 
 
 def run_check(args: CheckOptions) -> int:
-    prewarm("commit" if args.staged or args.hook == "pre-commit" else None)
+    prewarm("commit" if args.staged or args.hook == "pre-commit" else None, workers=2 if args.all else 1)
     if args.hook:
         return _run_hook(args.hook, args)
     from hive_lsp.features.gate.check import check

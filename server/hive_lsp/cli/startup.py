@@ -9,7 +9,7 @@ from typing import Literal, NoReturn
 from hive_lsp.errors import UserError
 
 
-def prewarm(gate: Literal["commit", "write"] | None = None) -> None:
+def prewarm(gate: Literal["commit", "write"] | None = None, *, workers: int = 1) -> None:
     """Starts the worker and git, to be ready by the time the rest is imported. Collecting cycles only costs time."""
     gc.disable()
     from hive_lsp.repo import prefetch
@@ -22,7 +22,7 @@ def prewarm(gate: Literal["commit", "write"] | None = None) -> None:
         # The worker needs these too, and a copy of this process has them already.
         import hive_lsp.core.engine.kinds  # noqa: F401
 
-        pool.warm_up(fork=True)
+        pool.warm_up(workers, fork=True)
 
 
 def fast_exit(code: int) -> NoReturn:

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.machinery import PathFinder
 from typing import Any
 
+from hive_lsp import core
 from hive_lsp.repo.disk import write_atomically
 from hive_lsp.repo.git import Repo
 from hive_lsp.version import VERSION
@@ -55,10 +56,13 @@ def _seal(content: bytes) -> bytes:
 
 @cache
 def _code_stamp() -> int:
-    """Differs when the code that fills the caches does, so that an upgrade never trusts an older answer."""
-    package = os.path.dirname(os.path.dirname(__file__))
+    """Differs when the code that fills the caches does, so that an upgrade never trusts an older answer.
+
+    That is the two lower tiers and the matchers. A feature that changes the form of its entries renames its cache.
+    """
     matchers = [PathFinder.find_spec(name) for name in ("ast_grep_py", "regress")]
-    return _folder_stamp(package) + sum(os.stat(spec.origin).st_mtime_ns for spec in matchers if spec and spec.origin)
+    installed = sum(os.stat(spec.origin).st_mtime_ns for spec in matchers if spec and spec.origin)
+    return installed + sum(map(_folder_stamp, (*core.__path__, os.path.dirname(__file__))))
 
 
 def _folder_stamp(folder: str) -> int:

@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -85,7 +85,7 @@ class GitError(UserError):
     pass
 
 
-_asked_ahead: dict[tuple[Repo, tuple[str, ...]], list[subprocess.Popen[bytes]]] = {}
+_asked_ahead: dict[tuple[Repo, tuple[str, ...]], subprocess.Popen[bytes]] = {}
 
 
 def find_repo(start: str | os.PathLike[str] = ".") -> Repo:
@@ -134,12 +134,28 @@ def hook_index(root: str, git_dir: str) -> str | None:
 
 def ask_ahead(repo: Repo, *arguments: str) -> None:
     """The process serves the first to ask the same."""
-    _asked_ahead.setdefault((repo, arguments), []).append(_spawn(repo, arguments, {}))
+    _asked_ahead[_question(repo, arguments)] = _spawn(repo, arguments, {})
+
+
+def _question(repo: Repo, arguments: tuple[str, ...]) -> tuple[Repo, tuple[str, ...]]:
+    return repo._replace(use_cache=True, runs_filters=False), arguments
 
 
 def start_git(repo: Repo, *arguments: str, env: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
-    started = None if env else _asked_ahead.get((repo._replace(use_cache=True, runs_filters=False), arguments))
-    return started.pop() if started else _spawn(repo, arguments, env)
+    started = None if env else _asked_ahead.pop(_question(repo, arguments), None)
+    return started or _spawn(repo, arguments, env)
+
+
+@contextmanager
+def blob_reader(repo: Repo) -> Iterator[subprocess.Popen[bytes]]:
+    """One that was started ahead is kept for the next caller, so that it serves both sides of a change."""
+    question = _question(repo, BLOBS)
+    if process := _asked_ahead.pop(question, None):
+        yield process
+        _asked_ahead[question] = process
+    else:
+        with start_git(repo, *BLOBS) as process:
+            yield process
 
 
 def _spawn(repo: Repo, arguments: tuple[str, ...], env: Mapping[str, str]) -> subprocess.Popen[bytes]:

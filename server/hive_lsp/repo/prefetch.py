@@ -10,7 +10,6 @@ _QUESTIONS: dict[str, list[tuple[str, ...]]] = {
         ("diff-index", *git.RAW_DIFF, "--cached", "HEAD", "--"),
         (*git.INDEX_ENTRIES, git.AI_FILES, git.AI_SUBMODULES),
         git.FILTER_ATTRIBUTES,
-        git.BLOBS,  # once for each side
         git.BLOBS,
     ],
     "write": [git.IGNORED],

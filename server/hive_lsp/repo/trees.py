@@ -14,11 +14,11 @@ from hive_lsp.repo.absent_lessons import NO_SUBMODULE, SUBMODULE_MODE, lacks_les
 from hive_lsp.repo.git import (
     AI_FILES,
     AI_SUBMODULES,
-    BLOBS,
     INDEX_ENTRIES,
     RAW_DIFF,
     GitError,
     Repo,
+    blob_reader,
     git_names,
     start_git,
     without_filters,
@@ -26,7 +26,7 @@ from hive_lsp.repo.git import (
 from hive_lsp.repo.records import Held
 
 _FEW_PATHS = 50
-_LINK_MODE = "120000"
+_STAMP_OF_MODE = {"120000": disk.LINK, SUBMODULE_MODE: NO_SUBMODULE}
 _PIECE = 1 << 20
 
 
@@ -80,7 +80,7 @@ class GitTree(Tree):
         stamps = {}
         for path, mode, blob in self._entries(*pathspecs):
             self._note(path, mode, blob)
-            stamps[path] = {_LINK_MODE: disk.LINK, SUBMODULE_MODE: NO_SUBMODULE}.get(mode, blob)
+            stamps[path] = _STAMP_OF_MODE.get(mode, blob)
         return stamps
 
     @cached_property
@@ -276,7 +276,7 @@ def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) 
 def read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
     if not blobs:
         return
-    with start_git(repo, *BLOBS) as process:
+    with blob_reader(repo) as process:
         assert process.stdin and process.stdout
         for blob in blobs:
             with suppress(BrokenPipeError):

@@ -4,7 +4,6 @@ The function's arguments are copied to the worker. An argument that is itself a 
 worker calls it from there. That is how code without access to files reads the repository.
 """
 
-import faulthandler
 import marshal
 import pickle
 import time
@@ -67,25 +66,14 @@ def _exchange(worker: pool.Worker, request: Any) -> Any:
         ) from None
 
 
-def answer_call(
-    send: Callable[..., None],
-    receive: Callable[[], bytes],
-    end_after: Callable[[float], None],
-    request: bytes,
-    callbacks: list[int],
-    seconds: float,
-) -> None:
+def answer_call(send: Callable[..., None], receive: Callable[[], bytes], request: bytes, callbacks: list[int]) -> None:
     """The worker's side of `call_in_worker`."""
 
     def call_back(position: int, *arguments: Any) -> Any:
-        faulthandler.cancel_dump_traceback_later()
         send("callback", position, pickle.dumps(arguments))
-        reply = receive()
-        end_after(seconds)
-        return pickle.loads(reply)
+        return pickle.loads(receive())
 
     started = time.process_time()
-    end_after(seconds)
     function, values = pickle.loads(request)
     for position in callbacks:
         values[position] = partial(call_back, position)

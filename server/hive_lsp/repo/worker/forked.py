@@ -4,6 +4,9 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
+
+_PIPE_SIZE = 1 << 20  # the most that Linux grants by default
 
 
 def can_fork() -> bool:
@@ -15,6 +18,7 @@ class Forked:
     def __init__(self) -> None:
         (requests, to_worker), (from_worker, answers) = os.pipe(), os.pipe()
         self.returncode: int | None = None
+        _widen(to_worker)
         # A parent that ignores this signal passes that on, and then no exit status could be read.
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         self._pid = os.fork()
@@ -38,6 +42,15 @@ class Forked:
         if self.returncode is None and (ended := os.waitpid(self._pid, options))[0]:
             self.returncode = os.waitstatus_to_exitcode(ended[1])
         return self.returncode
+
+
+def _widen(pipe: int) -> None:
+    """So that a file can be handed over while the worker is still importing."""
+    if sys.platform == "linux":
+        from fcntl import F_SETPIPE_SZ, fcntl
+
+        with suppress(OSError):
+            fcntl(pipe, F_SETPIPE_SZ, _PIPE_SIZE)
 
 
 def _serve(requests: int, answers: int) -> None:

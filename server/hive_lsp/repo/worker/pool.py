@@ -31,9 +31,9 @@ class Death(NamedTuple):
     timed_out_after: float | None  # None for a crash
 
 
-def warm_up(*, fork: bool = False) -> None:
-    """Starts a worker now, so that it is ready by the time git has answered. Only our own program may `fork`."""
-    if not _idle:
+def warm_up(count: int = 1, *, fork: bool = False) -> None:
+    """Starts workers now, so that they are ready by the time git has answered. Only our own program may `fork`."""
+    while len(_idle) < count:
         _idle.append(Forked() if fork and can_fork() else _spawn())
         _alive.add(_idle[-1])
 
@@ -62,9 +62,9 @@ def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
                 results[message[1]] = message[2]
     except (EOFError, ValueError, OSError):
         _stop(process)
-        ran_out_of_cpu = sys.platform != "win32" and process.returncode == -signal.SIGPROF
-        ran_out_of_time = process.returncode == 1 and time.monotonic() - started > deadline
-        timed_out = during is not None and (ran_out_of_cpu or ran_out_of_time)
+        ended_by_timer = sys.platform != "win32" and process.returncode in (-signal.SIGPROF, -signal.SIGALRM)
+        ended_on_windows = process.returncode == 1 and time.monotonic() - started > deadline
+        timed_out = during is not None and (ended_by_timer or ended_on_windows)
         return results, Death(during, deadline if timed_out else None)
     _idle.append(process)
     return results, None
