@@ -33,7 +33,8 @@ class Fields:
         return (self.text(key) or "").strip() or None
 
     def texts(self, key: str) -> tuple[str, ...]:
-        value = self.values.get(key)
+        if (value := self.values.get(key)) is None:
+            return ()
         items = [item for item in (value if isinstance(value, list) else [value]) if item is not None]
         if not all(isinstance(item, str) for item in items):
             self._wrong(key, "a list of texts; put each in single quotes")

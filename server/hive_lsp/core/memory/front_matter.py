@@ -80,7 +80,7 @@ class _Builder:
         self.first_line = first_line
         self.lines: dict[str, int] = {}
         self.anchors: dict[str, tuple[Any, _Size]] = {}
-        self.size = _Size(0, 0, 0)
+        self.values = self.characters = self.deepest = 0
 
     def document(self) -> Any:
         value = None
@@ -95,10 +95,11 @@ class _Builder:
     def _value(self, event: Any, prefix: str, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, prefix, depth)
-        before, text = self.size, getattr(event, "value", "")
+        values, characters, deepest = self.values, self.characters, self.deepest
+        text = getattr(event, "value", "")
         if "\0" in text:
             raise FormatError("in double quotes YAML reads \\0 as NUL; use single quotes", self._line(event))
-        self.size = _Size(before.values, before.characters, depth)
+        self.deepest = depth
         self._count(1, len(prefix) + len(text), depth, event)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
@@ -108,11 +109,9 @@ class _Builder:
         else:
             value = self._mapping(prefix, depth)
         if event.anchor:
-            now = self.size
-            size = _Size(now.values - before.values, now.characters - before.characters, now.depth - depth)
+            size = _Size(self.values - values, self.characters - characters, self.deepest - depth)
             self.anchors[event.anchor] = (value, size)
-        if before.depth > self.size.depth:
-            self.size = _Size(self.size.values, self.size.characters, before.depth)
+        self.deepest = max(self.deepest, deepest)
         return value
 
     def _alias(self, event: Any, prefix: str, depth: int) -> Any:
@@ -123,11 +122,13 @@ class _Builder:
         return value
 
     def _count(self, values: int, characters: int, depth: int, event: Any) -> None:
-        self.size = _Size(self.size.values + values, self.size.characters + characters, max(self.size.depth, depth))
+        self.values += values
+        self.characters += characters
+        self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
             raise FormatError(f"the YAML is nested more than {MAX_DEPTH} deep", self._line(event))
-        if self.size.values > MAX_VALUES or self.size.characters > MAX_CHARACTERS:
-            most = f"{MAX_VALUES} values" if self.size.values > MAX_VALUES else f"{MAX_CHARACTERS} characters"
+        if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
+            most = f"{MAX_VALUES} values" if self.values > MAX_VALUES else f"{MAX_CHARACTERS} characters"
             raise FormatError(f"the YAML holds more than {most}, aliases expanded", self._line(event))
 
     def _sequence(self, prefix: str, depth: int) -> list[Any]:

@@ -1,6 +1,7 @@
 """The parts of a memory's Markdown body: its title, its reason, and what to do instead."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from hive_lsp.core.memory import fences
@@ -33,7 +34,8 @@ def title_of(body: str) -> str | None:
     return None
 
 
-def sections(body: str) -> list[Section]:
+@lru_cache(maxsize=1)
+def sections(body: str) -> tuple[Section, ...]:
     """The body cut at headings and labels such as `**Instead, use:**`, without the title."""
     parts: list[tuple[str, list[str]]] = [("", [])]
     code_lines = fences.fenced_lines(body)
@@ -45,7 +47,7 @@ def sections(body: str) -> list[Section]:
             parts.append((label[1], [label[2]]))
         else:
             parts[-1][1].append(line)
-    return [Section(label, text) for label, lines in parts if (text := "\n".join(lines).strip())]
+    return tuple(Section(label, text) for label, lines in parts if (text := "\n".join(lines).strip()))
 
 
 def instead_of(body: str) -> str:

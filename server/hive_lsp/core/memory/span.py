@@ -23,7 +23,8 @@ class Span(NamedTuple):
 
 def normalise(text: str) -> str:
     """The text as the engine sees it: no byte order mark, and LF for every line ending."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def decode(data: bytes) -> str:
