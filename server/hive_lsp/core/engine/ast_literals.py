@@ -17,13 +17,14 @@ _UNSURE = re.compile(r"""["'`#]|//|/\*|--|<<|%[a-zA-Z]?[(\[{]""")
 _WORD = re.compile(r"(?<![\w$\\])[A-Za-z_][A-Za-z0-9_]+(?![\w$])")
 # Only the first two words of a chain: in Ruby `a.b.c` also matches `a.b(1).c`.
 _MEMBER = re.compile(r"(?<![\w$.:>\\])([A-Za-z_][A-Za-z0-9_]*)\.([A-Za-z_][A-Za-z0-9_]*)(?![\w$])")
-_PLAIN_REGEX = re.compile(r"\^?(?:\((?:\?:)?(\w+(?:\|\w+)*)\)|(\w+(?:\|\w+)*))\$?", re.ASCII)
+_CHOICES = r"(?:\w|\\\.)++(?:\|(?:\w|\\\.)++)*+"
+_PLAIN_REGEX = re.compile(rf"\^?(?:\((?:\?:)?({_CHOICES})\)|({_CHOICES}))\$?", re.ASCII)
 _MAX_UTIL_DEPTH = 4
 
 _QUOTED_MODULE = (
     r"""(?:\bfrom|^import\b[\s(\w.$]*|\b(?:require|import|import_module|__import__)\s*\()\s*["'`]([^"'`]*)"""
 )
-_IMPORT = r"(?s)(?:pub\S*\s+|global\s+)?(?:from|import|use|extern\s+crate|using(?!\s*(?:\(|var\b)))\b(.*)"
+_IMPORT = r"(?s)(?:pub\S*\s+|global\s+)?(?:from|import|use(?!\.)|extern\s+crate|using(?!\s*(?:\(|var\b)))\b(.*)"
 # The other forms of an import do without these.
 _OPTIONAL_IN_IMPORTS = r"static|function|const|crate|self|super|node|index|default|[cm]?[jt]sx?|vue|svelte"
 
@@ -121,6 +122,6 @@ def _optional_words() -> re.Pattern[str]:
 
 
 def _regex_need(regex: Any) -> RequiredLiterals:
-    """These are in Rust's dialect, so only plain words and their alternatives are read."""
+    """These are in Rust's dialect, so only plain words, dots and their alternatives are read."""
     plain = _PLAIN_REGEX.fullmatch(regex) if isinstance(regex, str) else None
-    return any_of((plain[1] or plain[2]).lower().split("|")) if plain else None
+    return any_of((plain[1] or plain[2]).replace("\\", "").lower().split("|")) if plain else None

@@ -7,7 +7,6 @@ from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
-from hive_lsp.core.engine.absent_ast import is_excused
 from hive_lsp.core.engine.ast_found import AstMatch, Range, range_of
 from hive_lsp.core.engine.ast_rules import config_of
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Hit, Job, Probe, Result
@@ -129,10 +128,13 @@ def _match_of(node: SgNode, sensor: Sensor, language: str) -> AstMatch:
 
 def _unexcused(sensor: Sensor, matches: list[AstMatch]) -> list[AstMatch]:
     """One for each place."""
+    if sensor.absent and matches:
+        from hive_lsp.core.engine.absent_ast import is_excused
+
+        matches = [match for match in matches if not is_excused(match.node, sensor)]
     kept: dict[Range, AstMatch] = {}
     for match in matches:
-        if match.range not in kept and not is_excused(match.node, sensor):
-            kept[match.range] = match
+        kept.setdefault(match.range, match)
     return list(kept.values())
 
 

@@ -38,6 +38,7 @@ class Probe(NamedTuple):
     sensor: Sensor
     language: str | None = None  # the grammar, for an AST sensor
     need: RequiredLiterals = None  # what the matched line or node must hold
+    file_need: RequiredLiterals = None  # what the file must hold to be worth a parse
 
 
 class Job(NamedTuple):

@@ -10,9 +10,14 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
+from hive_lsp.core.engine.hit import Job
+from hive_lsp.core.engine.prefilter import RequiredLiterals, with_path
+from hive_lsp.core.syntax.embedded import unfolded
+
 _ANY = ""  # among the members: a wildcard brings in all of them
 _IN_A_WORD = "abcdefghijklmnopqrstuvwxyz0123456789_"
 _LONGEST_STATEMENT = 4000
+_MOST_STATEMENTS = 50  # for one owner; beyond that, parsing the file is quicker
 _LOOK_BACK = 200
 _PASSING_ON = ("=", "using", "static", "package")
 
@@ -30,7 +35,11 @@ _AFTER_OWNER = "|".join(
 )
 # What stands before a module's path or a key, up to its quote.
 _BEFORE_QUOTE = r"(?:from|import[\w. ]*|(?:require|import\w*)\s*\(|[\[{,]|[\n(;][ \t]*[\w.]*)\s*[\"'`][\w@~#$:./-]*\Z"
-_WILDCARD = r"(?m)(?:import[\s(]*|[.:{,]\s*)\*(?!\s*as\b|\*|\w)|\.\s+[\"`]|^\s*(?:global )?(?:using|package) [^=]*$"
+_COMMENT_MARGIN = r"\n *\*(?: +[\w@`]|/|\s+\*)"
+_WILDCARD = (
+    rf"(?m)(?:import[\s(]*|[.:{{,](?!{_COMMENT_MARGIN})\s*)\*(?!\s*as\b|\*|\w)"
+    r"|(?:import|\B)\.\s+[\"`]|^\s*(?:global )?(?:using|package) [^=]*$"
+)
 _RENAMED = r"([\w*]++)[\"']?\s*+(?:as\b|:)\s*+(?!any\b|unknown\b)([\w$]++)"
 # In the code before an owner: a default import, the target of an assignment, or a Go import's alias.
 _NAMED_BEFORE = (
@@ -39,20 +48,36 @@ _NAMED_BEFORE = (
 )
 _GOES_ON = r"(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+(?:[.?!)=]|from\s*[\"'])"  # a line that continues the one above
 _LEFT_OPEN = r"(?:[=(\\]|from|\A\s*+(?=//|#))\s*+(?://.*|#.*)?\s*+\Z"  # a line that the one below continues
-_HIDDEN = (
-    r"[\s)?!\\]*+(?:\.\s*+(?:[#\\]|//)|\.?\s*+(?:/\*(?!\*\s)|--|\{-|=begin|[^\0-\x7f]))"  # by a comment, or may be
-)
+# A member that is, or may be, hidden behind a comment or an invisible space.
+_HIDDEN = r"[\s)?!\\]*+(?:\.\s*+(?:[#\\]|//)|\.?\s*+(?:/\*(?!\*\s)|--|\{-|=begin|[\u200b\u2060\ufeff]))"
 
 # Most runs need few of these, and `re` would forget them among the owners' own.
 _compiled = cache(re.compile)
 
 
+def hopeless(job: Job) -> list[int]:
+    """The job's probes that cannot match, by their index."""
+    needs = {index: probe.file_need for index, probe in enumerate(job.probes) if probe.file_need}
+    members = Members(unfolded(job.path, job.text), job.path) if needs else None
+    return [index for index, need in needs.items() if members and not members.meets(need)]
+
+
 class Members:
-    def __init__(self, text: str) -> None:
-        self._text = text.lower()
+    def __init__(self, text: str, path: str = "") -> None:
+        self._text = with_path(text, path).lower()
         self._known: dict[str, set[str]] = {}
 
-    def has_word(self, word: str) -> bool:
+    def meets(self, need: RequiredLiterals) -> bool:
+        """For the need of an AST sensor, whose literals hold no white space."""
+        if not isinstance(need, list):
+            return not need or need in self._text
+        if need[0] == "word":
+            return self._has_word(need[1])
+        if need[0] == "member":
+            return self._has_word(need[2]) and self._has_member(need[1], need[2])
+        return (any if need[0] == "any" else all)(map(self.meets, need[1:]))
+
+    def _has_word(self, word: str) -> bool:
         text, end = self._text, 0
         while (start := text.find(word, end)) >= 0:
             end = start + len(word)
@@ -60,47 +85,59 @@ class Members:
                 return True
         return False
 
-    def has(self, owner: str, name: str) -> bool:
-        """Leaves out the places that spell it plainly as `owner.name`, which one search for that finds."""
+    def _has_member(self, owner: str, name: str) -> bool:
+        if self._has_word(f"{owner}.{name}"):
+            return True
         if owner not in self._known:
             self._known[owner] = self._members_of(owner)
         return not self._known[owner].isdisjoint((name, _ANY))
 
     @cached_property
     def _namespaces(self) -> str:
-        return " ".join(re.findall(r"namespace +([\w.]+)", self._text))
+        """An exported or declared one is TypeScript's, and is no package."""
+        return " ".join(re.findall(r"namespace (?<!export namespace )(?<!declare namespace ) *([\w.]+)", self._text))
 
     @cached_property
-    def _assigned(self) -> dict[int, str]:
-        """The last word of each path that is assigned, or is brought into scope whole, by where it ends."""
-        signs = (sign for sign in _PASSING_ON if sign in self._text)
-        paths = (path for sign in signs for path in _paths_after(sign).finditer(self._text))
-        return {path.end(1): path[1].rpartition(".")[2] for path in paths}
+    def _assignments(self) -> list[re.Pattern[str]]:
+        """Each finds the last word of the paths that are assigned, or are brought into scope whole."""
+        return [_paths_after(sign) for sign in _PASSING_ON if sign in self._text]
+
+    @cached_property
+    def _assigned_words(self) -> set[str]:
+        return set[str]().union(*(pattern.findall(self._text) for pattern in self._assignments))
+
+    @cached_property
+    def _assigned_ends(self) -> set[int]:
+        return {path.end(1) for pattern in self._assignments for path in pattern.finditer(self._text)}
 
     def _members_of(self, owner: str) -> set[str]:
+        """Less those that are spelt plainly, as `owner.name`."""
+        if not self._has_word(owner) and owner not in self._namespaces:
+            return set()
         # The names in a file's own namespace need no owner.
         if owner in self._namespaces:
             return {_ANY}
         text, after_owner = self._text, _compiled(_AFTER_OWNER)
-        assigned = set(self._assigned.values())
-        members, names = set[str](), [owner]
+        members, names, statements = set[str](), [owner], 0
         for name in names:
-            for place in _places(name, is_alias=name != owner, is_assigned=name in assigned).finditer(text):
+            for place in _places(name, is_alias=name != owner, is_assigned=name in self._assigned_words).finditer(text):
                 after = after_owner.match(text, place.end())
                 if after and after["member"]:
                     members.add(after["member"])
-                elif not after or self._is_passed_on(after, place.start()):
+                elif not after or self._is_passed_on(name, after, place.start()):
                     bounds = self._statement(*place.span())
                     if bounds is None or _compiled(_WILDCARD).search(text[slice(*bounds)]):
                         return {_ANY}
                     members.update(_compiled(r"\w+").findall(text, *bounds))
                     names += set(self._given_names(place, *bounds)).difference(names)
+                    if (statements := statements + 1) > _MOST_STATEMENTS:
+                        return {_ANY}
         return members
 
-    def _is_passed_on(self, after: re.Match[str], start: int) -> bool:
+    def _is_passed_on(self, word: str, after: re.Match[str], start: int) -> bool:
         """Whether a path that ends with the owner is assigned or brought into scope, or a string names a module."""
         if after["quoted"] is None:
-            return after["end"] is not None and after.start() in self._assigned
+            return after["end"] is not None and word in self._assigned_words and after.start() in self._assigned_ends
         before = self._text[max(start - _LOOK_BACK, 0) : start]
         return _compiled(_BEFORE_QUOTE).search(before, max(before.rfind("\n"), 0)) is not None or start < _LOOK_BACK
 
@@ -138,7 +175,7 @@ def _depth(code: str, opener: str, closer: str) -> int:
 
 @cache
 def _paths_after(sign: str) -> re.Pattern[str]:
-    return re.compile(rf"{sign}(?<!==)(?:[\s(]++|//.*+|#.*+)*+((?:[\w$]++[?!]*+\.)*+[\w$]++)(?!\()")
+    return re.compile(rf"{sign}(?<!==)(?:[\s(]++|//.*+|#.*+)*+(?:[\w$]++[?!]*+\.)*+([\w$]++)(?!\()")
 
 
 @lru_cache(4096)

@@ -26,12 +26,6 @@ def regex_need(pattern: str, flags: str = "") -> RequiredLiterals:
     return _alternatives(pattern, 0)[0]
 
 
-def spans_lines(pattern: str, flags: str) -> bool:
-    """Whether the pattern runs on the whole text, not line by line."""
-    outside_classes = re.findall(r"(?s)\[(?:[^\]\\]|\\.)*+\]?|(\\.|\n)", pattern)
-    return "s" in flags or any(token in ("\\n", "\n", "\\\n") for token in outside_classes)
-
-
 def _alternatives(pattern: str, position: int) -> tuple[RequiredLiterals, int]:
     options = []
     while True:

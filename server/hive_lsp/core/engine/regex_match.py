@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 from regress import Match, Regex
 
-from hive_lsp.core.engine.absent_forms import asks_for_a_comment
 from hive_lsp.core.engine.hit import MAX_HITS, TOO_MANY_HITS, Hit, Probe, Result
 from hive_lsp.core.engine.prefilter import RequiredLiterals, fold, triggers
-from hive_lsp.core.engine.regex_literals import spans_lines
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
@@ -25,6 +23,14 @@ _REFERENCE = re.compile(r"\$(?:([$&])|(\d\d?)|<(\w+)>)")
 @lru_cache(maxsize=4096)
 def compile_regex(pattern: str, flags: str = "") -> Regex:
     return Regex(pattern, "m" + "".join(flag for flag in "isuv" if flag in flags))
+
+
+def spans_lines(pattern: str, flags: str) -> bool:
+    """Whether the pattern runs on the whole text, not line by line."""
+    if "s" in flags or not ("\\n" in pattern or "\n" in pattern):
+        return "s" in flags
+    outside_classes = re.findall(r"(?s)\[(?:[^\]\\]|\\.)*+\]?|(\\.|\n)", pattern)
+    return any(token in ("\\n", "\n", "\\\n") for token in outside_classes)
 
 
 class _Found(NamedTuple):
@@ -147,6 +153,7 @@ def _is_in_a_string(match: _Found, source: SearchedText) -> bool:
 
 
 def _unexcused(found: list[_Found], sensor: Sensor, source: SearchedText) -> list[_Found]:
+    from hive_lsp.core.engine.absent_forms import asks_for_a_comment
     from hive_lsp.core.engine.absent_window import Bounds, windows
 
     assert sensor.absent

@@ -23,7 +23,8 @@ class Scan(NamedTuple):
 def probe_for(rule: Rule, path: str, text: str = "") -> Probe | None:
     """None where the rule's sensor is not one that reads this kind of file."""
     kind = text_kind_of(rule.sensor)
-    return kind.probe(rule.sensor, path, rule.match_need, text) if kind and rule.sensor else None
+    probe = kind.probe(rule.sensor, path, text) if kind and rule.sensor else None
+    return probe and probe._replace(need=rule.match_need, file_need=rule.file_need if probe.language else None)
 
 
 class Scanner:

@@ -11,7 +11,7 @@ from hive_lsp.core.engine.report import Finding, FindingState, Notice, Report, W
 from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.engine.sites import Site, Sites, sites_in
 from hive_lsp.core.engine.unjudged import unjudged, unread_files
-from hive_lsp.core.engine.waivers import Comment, waivers_in
+from hive_lsp.core.engine.waivers import MARKER, Comment, waivers_in
 from hive_lsp.core.memory.span import Span
 from hive_lsp.core.memory.spelling import folded
 
@@ -44,7 +44,7 @@ def _compare(change: Change, scanner: Scanner, focus: Collection[str] | None) ->
         for index, result in by_rule.items()
         if isinstance(result, Failure)
     ]
-    comments = {path: waivers_in(path, files[path]).comments for path in results}
+    comments = {path: waivers_in(path, files[path]).comments for path in results if MARKER in files[path]}
     return Report(
         files_checked=len(results),
         findings=tuple(findings),

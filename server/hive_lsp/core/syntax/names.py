@@ -33,6 +33,7 @@ _DEEPEST_PATTERN = 8
 _MOST_BINDINGS = 12  # of one name in one scope, that a use is compared with
 _IN_A_PATH = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.?!['\"]"
 _CALLED = re.compile(r"[\w.]++\(")
+_HAS_A_MEMBER = re.compile(r"\w++\.(?!default\b)\w")
 _DESTRUCTURED = re.compile(r"[\w$'\"]++\s*+(?=[,:=}])[^;}]{0,2000}+\}[\s\w,:{}]*+(?::[^=;]*+)?=[^=>]")
 
 
@@ -64,7 +65,7 @@ class Names:
         self.code = ParsedCode(text, root, dialect.spelling)
         self._targets: dict[tuple[Import, Term], Target] = {}
         self._values: dict[NameBinding, list[Target]] = {}
-        self._stand_ins: dict[str, list[str]] = {}
+        self._stand_ins: dict[tuple[str, bool], list[str]] = {}
         self._bindings: dict[str, dict[Term, list[NameBinding]]] = {}
 
     @cached_property
@@ -151,18 +152,18 @@ class Names:
     def _extended(self, target: Target, names: Path) -> Target:
         return target.extended(self.naming.members(target, names))
 
-    def stand_ins(self, word: str) -> list[str]:
-        """The word, and every name in the file that may stand for a path that has it."""
-        if word not in self._stand_ins:
-            self._stand_ins[word] = words = [word]
+    def stand_ins(self, word: str, *, is_last: bool = False) -> list[str]:
+        """The word, and every name in the file that may stand for a path that has it, or that ends with it."""
+        if (word, is_last) not in self._stand_ins:
+            self._stand_ins[word, is_last] = words = [word]
             for local, imports in self._imports.items():
                 if local not in (word, "", WILDCARD) and any(self._mentions(*entry, word) for entry in imports):
                     words.append(local)
             for known in words if self.naming.assignments else ():
                 for offset in self.code.offsets_of(known):
-                    if _may_be_assigned(self.code.text, offset):
+                    if _may_be_assigned(self.code.text, offset, is_last=is_last):
                         words += [name for name in self._assigned_near(self.code.term_at(offset)) if name not in words]
-        return self._stand_ins[word]
+        return self._stand_ins[word, is_last]
 
     def _mentions(self, statement: ImportStatement, imported: Import, word: str) -> bool:
         if word in imported.names:
@@ -292,9 +293,9 @@ def _nearest(bindings: list[NameBinding], offset: int) -> list[NameBinding]:
     return [bindings[0], *bindings[max(index - _MOST_BINDINGS, 1) : index], bindings[-1]]
 
 
-def _may_be_assigned(text: str, offset: int) -> bool:
+def _may_be_assigned(text: str, offset: int, *, is_last: bool) -> bool:
     """Told from the text around a word, since most of its places are plainly in no assignment of a path."""
-    if _CALLED.match(text, offset):
+    if _CALLED.match(text, offset) or (is_last and _HAS_A_MEMBER.match(text, offset)):
         return False
     before = text[max(offset - 200, 0) : offset].rstrip(_IN_A_PATH).rstrip("( \t\n")
     return (before.endswith("=") and not before.endswith("==")) or _DESTRUCTURED.match(text, offset) is not None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hive_lsp.core.engine.ast_rules import config_of
-from hive_lsp.core.engine.regex_literals import spans_lines
+from hive_lsp.core.engine.regex_match import spans_lines
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scope import is_glob
 from hive_lsp.core.memory.model import Sensor

@@ -24,6 +24,8 @@ _requests, _answers, _log = os.fdopen(0, "rb", closefd=False), os.fdopen(1, "wb"
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["RUST_BACKTRACE"] = "0"
+    # What has been imported stays, so no collection need look at it.
+    gc.freeze()
     gc.enable()
     _limit_resources()
     verbs: dict[str, Callable[..., None]] = {"parse": _parse, "match": _match, "validate": _validate, "call": _call}
@@ -44,9 +46,10 @@ def _limit_resources() -> None:
     if sys.platform != "win32":
         import resource
 
-        # The timer's signal must end the process, whatever the parent did with it.
-        signal.signal(signal.SIGPROF, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
+        # A timer's signal must end the process, whatever the parent did with it.
+        for ending in (signal.SIGPROF, signal.SIGALRM):
+            signal.signal(ending, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [ending])
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):  # a lower limit is already in force
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_LIMIT, _MEMORY_LIMIT))
@@ -72,13 +75,15 @@ def _end_after(seconds: float) -> None:
         faulthandler.dump_traceback_later(seconds * _WINDOWS_PATIENCE, exit=True, file=_log)
     else:
         signal.setitimer(signal.ITIMER_PROF, seconds)
-        faulthandler.dump_traceback_later(seconds + _BACKSTOP, exit=True, file=_log)
+        signal.setitimer(signal.ITIMER_REAL, seconds + _BACKSTOP)
 
 
 def _lift_deadline() -> None:
-    faulthandler.cancel_dump_traceback_later()
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        faulthandler.cancel_dump_traceback_later()
+    else:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _parse(path: str, text: str, language: str, seconds: float) -> None:
@@ -88,7 +93,7 @@ def _parse(path: str, text: str, language: str, seconds: float) -> None:
 
 def _match(path: str, text: str, probes: list[Any], deadlines: list[float], combine: bool) -> None:
     """The last deadline is for the work that the probes share."""
-    job = Job(path, text, [Probe(Sensor(*sensor), language, need) for sensor, language, need in probes])
+    job = Job(path, text, [Probe(Sensor(*sensor), *rest) for sensor, *rest in probes])
     for index, result in match_job(job, lambda index: _start(index, deadlines[index]), combine=combine):
         _send("result", index, result_record(result), flush=False)
 
@@ -103,4 +108,11 @@ def _validate(sensors: list[Any], seconds: float) -> None:
 def _call(request: bytes, callbacks: list[int], seconds: float) -> None:
     from hive_lsp.repo.worker.calls import answer_call
 
-    answer_call(_send, lambda: marshal.load(_requests), _end_after, request, callbacks, seconds)
+    def receive() -> Any:
+        _lift_deadline()
+        reply = marshal.load(_requests)
+        _end_after(seconds)
+        return reply
+
+    _end_after(seconds)
+    answer_call(_send, receive, request, callbacks)

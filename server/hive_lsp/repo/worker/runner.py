@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
 from hive_lsp.core.engine.hit import SHARED_WORK, Failure, Job, Probe, Result, result_from
+from hive_lsp.core.engine.members import hopeless
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import language_of
@@ -26,6 +27,8 @@ Progress = Callable[[int, int], None]
 def run_jobs(jobs: Sequence[Job], *, progress: Progress | None = None) -> list[list[Result]]:
     """`progress` is told how many jobs are done, of how many, and may raise to cancel."""
     failures: Counter[str] = Counter()
+    if len(jobs) < _MANY_JOBS:
+        return [_sift_and_run(job, failures) for job in jobs]
     return _in_parallel(lambda job: _run(job, failures), list(jobs), progress)
 
 
@@ -37,8 +40,6 @@ def parse_ahead(files: Mapping[str, str]) -> None:
 
 
 def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: Progress | None) -> list[list[Result]]:
-    if len(jobs) < _MANY_JOBS:
-        return list(map(run, jobs))
     from concurrent.futures import ThreadPoolExecutor
 
     from hive_lsp.repo.worker.stopping import stop_signal
@@ -58,6 +59,14 @@ def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: 
     return [answers[index] for index in range(len(jobs))]
 
 
+def _sift_and_run(job: Job, failures: Counter[str]) -> list[Result]:
+    """Rules out probes here, while the worker may still be parsing ahead. Many jobs leave that to their workers."""
+    idle = hopeless(job)
+    kept = [probe._replace(file_need=None) for index, probe in enumerate(job.probes) if index not in idle]
+    results = iter(_run(job._replace(probes=kept), failures))
+    return [[] if index in idle else next(results) for index in range(len(job.probes))]
+
+
 def _run(job: Job, failures: Counter[str]) -> list[Result]:
     results: dict[int, Result] = {
         index: Failure(f"it was given up after failing on {_MOST_FAILURES} other files")
@@ -73,7 +82,7 @@ def _run(job: Job, failures: Counter[str]) -> list[Result]:
         full = DEADLINE + _SECONDS_PER_MIB * (len(job.text) >> 20)
         deadlines = [_DEADLINE_AFTER_HANG if _has_hung(probe) else full for probe in probes]
         deadlines.append(_DEADLINE_AFTER_HANG if file in _have_hung else full)
-        records = [(tuple(probe.sensor), probe.language, probe.need) for probe in probes]
+        records = [(tuple(probe.sensor), *probe[1:]) for probe in probes]
         answered, death = pool.ask("match", job.path, job.text, records, deadlines, combine)
         results |= {left[position]: result_from(record) for position, record in answered.items()}
         if not death:

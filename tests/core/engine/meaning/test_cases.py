@@ -12,6 +12,7 @@ import yaml
 
 from hive_lsp.core.engine.kinds import KINDS, find_fault
 from hive_lsp.core.engine.matching import find_hits
+from hive_lsp.core.engine.members import Members
 from hive_lsp.core.engine.prefilter import Prefilter
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import LANGUAGES, language_of
@@ -44,13 +45,14 @@ def lessons():
 def test_a_lesson_fires_on_its_mistake_and_on_nothing_else(language, written, cases):
     sensor = sensor_from(written)
     assert find_fault(sensor._replace(language=language)) is None
-    prefilter = Prefilter([KINDS["ast"].required_literals(sensor)[0]])
+    need = KINDS["ast"].required_literals(sensor)[0]
+    prefilter = Prefilter([need])
     wrong = []
     for case in cases:
         path, text = file_from(case[2:], language)
         hits = find_hits(sensor, path, text)
         if len(hits) != (case[0] == "+"):
             wrong.append(f"{len(hits)} findings: {case}")
-        elif hits and not prefilter.candidates(text, path):
+        elif hits and not (prefilter.candidates(text, path) and Members(text, path).meets(need)):
             wrong.append(f"lost by the prefilter: {case}")
     assert not wrong, "\n".join(wrong)

@@ -7,6 +7,7 @@ import pytest
 
 from hive_lsp.core.engine.kinds import KINDS
 from hive_lsp.core.engine.matching import find_hits
+from hive_lsp.core.engine.members import Members
 from hive_lsp.core.engine.prefilter import Prefilter
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import LANGUAGES
@@ -119,11 +120,12 @@ def respelt(language, calls, chance):
 @pytest.mark.parametrize("language", STYLES)
 def test_respelling_changes_no_finding(language):
     sensor = Sensor(kind="ast", pattern=STYLES[language].pattern, message="$N")
-    prefilter, path = Prefilter([KINDS["ast"].required_literals(sensor)[0]]), LANGUAGES[language].example_path
+    need, path = KINDS["ast"].required_literals(sensor)[0], LANGUAGES[language].example_path
+    prefilter = Prefilter([need])
     chance = random.Random(language)
     for _ in range(150):
         calls = [(chance.choice("aab"), number) for number in range(3)]
         text = respelt(language, calls, chance)
         expected = [str(number) for word, number in calls if word == "a"]
         assert [hit.message for hit in find_hits(sensor, path, text)] == expected, text
-        assert prefilter.candidates(text, path), text
+        assert prefilter.candidates(text, path) and Members(text, path).meets(need), text

@@ -68,9 +68,9 @@ class AstKind(TextKind):
         in_file = ast_need(rule, utils, None if sensor.exact else sensor.imports, within_node=False)
         return in_file, ast_need(rule, utils, None, within_node=True)
 
-    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None, text: str = "") -> Probe | None:
+    def probe(self, sensor: Sensor, path: str, text: str = "") -> Probe | None:
         language = grammar_of(sensor, path, text)
-        return Probe(sensor, language, need) if language else None
+        return Probe(sensor, language) if language else None
 
     def match(
         self, probes: Mapping[int, Probe], job: Job, starting: Callable[[int], None], *, combine: bool

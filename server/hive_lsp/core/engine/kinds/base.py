@@ -80,7 +80,7 @@ class TextKind(Kind):
         """What a file must hold for the sensor to match, and what the matched line or node must."""
 
     @abstractmethod
-    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None, text: str = "") -> Probe | None:
+    def probe(self, sensor: Sensor, path: str, text: str = "") -> Probe | None:
         """The sensor, ready to run on a file. None if it does not read such files. `text` may tell the language."""
 
     @abstractmethod

@@ -50,8 +50,8 @@ class RegexKind(TextKind):
         need = regex_need(sensor.pattern or "", sensor.flags)
         return need, need
 
-    def probe(self, sensor: Sensor, path: str, need: RequiredLiterals = None, text: str = "") -> Probe | None:
-        return Probe(sensor, None, need)
+    def probe(self, sensor: Sensor, path: str, text: str = "") -> Probe | None:
+        return Probe(sensor)
 
     def match(
         self, probes: Mapping[int, Probe], job: Job, starting: Callable[[int], None], *, combine: bool

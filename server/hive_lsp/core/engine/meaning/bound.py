@@ -31,6 +31,8 @@ def hole_in(text: str) -> Hole | None:
 # One way in which the code is spelt otherwise than the pattern: what differs, and then how the code has it.
 Liberty = tuple[str, ...]
 NAME, IMPORT = "name", "import"
+# The liberties that make one spelling. A match that takes them all is the cure.
+Cure = frozenset[Liberty]
 
 
 class Bound(NamedTuple):

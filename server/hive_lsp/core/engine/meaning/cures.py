@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from hive_lsp.core.engine.absent_ast import is_excused
 from hive_lsp.core.engine.ast_found import Range, range_of
 from hive_lsp.core.engine.ast_rules import config_of
-from hive_lsp.core.engine.meaning.bound import IMPORT, NAME, Bound, Liberty
+from hive_lsp.core.engine.meaning.bound import IMPORT, NAME, Bound, Cure
 from hive_lsp.core.engine.meaning.compare import Comparer
 from hive_lsp.core.engine.meaning.matchers import Search
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
@@ -15,8 +15,6 @@ from hive_lsp.core.syntax.languages import LANGUAGES
 from hive_lsp.core.syntax.names import Names
 from hive_lsp.core.syntax.terms import Term
 
-# The liberties that make one spelling. A match that takes them all is the cure.
-Cure = frozenset[Liberty]
 # Finds a sensor's matches, with or without regard to its constraints.
 Matching = Callable[[Search, bool], Iterator[tuple[Term, Bound]]]
 

@@ -6,16 +6,18 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ast_grep_py import SgNode, SgRoot
 
-from hive_lsp.core.engine.meaning.bans import Ban
 from hive_lsp.core.engine.meaning.bound import Bound, Hole
 from hive_lsp.core.engine.meaning.compare import Comparer
 from hive_lsp.core.engine.meaning.goals import PatternParse, anchors_of
 from hive_lsp.core.engine.meaning.name_patterns import NamePattern
 from hive_lsp.core.syntax.terms import MadeTerm, Term
+
+if TYPE_CHECKING:
+    from hive_lsp.core.engine.meaning.bans import Ban
 
 # ast-grep compiles a rule on every call, so past this many nodes one walk of the file is cheaper.
 _FEW_NODES = 24

@@ -114,7 +114,7 @@ class NamePattern:
         if not isinstance(self.spelt[-1], str) or not all(isinstance(owner, str) for owner in owners):
             return offsets
         # Most places that have the last name plainly have it after another owner.
-        allowed = {"", "default", *(word for owner in owners for word in names.stand_ins(str(owner)))}
+        allowed = {"", "default", *(word for owner in owners for word in names.stand_ins(str(owner), is_last=True))}
         return [offset for offset in offsets if _word_before_dot(code.text, offset) in allowed]
 
     def match(self, term: Term, bound: Bound, names: Names, *, alone: bool, trusting: bool) -> Bound | None:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from hive_lsp.core.engine.ast_rules import pattern_rule
-from hive_lsp.core.engine.meaning.bans import ban_in
 from hive_lsp.core.engine.meaning.bound import Bound
 from hive_lsp.core.engine.meaning.goals import readings_of
 from hive_lsp.core.engine.meaning.matchers import (
@@ -83,8 +82,9 @@ class RuleBuilder:
         readings = readings_of(code, selector, self.language, self.vocabulary)
         shape = Pattern(readings) if readings else AsSpelt(pattern_rule(pattern, self.language))
         naming = self.vocabulary.naming
-        may_import = not selector and not {*naming.import_words, *naming.load_words}.isdisjoint(
-            re.findall(r"\w+", code)
-        )
-        ban = ban_in(code, self.language) if may_import else None
+        if selector or {*naming.import_words, *naming.load_words}.isdisjoint(re.findall(r"\w+", code)):
+            return shape
+        from hive_lsp.core.engine.meaning.bans import ban_in
+
+        ban = ban_in(code, self.language)
         return Banned(ban, shape) if ban else shape

@@ -9,9 +9,7 @@ from ast_grep_py import SgRoot
 
 from hive_lsp.core.engine.ast_found import AstMatch, captured_text
 from hive_lsp.core.engine.ast_rules import config_of, rule_of
-from hive_lsp.core.engine.ast_transforms import transformed_texts
-from hive_lsp.core.engine.meaning.bound import Bound
-from hive_lsp.core.engine.meaning.cures import Cure, cures_of, matches_as_spelt
+from hive_lsp.core.engine.meaning.bound import Bound, Cure
 from hive_lsp.core.engine.meaning.matchers import Search, TooDense, has_pattern
 from hive_lsp.core.engine.meaning.name_patterns import Vocabulary
 from hive_lsp.core.engine.meaning.relations import unwrapped
@@ -72,6 +70,8 @@ class Finder:
         except (TooDense, RecursionError):
             return None
         if any(self._is_cure(bound) for _, bound in found):
+            from hive_lsp.core.engine.meaning.cures import matches_as_spelt
+
             as_spelt = matches_as_spelt(self.sensor, search)
             found = [(term, bound) for term, bound in found if not self._is_cure(bound) or _place(term) in as_spelt]
         return [self._match(term, bound) for term, bound in found]
@@ -106,10 +106,12 @@ class Finder:
     def _match(self, term: Term, bound: Bound) -> AstMatch:
         text = term.code.text
         captures = {name: [_place(item) for item in items] for name, items in bound.captures.items()}
-        values = (
-            {name: captured_text(ranges, text) for name, ranges in captures.items()} if self.sensor.transform else {}
-        )
-        transformed = transformed_texts(self.sensor.transform or {}, values, self.language)
+        transformed = {}
+        if self.sensor.transform:
+            from hive_lsp.core.engine.ast_transforms import transformed_texts
+
+            values = {name: captured_text(ranges, text) for name, ranges in captures.items()}
+            transformed = transformed_texts(self.sensor.transform, values, self.language)
         return AstMatch(term.node, _place(term), captures, transformed, _meaning(term, bound), bound.can_fix)
 
     def _is_cure(self, bound: Bound) -> bool:
@@ -117,6 +119,8 @@ class Finder:
 
     @cached_property
     def cures(self) -> set[Cure]:
+        from hive_lsp.core.engine.meaning.cures import cures_of
+
         return cures_of(self.sensor, self.language, self._matching)
 
 
