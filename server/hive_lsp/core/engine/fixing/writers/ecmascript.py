@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from hive_lsp.core.engine.fixing.tree import Node, parse
 from hive_lsp.core.engine.fixing.writers import layout
@@ -21,48 +22,78 @@ def _binary(signs: str, **more: object) -> dict[str, object]:
     return {"kind": "binary_expression", "all": [{"has": {"field": "operator", "regex": f"^({signs})$"}}], **more}
 
 
-# What the grammar lets pass, or reads otherwise than the language does, as ast-grep rules.
-_UNSEEN_ERRORS = {
-    "`??` needs brackets beside `||` and `&&`": {
-        "any": [_binary(r"\?\?", has=_binary(r"\|\||&&")), _binary(r"\|\||&&", has=_binary(r"\?\?"))]
-    },
-    "the left side of `**` needs brackets": _binary(
-        r"\*\*", has={"field": "left", "any": [{"kind": "unary_expression"}, {"kind": "await_expression"}]}
+class _UnseenError(NamedTuple):
+    """What the grammar lets pass, or reads otherwise than the language does."""
+
+    message: str
+    sign: str  # a regex that finds something in any code that has the error
+    rule: dict[str, object]  # for ast-grep
+
+
+_ASSIGNMENT = [{"kind": "assignment_expression"}, {"kind": "augmented_assignment_expression"}]
+_UNSEEN_ERRORS = (
+    _UnseenError(
+        "`??` needs brackets beside `||` and `&&`",
+        r"\?\?",
+        {"any": [_binary(r"\?\?", has=_binary(r"\|\||&&")), _binary(r"\|\||&&", has=_binary(r"\?\?"))]},
     ),
-    "`await` outside an async function": {
-        "kind": "await_expression",
-        "inside": {**_FUNCTION, "not": {"regex": r"^(\w+\s+)*async\b"}, "stopBy": _FUNCTION},
-    },
-    "`?.` cannot be assigned to": {
-        "any": [{"kind": "assignment_expression"}, {"kind": "augmented_assignment_expression"}],
-        "has": {"field": "left", "regex": r"^[^\[(]*\?\."},
-    },
-    "an assignment needs brackets here": {
-        "any": [{"kind": "assignment_expression"}, {"kind": "augmented_assignment_expression"}],
-        "inside": {"any": [{"kind": "binary_expression"}, {"kind": "unary_expression"}]},
-    },
-    "`let` and `const` cannot stand here": {
-        "kind": "lexical_declaration",
-        "follows": {"any": [{"kind": "parenthesized_expression"}, {"regex": r"^(\)|else|do|default)$"}]},
-    },
-    "a function or a class would be read as a declaration": {
-        "kind": "expression_statement",
-        "regex": r"^((async\s+)?function|class)[\s(*{]",
-    },
-    "an object would be read as a block": {
-        "any": [
-            {"kind": "expression_statement", "regex": r"^\{"},
-            {"kind": "arrow_function", "has": {"field": "body", "regex": r"^\{", "not": {"kind": "statement_block"}}},
-        ]
-    },
-}
+    _UnseenError(
+        "the left side of `**` needs brackets",
+        r"\*\*",
+        _binary(r"\*\*", has={"field": "left", "any": [{"kind": "unary_expression"}, {"kind": "await_expression"}]}),
+    ),
+    _UnseenError(
+        "`await` outside an async function",
+        "await",
+        {
+            "kind": "await_expression",
+            "inside": {**_FUNCTION, "not": {"regex": r"^(\w+\s+)*async\b"}, "stopBy": _FUNCTION},
+        },
+    ),
+    _UnseenError(
+        "`?.` cannot be assigned to", r"\?\.", {"any": _ASSIGNMENT, "has": {"field": "left", "regex": r"^[^\[(]*\?\."}}
+    ),
+    _UnseenError(
+        "an assignment needs brackets here",
+        "=",
+        {"any": _ASSIGNMENT, "inside": {"any": [{"kind": "binary_expression"}, {"kind": "unary_expression"}]}},
+    ),
+    _UnseenError(
+        "`let` and `const` cannot stand here",
+        "let|const",
+        {
+            "kind": "lexical_declaration",
+            "follows": {"any": [{"kind": "parenthesized_expression"}, {"regex": r"^(\)|else|do|default)$"}]},
+        },
+    ),
+    _UnseenError(
+        "a function or a class would be read as a declaration",
+        "function|class",
+        {"kind": "expression_statement", "regex": r"^((async\s+)?function|class)[\s(*{]"},
+    ),
+    _UnseenError(
+        "an object would be read as a block",
+        r"\{",
+        {
+            "any": [
+                {"kind": "expression_statement", "regex": r"^\{"},
+                {
+                    "kind": "arrow_function",
+                    "has": {"field": "body", "regex": r"^\{", "not": {"kind": "statement_block"}},
+                },
+            ]
+        },
+    ),
+)
 
 
 class ScriptWriter(ImportingWriter):
     imports_members = True
 
     def syntax_error(self, tree: Node) -> str | None:
-        return next((message for message, rule in _UNSEEN_ERRORS.items() if tree.has_match(rule)), None)
+        # Compiling a rule takes far longer than looking for its sign.
+        suspected = (error for error in _UNSEEN_ERRORS if re.search(error.sign, tree.source))
+        return next((error.message for error in suspected if tree.has_match(error.rule)), None)
 
     def is_misread_as_block(self, node: Node) -> bool:
         """`() => {a}` returns nothing, and `() => ({a})` an object."""
