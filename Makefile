@@ -27,8 +27,9 @@ WITH_NODE := PATH="$$PWD/.tools/nodejs/bin:$$PATH"
 demo: .venv/.runtime
 	$(BIN)/hive-lsp check --all --exit-zero memories-example
 
+# One process more than there are cores, because many tests wait for a program.
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check

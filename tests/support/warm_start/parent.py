@@ -18,12 +18,21 @@ from contextlib import suppress
 
 import hive_lsp
 from hive_lsp.cli.main import main
+from hive_lsp.core.syntax.grammars import language
+from hive_lsp.core.syntax.languages import LANGUAGES
+
+_IMPORTED_LATE = ("ahocorasick_rs", "filelock", "platformdirs", "resource", "rich.console", "rich.progress")
 
 
 def serve(address):
     for module in pkgutil.walk_packages(hive_lsp.__path__, "hive_lsp."):
         if module.name != "hive_lsp.__main__":
             importlib.import_module(module.name)
+    for name in _IMPORTED_LATE:
+        importlib.import_module(name)
+    for record in LANGUAGES.values():
+        if record.grammar:
+            language(record.name)
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
