@@ -118,6 +118,11 @@ def test_an_argument_that_looks_like_an_operator_hides_no_command(words, separat
     assert written_commands(line) == [f"echo {words}", "git push"]
 
 
+@pytest.mark.parametrize("first", ["echo >f $", "cat <f $ ", "echo x > $", "A=$"])
+def test_a_lone_dollar_hides_no_command(first):
+    assert ("git", "push") in [command.words for command in commands_in(f"{first}\ngit push")]
+
+
 def test_a_fix_s_tokens_lose_no_code(chance):
     def joined(tokens):
         return "".join(token.gap + token.text for token in tokens)

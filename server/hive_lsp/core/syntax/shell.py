@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _DEEPEST = 16  # commands that run commands
 _MOST_READINGS = 8
-_MASKED_EQUALS = "\x01"
+_MASKED_EQUALS, _MASKED_DOLLAR = "\x01", "\x02"
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _SHELL_OPTIONS = "-o -O --rcfile --init-file"
@@ -144,7 +144,9 @@ def _nodes(line: str) -> list["Node"]:
     """The grammar takes an argument `==` or `=~` for an operator, and the next command for its operand.
 
     In `echo == && git push` that would hide the push, so such an argument is masked and the line is read again.
+    A `$` before white space is masked too, or the next word would be read as its variable, even on the next line.
     """
+    line = re.sub(r"(?<!\$)\$(?=\s)", _MASKED_DOLLAR, line)
     for _ in range(_MOST_READINGS):
         nodes = list(_descendants(parse(line, "bash").root_node))
         signs = [child for node in nodes if node.type in ("command", "ERROR") for child in node.children]
@@ -214,4 +216,4 @@ def _unquoted(node: "Node") -> str:
 
 
 def _source(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace").replace(_MASKED_EQUALS, "=")
+    return (node.text or b"").decode(errors="replace").replace(_MASKED_EQUALS, "=").replace(_MASKED_DOLLAR, "$")
