@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from posixpath import basename, commonpath, dirname, join, normpath, splitext
 
 from hive_lsp.core.syntax.languages import LANGUAGES, grammar_for
-from hive_lsp.core.syntax.naming import folders_above
+from hive_lsp.core.syntax.naming import LIKELY_ROOTS, folders_above
 from hive_lsp.core.syntax.outline import Parts
 from hive_lsp.core.syntax.sources import File, Sources, same_family
 
-_SOURCE_ROOTS = {"src", "lib", "python", "server", "backend", "app", "source"}
 _SCRIPT_EXTENSION = r"(?:\.d)?\.[cm]?[jt]sx?$"
 
 
@@ -112,7 +111,7 @@ def _is_by_packages(sources: Sources, user: File, dots: str, names: Parts, modul
     if names[0] in user.dialect.naming.standard_modules or sources.listing.has("/".join((*root, "__init__.py"))):
         return False
     is_package = len(names) > 1 or sources.listing.has("/".join((*module, "__init__.py")))
-    return is_package or folders_above(user.path, 0)[: len(root)] == root or root[-1] in _SOURCE_ROOTS
+    return is_package or folders_above(user.path, 0)[: len(root)] == root or root[-1] in LIKELY_ROOTS
 
 
 def _is_in_crate(_: Sources, user: File, file: str, names: Parts, module: Parts) -> bool:

@@ -10,6 +10,8 @@ from hive_lsp.core.syntax.terms import Term
 Path = tuple[str, ...]
 # Folders from which a project's modules are commonly named.
 SOURCE_ROOTS = frozenset({"src", "lib", "python", "packages", "server", "backend", "source"})
+# As often a package as a root, which is good enough for a guess and not for a verdict.
+LIKELY_ROOTS = SOURCE_ROOTS | {"app"}
 ANY_CHILD = ""  # in place of a field's name
 
 
