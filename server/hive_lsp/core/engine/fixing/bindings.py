@@ -94,6 +94,20 @@ def dropped_reads(old: Names, match: Range, text: str) -> Iterator[DroppedReads]
                 yield DroppedReads(declaration.start, lost, len(reads))
 
 
+def check_wildcards_stay_in_use(old: Names, match: Range, text: str) -> None:
+    """For a language in which an unused import is an error. Which names a wildcard gives cannot be told from here."""
+    start, end = match
+
+    def exported_from_elsewhere(code: str) -> list[str]:
+        names = re.findall(r"(?<![\w.])[A-Z]\w*+(?!:)", code)
+        return [name for name in names if not old.is_bound(name, start)]
+
+    if old.is_imported(WILDCARD) and not exported_from_elsewhere(text):
+        for name in exported_from_elsewhere(old.code.text[start:end]):
+            if any(start <= use.start < end for use in old.uses(name)):
+                raise Withheld(f"the dot import that may give `{name}` could be left unused")
+
+
 def _is_assigned(text: str, start: int, end: int) -> bool:
     before = text[text.rfind("\n", 0, start) + 1 : start].rstrip()
     return before[-1:] in ("", ";", "{") and bool(_ASSIGNMENT.match(text, end))

@@ -12,8 +12,8 @@ from hive_lsp.core.engine.fixing.excerpt import excerpt_around
 from hive_lsp.core.engine.fixing.import_rewrites import OTHER_FORM, rewritten_import
 from hive_lsp.core.engine.fixing.importing import Speller
 from hive_lsp.core.engine.fixing.merging import merge, unseen_tokens
-from hive_lsp.core.engine.fixing.model import Fix, SharedBlock, Withheld
-from hive_lsp.core.engine.fixing.parts import captures_of
+from hive_lsp.core.engine.fixing.model import DroppedReads, Fix, SharedBlock, Withheld
+from hive_lsp.core.engine.fixing.parts import captures_of, with_tuples_of_one
 from hive_lsp.core.engine.fixing.rendering import Rendering, render
 from hive_lsp.core.engine.fixing.spelling_marks import has_nameless_hole, marks_in
 from hive_lsp.core.engine.fixing.tokens import Token, plain_tokens, source_tokens, template_tokens
@@ -57,6 +57,8 @@ class Fixer:
         if self._sensor.fix_arguments is not None:
             check_arguments(self._file.covering(*match), self._sensor.fix_arguments)
         captures = captures_of(self._file, found.captures, found.transformed, (pattern, template))
+        if self._writer.has_tuples_of_one and not self._sensor.exact:
+            template = with_tuples_of_one(template, pattern, found.captures)
         marks = marks_in(self._file, match, captures.parts, pattern)
         fix = template_tokens(template, captures)
         source = source_tokens(match, captures, marks.ignored)
@@ -213,7 +215,10 @@ class Fixer:
         if old != self._in_file(span):
             raise Withheld("it would reach outside the code")
         bindings.check_lost_bindings(self._names, match, text, self._language)
-        reads = tuple(bindings.dropped_reads(self._names, match, text)) if self._writer.unused_variables_fail else ()
+        reads: tuple[DroppedReads, ...] = ()
+        if self._writer.unused_variables_fail:
+            bindings.check_wildcards_stay_in_use(self._names, match, text)
+            reads = tuple(bindings.dropped_reads(self._names, match, text))
         released = bindings.released_names(self._names, match, text)
         return Fix(span, text, self._language, tuple(sorted((imports or {}).items())), released, reads=reads)
 

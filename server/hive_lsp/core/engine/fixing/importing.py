@@ -75,9 +75,11 @@ class Speller:
             # A later import has run by the time that a function is called, unless it is in that function.
             functions = (outer for outer in self._around(at) if "function" in outer.kind)
             is_in_time = statement.end <= at or any(outer.end <= statement.start for outer in functions)
-            for existing in statement.imports if is_in_time and self._writer.is_usable(node, at) else ():
+            for existing in statement.imports if is_in_time else ():
                 after = self._path_from(existing, wanted, rest)
                 if after is None or existing.local in self._writer.blank_names:
+                    continue
+                if not self._writer.is_usable(node, existing.local, at):
                     continue
                 if existing.local == WILDCARD:
                     if len(after) > len(rest) and not self._names.is_bound(after[0], at):
@@ -85,7 +87,18 @@ class Speller:
                 elif existing in self._names.resolve(existing.local, at):
                     is_in_use = after and f"{existing.local}{self._writer.separator}{after[0]}" in self._file.source
                     if is_in_use or self._writer.reaches(existing, wanted, is_last=not rest):
+                        self._check_it_has_run(node, existing.local, at)
                         yield (existing.local, *after)
+
+    def _check_it_has_run(self, statement: Node, name: str, at: int) -> None:
+        """An import under a condition counts if it has an alternative, or if the match's line relies on it already.
+
+        A second import is no way out: the condition may be there because the module is not everywhere.
+        """
+        if self._writer.may_not_run(statement, at) and len(self._names.resolve(name, at)) == 1:
+            source = self._file.source
+            if not any("\n" not in source[min(at, use.start) : max(at, use.start)] for use in self._names.uses(name)):
+                raise Withheld(f"`{name}` is imported only under a condition")
 
     def _path_from(self, existing: Import, wanted: Import, rest: Pieces) -> Pieces | None:
         """The names that lead from what the file imports to what is wanted."""

@@ -23,6 +23,17 @@ def captures_of(
     return CapturedParts(file.source, parts, by_name, transformed)
 
 
+def with_tuples_of_one(fix: str, pattern: str, ranges: Mapping[str, Sequence[Range]]) -> str:
+    """The fix with a comma in each `($$$A)` that calls nothing and gets one item, so that it is still a tuple."""
+
+    def closed(bracketed: re.Match[str]) -> str:
+        items = ranges.get(bracketed[2], ())
+        is_one = len(items) == 1 and items[0][0] < items[0][1] and bracketed[0] not in pattern
+        return f"{bracketed[1]}($$${bracketed[2]},)" if is_one else bracketed[0]
+
+    return re.sub(r"((?:^|[(\[{,=:+]|\b(?:in|return|yield))\s*)\(\$\$\$(\w+)\)", closed, fix)
+
+
 def _as_written(file: Node, bounds: Range, pattern: str) -> Range:
     """A part takes its `!` along. A generator that is a call's only argument leaves the call's brackets behind."""
     start, end = file.code_in(*bounds)

@@ -77,7 +77,7 @@ class FixVerifier:
     def _is_unit(self, tree: Node, code: Range, old: Node, *, may_be_several: bool) -> bool:
         """`old` is what the code was before the fix."""
         node = tree.covering(*code)
-        if node.range == code and not old.is_block and self._writer.is_misread_as_block(node):
+        if node.range == code and self._writer.is_misread(node, old):
             return False
         return _is_whole(tree, *code, may_be_several=may_be_several) and not self._writer.merges_with_parent(node)
 

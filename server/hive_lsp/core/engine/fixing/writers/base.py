@@ -10,7 +10,8 @@ from hive_lsp.core.syntax.imports import Import
 class Writer:
     filler = "{}"  # stands in for a deleted statement where there must be one
     blocks_may_be_empty = True
-    unused_variables_fail = False
+    unused_variables_fail = False  # and so do unused imports
+    has_tuples_of_one = False  # a list in round brackets is a tuple, and one item then needs a comma
     separator = "."  # between a module and its member
     imports_members = False  # a module's member can be imported by its own name
     blank_names: tuple[str, ...] = ("",)  # what an import binds when it is only there for its side effects
@@ -24,8 +25,8 @@ class Writer:
         """Whether the language has no node here, although the grammar does."""
         return False
 
-    def is_misread_as_block(self, node: Node) -> bool:
-        """Whether a block would be a value if it had brackets around it."""
+    def is_misread(self, node: Node, old: Node) -> bool:
+        """Whether one whole node needs brackets in its new place to be a value, as `old` was before the fix."""
         return False
 
     def requoted(self, tree: Node, written: Range) -> str:
@@ -36,9 +37,13 @@ class Writer:
         """Whether a name that nothing in the file binds cannot come from anywhere else."""
         return False
 
-    def is_usable(self, statement: Node, at: int) -> bool:
-        """Whether the names of an import are there when the code at an offset runs."""
+    def is_usable(self, statement: Node, name: str, at: int) -> bool:
+        """Whether a name that an import binds is there when the code at an offset runs."""
         return True
+
+    def may_not_run(self, statement: Node, at: int) -> bool:
+        """Whether an import is under a condition that the code at an offset is not under."""
+        return False
 
     def reaches(self, existing: Import, wanted: Import, is_last: bool) -> bool:
         """Whether the file's import of a module also gives what is wanted from it. `is_last`: no member follows."""

@@ -95,16 +95,17 @@ class ScriptWriter(ImportingWriter):
         suspected = (error for error in _UNSEEN_ERRORS if re.search(error.sign, tree.source))
         return next((error.message for error in suspected if tree.has_match(error.rule)), None)
 
-    def is_misread_as_block(self, node: Node) -> bool:
+    def is_misread(self, node: Node, old: Node) -> bool:
         """`() => {a}` returns nothing, and `() => ({a})` an object."""
         is_body = node.kind == "statement_block" and node.parent and node.parent.kind == "arrow_function"
-        return bool(is_body) and not parse(f"({node.text})", "tsx").count_errors()
+        return bool(is_body) and not old.is_block and not parse(f"({node.text})", "tsx").count_errors()
 
     def is_unbound(self, name: Node) -> bool:
         return bool(_NODE_MODULES.fullmatch(name.text)) and name.source.startswith(".", name.end)
 
-    def is_usable(self, statement: Node, at: int) -> bool:
-        return not re.match(r"export\b|import\s+type\s+(?!from\b)", statement.text)
+    def is_usable(self, statement: Node, name: str, at: int) -> bool:
+        as_type = rf"[{{,]\s*type\s+(?:[\w$]+\s+as\s+)?{re.escape(name)}\s*[,}}]"
+        return _imports_values(statement) and not re.search(as_type, statement.text)
 
     def reaches(self, existing: Import, wanted: Import, is_last: bool) -> bool:
         """A default export is not the module, except in Node's own."""
@@ -135,7 +136,7 @@ class ScriptWriter(ImportingWriter):
         others = [other for other in map(_whole, others) if other.parent is file and other.end <= at]
         same_module = re.compile(rf"""["'](?:node:)?{re.escape(imported.file.removeprefix("node:"))}["']\)?;?$""")
         for other in others if imported.is_member else ():
-            names = _list_in(other) if self.is_usable(other, at) and same_module.search(other.text) else None
+            names = _list_in(other) if _imports_values(other) and same_module.search(other.text) else None
             if names and names.items and names.items[-1].kind != "rest_pattern":
                 return layout.item_among(names.items, _item(imported, " as " if "import" in names.kind else ": "))
         opening = list(takewhile(lambda node: node in others or _is_directive(node), file.items))
@@ -162,6 +163,10 @@ class ScriptWriter(ImportingWriter):
         if word.is_comment:
             return bool(re.search(rf"\{{[^{{}}\n]*{re.escape(name)}|@jsx", word.text))
         return word.kind not in ("property_identifier", "string_fragment", "jsx_text", "regex_pattern")
+
+
+def _imports_values(statement: Node) -> bool:
+    return not re.match(r"export\b|import\s+type\s+(?!from\b)", statement.text)
 
 
 def _item(imported: Import, renaming: str) -> str:

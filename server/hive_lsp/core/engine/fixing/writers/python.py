@@ -19,6 +19,7 @@ _LAZY_PACKAGES = re.compile(
     "collections|concurrent|ctypes|curses|dbm|email|encodings|html|http|importlib|logging|multiprocessing|tkinter"
     "|unittest|urllib|wsgiref|xml|xmlrpc"
 )
+_OTHER_PACKAGES = 2  # among the sections of imports
 _GENERIC = re.compile(r"(?:\w+\.)?(?:(?:[A-Z][a-z]\w*|dict|list|set|tuple|type)\[|(?:cast|NewType|TypeVar)\()")
 _NAMES_A_TYPE = re.compile(r"[\w.]+(?: ?[\[\],|]+ ?[\w.]*)*")
 
@@ -26,6 +27,7 @@ _NAMES_A_TYPE = re.compile(r"[\w.]+(?: ?[\[\],|]+ ?[\w.]*)*")
 class PythonWriter(ImportingWriter):
     filler = "pass"
     blocks_may_be_empty = False
+    has_tuples_of_one = True
     imports_members = True
 
     def syntax_error(self, tree: Node) -> str | None:
@@ -61,9 +63,13 @@ class PythonWriter(ImportingWriter):
         # `gettext.install` makes `_` a built-in.
         return not (hasattr(builtins, name.text) or re.fullmatch(r"_|__\w+__", name.text))
 
-    def is_usable(self, statement: Node, at: int) -> bool:
+    def is_usable(self, statement: Node, name: str, at: int) -> bool:
         conditions = (outer.field("condition") for outer in statement.ancestors() if outer.kind == "if_statement")
         return not any(condition and "TYPE_CHECKING" in condition.text for condition in conditions)
+
+    def may_not_run(self, statement: Node, at: int) -> bool:
+        branches = (outer for outer in statement.ancestors() if outer.parent and outer.parent.kind == "if_statement")
+        return any(not branch.start <= at < branch.end for branch in branches)
 
     def reaches(self, existing: Import, wanted: Import, is_last: bool) -> bool:
         """A module that is not loaded is no attribute of its package."""
@@ -94,6 +100,12 @@ class PythonWriter(ImportingWriter):
             if module and module.text == imported.module and takes_more:
                 return layout.item_among(other.items[1:], _item(imported), _name_order)
         body = file.items[_has_docstring(file) :]
+        path_edits = [node for node in body if node.end <= at and _edits_the_path(node)]
+        if path_edits and _section(statement) == _OTHER_PACKAGES:
+            # The package may be found only from there on.
+            body = body[body.index(path_edits[-1]) + 1 :]
+            if "import" not in body[0].kind:
+                return layout.line_below(path_edits[-1], statement, apart=True)
         leading = list(takewhile(lambda node: "import" in node.kind and node.end <= at, body))
         if same := [node for node in leading if _section(node.text) == _section(statement)]:
             return layout.line_among(same, statement, lambda line: (line.startswith("from"), line.lower()))
@@ -136,6 +148,10 @@ def _item(imported: Import) -> str:
     return imported.names[-1] + (f" as {imported.local}" if imported.local != imported.names[-1] else "")
 
 
+def _edits_the_path(statement: Node) -> bool:
+    return "definition" not in statement.kind and bool(re.search(r"\bsys\.path\b|\baddsitedir\(", statement.text))
+
+
 def _has_docstring(file: Node) -> bool:
     return bool(file.items) and [item.kind for item in file.items[0].items] == ["string"]
 
@@ -143,7 +159,9 @@ def _has_docstring(file: Node) -> bool:
 def _section(statement: str) -> int:
     """isort's groups: the future, the standard library, other packages, and relative imports."""
     package = statement.split()[1].partition(".")[0].rstrip(",")
-    return 0 if package == "__future__" else 1 if package in sys.stdlib_module_names else 2 if package else 3
+    if package in sys.stdlib_module_names:
+        return 0 if package == "__future__" else 1
+    return _OTHER_PACKAGES if package else 3
 
 
 def _name_order(name: str) -> tuple[bool, bool, str]:

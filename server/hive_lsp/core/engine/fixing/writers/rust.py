@@ -25,11 +25,16 @@ class RustWriter(ImportingWriter):
     separator = "::"
     has_qualified_names = True
     blank_names = ("", "_")
+    has_tuples_of_one = True
 
     def syntax_error(self, tree: Node) -> str | None:
         return "`<` after a cast would start type arguments" if tree.has_match(_CAST_BEFORE_LESS) else None
 
-    def is_usable(self, statement: Node, at: int) -> bool:
+    def is_misread(self, node: Node, old: Node) -> bool:
+        """`a.f()` calls a method, and `(a.f)()` a field."""
+        return _is_method(node) and not _is_method(old)
+
+    def is_usable(self, statement: Node, name: str, at: int) -> bool:
         """A module does not see its parent's imports, unless it asks for them."""
         file = next(node for node in statement.ancestors() if not node.parent)
         modules = (node for node in file.covering(at, at).ancestors() if node.kind == "mod_item")
@@ -76,6 +81,10 @@ class RustWriter(ImportingWriter):
             if node.parent and node.parent.kind == "use_list" and len(node.parent.items) > 1:
                 return layout.without_item(node)
         return None
+
+
+def _is_method(node: Node) -> bool:
+    return node.kind == "field_expression" and node.parent is not None and node.parent.kind == "call_expression"
 
 
 def _item(imported: Import) -> str:
