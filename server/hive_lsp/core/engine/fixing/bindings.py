@@ -11,6 +11,7 @@ from hive_lsp.core.syntax.imports import WILDCARD
 from hive_lsp.core.syntax.names import Names
 
 _ASSIGNMENT = re.compile(r"[ \t]*=(?!=)")
+_PLAIN_STRING = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`""")
 _DOTTED_NAME = re.compile(r"(?<![\w$.])[^\W\d][\w$]*(?:\.[\w$]+)*|(?<![\w$.])\$[\w$]*|(?<=\.\.\.)[\w$]+")
 
 
@@ -78,8 +79,9 @@ def check_lost_bindings(old: Names, match: Range, text: str, language: str) -> N
 def dropped_reads(old: Names, match: Range, text: str) -> Iterator[DroppedReads]:
     """For a language in which a local variable that nothing reads is an error. The last read must not go."""
     start, end = match
-    dropped = Counter(dotted.partition(".")[0] for dotted in _dropped_names(old.code.text[start:end], text))
-    added = Counter(dotted.partition(".")[0] for dotted in _dropped_names(text, old.code.text[start:end]))
+    before, after = (_PLAIN_STRING.sub('""', code) for code in (old.code.text[start:end], text))
+    dropped = Counter(dotted.partition(".")[0] for dotted in _dropped_names(before, after))
+    added = Counter(dotted.partition(".")[0] for dotted in _dropped_names(after, before))
     for name, count in (dropped - added).items():
         uses = old.uses(name)
         declared = [(use, found) for use in uses if use.start < start and (found := old.naming.declaration(use))]

@@ -75,7 +75,7 @@ class Fixer:
         for tokens in self._candidates(base, source, fix, is_literal=found.has_patterns_shape) if fix else ():
             try:
                 check_unseen_kept(self._file, unseen, tokens)
-                tokens, imports = self._speller.respelt(tokens, meanings, match[0])
+                tokens, imports = self._speller.respelt(tokens, meanings, match[0], source)
                 check_kept(render(tokens, self._file, match[0]).text, marks.kept)
                 return self._verified(verifier, match, tokens, imports)
             except Withheld as withheld:

@@ -1,12 +1,12 @@
 """Spells the names of a fix as one file must: through the imports that it has, or with new ones."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from hive_lsp.core.engine.fixing.model import Withheld
 from hive_lsp.core.engine.fixing.relative_imports import is_module_of, seen_from
-from hive_lsp.core.engine.fixing.tokens import Token, dotted_names
+from hive_lsp.core.engine.fixing.tokens import Token, dotted_names, plain_tokens
 from hive_lsp.core.engine.fixing.tree import Node
 from hive_lsp.core.engine.fixing.writers import writer_of
 from hive_lsp.core.engine.meaning.name_patterns import declared_imports
@@ -36,27 +36,36 @@ class Speller:
         return meanings
 
     def respelt(
-        self, tokens: Sequence[Token], meanings: dict[str, Import], at: int
+        self, tokens: Sequence[Token], meanings: dict[str, Import], at: int, source: Sequence[Token] = ()
     ) -> tuple[list[Token], dict[str, str]]:
-        """The tokens with the fix's names spelt for the offset, and the new import statements by the name bound."""
+        """The tokens with the fix's names spelt for the offset, and the new import statements by the name bound.
+
+        A name that only the fix has is never spelt as the matched `source` has it: that spelling is the mistake.
+        """
+        in_pattern = {pieces for _, pieces in dotted_names(plain_tokens(self._sensor.pattern or ""))}
+        in_source = {pieces for _, pieces in dotted_names(source)}
         spelt, added = list(tokens), dict[str, str]()
         for index, pieces in reversed(list(dotted_names(tokens))):
             is_known = pieces[0] in self._declared or pieces[0] in meanings
             if tokens[index].offset is None and is_known and not _is_label(tokens, index):
-                text = self._spelling(pieces, meanings.get(pieces[0]), at, added)
+                is_new = all(pieces[0] != other[0] for other in in_pattern)
+                text = self._spelling(pieces, meanings.get(pieces[0]), at, added, in_source if is_new else ())
                 head, rest = re.findall(r"(?s)([\w$]+)(.*)", text)[0]
                 spelt[index : index + len(pieces)] = [Token(head, tokens[index].gap), *([Token(rest)] if rest else [])]
         if WILDCARD in self._declared:
             self._add_wildcard(tokens, added, at)
         return spelt, added
 
-    def _spelling(self, pieces: Pieces, matched: Import | None, at: int, added: dict[str, str]) -> str:
+    def _spelling(
+        self, pieces: Pieces, matched: Import | None, at: int, added: dict[str, str], wrong: Collection[Pieces]
+    ) -> str:
         first, rest, join = pieces[0], pieces[1:], self._writer.separator.join
         wanted = self._declared[first][0] if first in self._declared else matched
         assert wanted
         if first in self._declared:
             wanted = seen_from(self._names.path, wanted, self._sensor.paths)
-        if existing := min(self._through_imports(wanted, rest, at), key=len, default=None):
+        ways = (way for way in self._through_imports(wanted, rest, at) if way == pieces or way not in wrong)
+        if existing := min(ways, key=len, default=None):
             return join(existing)
         if is_module_of(self._names.path, wanted):
             raise Withheld(f"this file is the one that `{first}` comes from")
