@@ -84,10 +84,10 @@ def main() -> None:
         functions = {lesson.function for lesson in lessons}
         expected = Counter((call.function, call.path, call.line) for call in found if call.function in functions)
         # The resolver cannot say whether a global that is spelt as a lesson is the same function.
-        spelt = {lesson.spelling: lesson.function for lesson in lessons}
-        unknown = Counter((spelt[c.spelling], c.path, c.line) for c in found if not c.module and c.spelling in spelt)
+        of_globals = [call for call in found if not call.module and any(call.spelling == x.spelling for x in lessons)]
+        unknown = Counter((x.function, c.path, c.line) for c in of_globals for x in lessons if c.spelling == x.spelling)
         counts = f"{len(paths):,} files, {len(lessons)} lessons, {expected.total():,} calls"
-        print(f"{counts}, and {unknown.total():,} calls of globals that count neither way\n\n{_HEAD}")
+        print(f"{counts}, and {len(of_globals):,} calls of globals that count neither way\n\n{_HEAD}")
         for name in args.tools:
             started = processor_seconds()
             findings = _TOOLS[name](root, lessons, args.language) - unknown

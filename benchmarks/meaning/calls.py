@@ -23,8 +23,14 @@ class Call(NamedTuple):
     statement: str  # an import that gives that spelling its meaning
 
 
-# For each name that a scope binds: its full name and its statement, once for each import. Empty for a variable.
-Bindings = dict[str, list[tuple[str, str]]]
+class Meaning(NamedTuple):
+    function: str
+    spelling: str  # through the import, also where a variable such as `p = pytest.param` stands for that
+    statement: str
+
+
+# What each name that a scope binds stands for, once for each import. Empty for other variables.
+Bindings = dict[str, list[Meaning]]
 
 
 def python_calls(root: Path, paths: list[str]) -> Iterator[Call]:
@@ -37,25 +43,33 @@ def python_calls(root: Path, paths: list[str]) -> Iterator[Call]:
 
 
 def _calls_in(path: str, node: ast.AST, scopes: list[tuple[ast.AST, Bindings]]) -> Iterator[Call]:
-    if isinstance(node, ast.Call):
-        names, callee = [], node.func
-        while isinstance(callee, ast.Attribute):
-            names, callee = [callee.attr, *names], callee.value
-        if isinstance(callee, ast.Name):
-            # A class's names do not hold in the scopes inside it.
-            visible = [
-                bound for scope, bound in scopes if scope is scopes[-1][0] or not isinstance(scope, ast.ClassDef)
-            ]
-            imports = next((bound[callee.id] for bound in reversed(visible) if callee.id in bound), [])
-            for full, statement in dict(imports).items():
-                function, spelling = ".".join([full, *names]), ".".join([callee.id, *names])
-                yield Call(path, node.lineno, full.partition(".")[0], function, spelling, statement)
+    match node:
+        case ast.Call():
+            for meaning in _meanings(node.func, scopes):
+                yield Call(path, node.lineno, meaning.function.partition(".")[0], *meaning)
+        case ast.Assign(targets=[ast.Name(id=name)]) if name in scopes[-1][1]:
+            scopes[-1][1][name] += _meanings(node.value, scopes)
     inner = [*scopes, (node, _bindings(node))] if isinstance(node, _SCOPES) else scopes
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST):
                 is_outside = field in ("decorator_list", "args", "bases", "returns")
                 yield from _calls_in(path, child, scopes if is_outside else inner)
+
+
+def _meanings(node: ast.expr, scopes: list[tuple[ast.AST, Bindings]]) -> list[Meaning]:
+    names: list[str] = []
+    while isinstance(node, ast.Attribute):
+        names, node = [node.attr, *names], node.value
+    if not isinstance(node, ast.Name):
+        return []
+    # A class's names do not hold in the scopes inside it.
+    visible = [bound for scope, bound in scopes if scope is scopes[-1][0] or not isinstance(scope, ast.ClassDef)]
+    imports = next((bound[node.id] for bound in reversed(visible) if node.id in bound), [])
+    return [
+        Meaning(".".join([function, *names]), ".".join([spelling, *names]), statement)
+        for function, spelling, statement in {meaning.function: meaning for meaning in imports}.values()
+    ]
 
 
 def _bindings(scope: ast.AST) -> Bindings:
@@ -70,11 +84,12 @@ def _bindings(scope: ast.AST) -> Bindings:
                     first = alias.name.partition(".")[0]
                     statement = ast.unparse(ast.Import([alias]))
                     bound.setdefault(alias.asname or first, []).append(
-                        (alias.name if alias.asname else first, statement)
+                        Meaning(alias.name if alias.asname else first, alias.asname or first, statement)
                     )
             case ast.ImportFrom(module=module, names=aliases, level=level):
                 for alias in aliases:
-                    imported = (f"{module}.{alias.name}", ast.unparse(ast.ImportFrom(module, [alias], 0)))
+                    statement = ast.unparse(ast.ImportFrom(module, [alias], 0))
+                    imported = Meaning(f"{module}.{alias.name}", alias.asname or alias.name, statement)
                     bound.setdefault(alias.asname or alias.name, []).extend([] if level else [imported])
             case ast.Global(names=names) | ast.Nonlocal(names=names):
                 shared.update(names)
