@@ -205,3 +205,16 @@ def test_a_pattern_may_start_with_a_dash(project):
     options = ["--what", "--no-verify", "--why-failed", "It skips the gate.", "--sensor-pattern", "--no-verify"]
     armed = project.json("memory", "tried", *options, "--bad-example", "git commit --no-verify")["arming"]
     assert armed["accepted"] and armed["sensor"]["pattern"] == "--no-verify"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "saved", "note"),
+    [('password="', ('connect(password="REDACTED")',), "redacted"), (r'password="\w+-\d', (), "was not saved")],
+)
+def test_a_secret_in_an_example_is_not_saved(project, repo, pattern, saved, note):
+    project.commit({"src/a.py": "pass\n"})
+    examples = {"bad_examples": ['connect(password="Tr0ub4dor-3x")'], "good_examples": ["connect(password=given)"]}
+    result = propose(project, repo, pattern=pattern, **examples)
+    assert result.accepted and any(note in text for text in result.notes)
+    assert (result.sensor.examples_bad, result.sensor.examples_good) == (saved, ("connect(password=given)",))
+    assert "Tr0ub4dor" not in project.read(PATH)

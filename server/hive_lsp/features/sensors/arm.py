@@ -20,6 +20,7 @@ from hive_lsp.features.sensors.command_proof import prove_command
 from hive_lsp.features.sensors.defaults import keyword_absent, sparing_comments
 from hive_lsp.features.sensors.example_proof import prove_by_examples
 from hive_lsp.features.sensors.proof import Objection, Proof, prove_pattern
+from hive_lsp.features.sensors.secret_examples import without_secret_examples
 from hive_lsp.repo import clock, disk
 from hive_lsp.repo.git import Repo, commit_named
 from hive_lsp.repo.trees import WorkTree
@@ -106,6 +107,7 @@ def propose(
     decisive = (o for o in proof.objections if sensor.severity == "block" or o.kind == "pending")
     if any(decisive):
         return ProposalResult(memory, candidate.sensor or sensor, False, proof, (*changed_for_you, *proof.notes))
+    sensor, on_secrets = without_secret_examples(sensor, memory.sensor, sensor.paths or memory.anchor.paths)
     sensor = sensor._replace(red_proven=proof.red_proven)
     if sensor.severity == "block" and not blocked_before:
         sensor = sensor._replace(promoted_at=clock.now())
@@ -114,7 +116,7 @@ def propose(
         if current.sensor != memory.sensor:
             raise UserError(f"the sensor in {memory.path} was changed meanwhile; look at it, and try again")
         saved = revise(repo, actor, current, _changes(memory.sensor, sensor))
-    notes = (*changed_for_you, *proof.notes, *saved.notes, *_reach_notes(saved.memory))
+    notes = (*changed_for_you, *on_secrets, *proof.notes, *saved.notes, *_reach_notes(saved.memory))
     return ProposalResult(saved.memory, saved.memory.sensor or sensor, True, proof, notes)
 
 
