@@ -9,6 +9,7 @@ from hive_lsp import __version__
 from hive_lsp.cli.output import print_file, print_json, progress_bar, remark, wants_colour
 from hive_lsp.cli.startup import prewarm
 from hive_lsp.errors import UserError
+from hive_lsp.repo.ci_job import is_ci_job
 
 if TYPE_CHECKING:
     from hive_lsp.core.engine.report import Report
@@ -86,19 +87,29 @@ def _print_for_code_scanning(report: "Report", args: CheckOptions) -> None:
     from hive_lsp.features.gate.reports.ci_formats import sarif
     from hive_lsp.features.gate.reports.text import report_text
 
-    print_json(sarif(with_all_findings(report, args.only), __version__, with_existing=True))
-    remark(report_text(report))
+    everything = _shown(with_all_findings(report, args.only), keep_source=True)
+    print_json(sarif(everything, __version__, with_existing=True))
+    remark(report_text(_shown(report)))
+
+
+def _shown(report: "Report", *, keep_source: bool = False) -> "Report":
+    """In a CI job, without the secrets that it quotes."""
+    if not is_ci_job():
+        return report
+    from hive_lsp.features.gate.reports.masking import masked
+
+    return masked(report, keep_source=keep_source)
 
 
 def _print(report: "Report", form: str) -> None:
     from hive_lsp.features.gate.reports.text import report_text
 
     if form == "text":
-        print(report_text(report, wants_colour()))
+        print(report_text(_shown(report), wants_colour()))
     elif form == "concise":
         from hive_lsp.features.gate.reports import concise
 
-        print(concise.finding_lines(report), end="", flush=True)
+        print(concise.finding_lines(_shown(report)), end="", flush=True)
         remark(concise.everything_else(report))
     elif form == "json":
         print_json(report.to_json())
@@ -110,11 +121,12 @@ def _print(report: "Report", form: str) -> None:
         from hive_lsp.features.gate.reports import ci_formats
 
         if form == "github":
-            print(ci_formats.github(report))
+            print(ci_formats.github(_shown(report)))
         else:
-            print_json(ci_formats.sarif(report, __version__) if form == "sarif" else ci_formats.gitlab(report))
+            listed = _shown(report, keep_source=True)
+            print_json(ci_formats.sarif(listed, __version__) if form == "sarif" else ci_formats.gitlab(listed))
             # These go to a file, and the job's log should still say why it failed.
-            remark(report_text(report))
+            remark(report_text(_shown(report)))
 
 
 def _run_hook(hook: str, args: CheckOptions) -> int:
@@ -137,7 +149,7 @@ def _run_hook(hook: str, args: CheckOptions) -> int:
     for ref, report, caveat in verdicts:
         if report is None:
             remark(f"hive-lsp: {ref or 'this checkout'} has no .ai/ folder, so it was not checked.")
-        elif text := hook_text(report, ref, wants_colour()):
+        elif text := hook_text(_shown(report), ref, wants_colour()):
             print(text, flush=True)
         if report and caveat:
             remark(f"hive-lsp: {caveat}")

@@ -1,5 +1,7 @@
 """What is private stays out of reports and committed files, and what is the user's is not lost."""
 
+import os
+import re
 import signal
 import subprocess
 import sys
@@ -46,6 +48,17 @@ def test_the_review_comment_and_the_drift_ledger_repeat_no_secret(project):
         agent.send("stop")
     for shown in (project.run("check", "--format", "markdown").stdout, project.read(".ai/drift-ledger.md")):
         assert 'password = "REDACTED"' in shown and "hunter2" not in shown
+
+
+@pytest.mark.parametrize("form", ["text", "concise", "github", "sarif", "gitlab"])
+def test_a_ci_job_s_log_repeats_no_secret(project, form):
+    project.lesson("no-passwords", 'password = "$A"', kind="ast", message="Do not commit $A.", fix='secret("$A")')
+    project.commit({"a.py": 'password = "hunter2hunter2"\n'})
+    at_home = project.run("check", "--all", "--format", form)
+    in_ci = project.run("check", "--all", "--format", form, env={**os.environ, "CI": "true"})
+    assert "hunter2" in at_home.stdout and "hunter2" not in in_ci.stdout + in_ci.stderr
+    assert in_ci.returncode == 1 and "Do not commit REDACTED." in in_ci.stdout
+    assert re.findall("[0-9a-f]{32}", in_ci.stdout) == re.findall("[0-9a-f]{32}", at_home.stdout)
 
 
 def test_the_drift_ledger_does_not_name_a_personal_lesson(guarded):

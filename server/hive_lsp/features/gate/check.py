@@ -8,6 +8,7 @@ from hive_lsp.errors import NoSuchPath, UserError
 from hive_lsp.features.gate.inputs import CheckInputs, load_inputs
 from hive_lsp.features.gate.judge import judge
 from hive_lsp.repo import comparisons, disk
+from hive_lsp.repo.ci_job import is_ci_job
 from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import Repo, find_repo, ignored_among
 from hive_lsp.repo.worker import pool
@@ -137,10 +138,10 @@ def _focus(inputs: CheckInputs, paths: Sequence[str]) -> set[str] | None:
 
 
 def _chosen_in_ci(repo: Repo, announce: Callable[[str], None] | None) -> Comparison | None:
+    if not (repo.git_dir and is_ci_job()):
+        return None
     from hive_lsp.features.gate import ci
 
-    if not (repo.git_dir and ci.is_running()):
-        return None
     comparison, description = ci.change_under_test(repo)
     if announce:
         announce(f"Checking {description}.")

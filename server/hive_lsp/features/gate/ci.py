@@ -26,12 +26,6 @@ class Found(NamedTuple):
     description: str
 
 
-def is_running() -> bool:
-    return any(
-        os.environ.get(name, "").lower() not in ("", "0", "false") for name in ("CI", "GITHUB_ACTIONS", "GITLAB_CI")
-    )
-
-
 def change_under_test(repo: Repo) -> Found:
     """Raises an error rather than give a range that holds no commit."""
     event = (

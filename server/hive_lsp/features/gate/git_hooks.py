@@ -8,6 +8,7 @@ from hive_lsp.core.memory.span import decode
 from hive_lsp.errors import UserError
 from hive_lsp.features.gate.check import NoMemoriesFolder, check_comparison
 from hive_lsp.repo import comparisons
+from hive_lsp.repo.ci_job import is_ci_job
 from hive_lsp.repo.comparisons import Comparison
 from hive_lsp.repo.git import Repo, find_repo, git_answer
 from hive_lsp.repo.trees import Index, WorkTree
@@ -91,9 +92,8 @@ def _is_pre_commit_job(repo: Repo) -> bool:
     """Whether this is `pre-commit run` in CI, with no change named."""
     if not _is_pre_commit_run() or _named_range():
         return False
-    from hive_lsp.features.gate import ci
 
-    return ci.is_running() and _has_nothing_staged(repo)
+    return is_ci_job() and _has_nothing_staged(repo)
 
 
 def _job_verdict(repo: Repo, policy: Policy, progress: Progress | None) -> Verdict:
