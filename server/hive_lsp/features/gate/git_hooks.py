@@ -90,10 +90,7 @@ def _commit(repo: Repo) -> Comparison:
 
 def _is_pre_commit_job(repo: Repo) -> bool:
     """Whether this is `pre-commit run` in CI, with no change named."""
-    if not _is_pre_commit_run() or _named_range():
-        return False
-
-    return is_ci_job() and _has_nothing_staged(repo)
+    return _is_pre_commit_run() and not _named_range() and is_ci_job() and _has_nothing_staged(repo)
 
 
 def _job_verdict(repo: Repo, policy: Policy, progress: Progress | None) -> Verdict:
