@@ -10,6 +10,7 @@ from support.learning import lessons_of, search
 BUSY = "".join(f"«→step_{n} = {n}\n»" for n in range(20))
 TOTALS = "def old_total(rows):\n    return sum(rows)\n"
 USE = "from totals import old_total, new_total\n«old_total→new_total»(rows)\n"
+RENAMED = {"totals.py": TOTALS.replace("old_total", "«old_total→new_total»")}
 RESULT = "class Result:\n    def __init__(self):\n        self.task_id = self.id = 1\n"
 
 
@@ -30,9 +31,24 @@ def learn(files, **options):
         pytest.param({"a.py": "try:\n    f()\nexcept«→ Exception»:\n    g()\n"}, id="a stock lesson"),
         pytest.param({"totals.py": TOTALS} | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="repeated"),
         pytest.param({"totals.py": f"@deprecated\n{TOTALS}", "a.py": USE, "b.py": "old_total(x)\n"}, id="deprecated"),
+        pytest.param(RENAMED | {"a.py": USE, "b.py": "old_total(x)\n"}, id="gone"),
+        pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py", "c.py", "d.py"), USE), id="a habit that was renamed"),
+        pytest.param({"a.py": "def f(d):\n    d.«iteritems→items»()\n"}, id="an heir without the prefix"),
+        pytest.param({"a.py": "def f(c):\n    c.«notifyAll→notify_all»()\n"}, id="an heir in another case"),
         pytest.param(
-            {"totals.py": TOTALS.replace("old_total", "«old_total→new_total»"), "a.py": USE, "b.py": "old_total(x)\n"},
-            id="gone",
+            {"a.py": "import «cgi→html»\n«cgi→html».escape(a)\n", "b.py": "import cgi\n" * 9}, id="a new home"
+        ),
+        pytest.param(
+            dict.fromkeys(("a.py", "b.py"), "import hashlib\nhashlib.«md5→sha256»(a)\n"),
+            id="a function that two files were the last to use",
+        ),
+        pytest.param(
+            {f"{name}.py": f"def f(req):\n    {name}(req.«body→safe_body».read())\n" for name in "abc"},
+            id="an attribute in three files",
+        ),
+        pytest.param(
+            {f"{name}.js": f"{name}Now({{ «ownerName→owner»: 1 }});\n" for name in "abc"},
+            id="an option of three functions",
         ),
     ],
 )
@@ -52,15 +68,70 @@ def test_evidence_gives_a_lesson(files):
         pytest.param({"a.py": "def f(a):\n    a«→.strip()».partition('=')\n"}, id="one more step"),
         pytest.param({"a.py": "import errno\ncode = errno.«EPERM→EACCES»\n"}, id="another constant of one module"),
         pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
+        pytest.param({"a.py": "import os\nos.«getcwd→getlogin»()\n"}, id="a function with another purpose"),
+        pytest.param({"a.py": "import ast\nast.«FunctionDef→AsyncFunctionDef»(a)\n"}, id="a variant"),
+        pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
+        pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
+        pytest.param({"a.py": "import textwrap\ntextwrap.wrap(a«→, 1»)\n"}, id="one more value"),
+        pytest.param({"a.py": "def f(a, b):\n    return a.row «==→is» b.last_row\n"}, id="identity for equality"),
+        pytest.param({"a.js": 'const a = getTitle(b) «??→||» "none";\n'}, id="a looser default"),
         pytest.param({"a.py": f"import yaml\nyaml.«load→safe_load»(text)\n{BUSY}"}, id="a part of other work"),
         pytest.param(
-            {"a.py": "import os\nos.path.«abspath→realpath»(p)\n", "b.py": "import os\n" + "os.path.abspath(q)\n" * 30},
+            {"a.py": "import os\nos.«getcwd→getcwdb»()\n", "b.py": "import os\n" + "os.getcwd()\n" * 30},
             id="a function that the project goes on using",
         ),
     ],
 )
 def test_a_one_off_gives_a_lesson_only_when_prompted(files):
     assert (len(learn(files)), len(learn(files, is_prompted=True))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="a rename"),
+        pytest.param(
+            {"totals.py": TOTALS.replace("(rows):", "(rows«→, exact»):")}
+            | dict.fromkeys(("a.py", "b.py", "c.py"), "from totals import old_total\nold_total(rows«→, True»)\n"),
+            id="a new parameter",
+        ),
+        pytest.param({"shop/__init__.py": "", "a.py": "from shop.«old→new» import Cart\n"}, id="a moved module"),
+        pytest.param({"Cart.ts": "", "a.ts": 'import { Cart } from "«→./»Cart";\n'}, id="a relative path"),
+        pytest.param({"src/base/b.ts": "", "a.ts": 'import { B } from "base/«old→b»";\n'}, id="a path from a root"),
+        pytest.param(
+            {
+                "shop.go": "package shop\nfunc Open() {}\nfunc OpenAll() {}\n",
+                "cmd/a.go": 'package a\nimport "x.org/me/shop/v2"\nfunc f() {\n\tshop.«OpenAll→Open»()\n}\n',
+            },
+            id="the package at the root",
+        ),
+        pytest.param(
+            {f"{name}.test.js": "expect(a).toBe(«4→5»);\nexpect(b).toBe(4);\n" for name in "abcd"},
+            id="an expected value",
+        ),
+    ],
+)
+def test_following_the_project_s_own_change_is_no_evidence(files):
+    assert learn(files) == []
+
+
+def test_a_function_of_the_project_is_caught_by_its_name_and_through_its_module():
+    others = {
+        "b.py": "import totals\ntotals.old_total(a)\ntotals.old_total(a, exact=True)\n",
+        "c.py": "from totals import old_total\nold_total(a)\nclass old_total(A): ...\n",
+    }
+    [lesson] = learn({"totals.py": TOTALS, "a.py": USE} | others, is_prompted=True)
+    assert [place.fix for place in lesson.others] == ["totals.new_total(a)", None, "new_total(a)"]
+
+
+def test_a_function_that_was_replaced_along_with_its_arguments_is_one_lesson():
+    calls = {"a.py": "[x, y]→pair(x, y)", "b.py": "p→p", "c.py": "p, 1→p"}
+    files = {
+        path: "def f(x, y, p):\n    «old_total({})→new_total({})»\n".format(*call.split("→"))
+        for path, call in calls.items()
+    }
+    [lesson] = learn({"totals.py": TOTALS} | files)
+    assert (len(lesson.sites), lesson.sensor.fix_arguments) == (3, "(_)")
 
 
 def test_a_test_that_follows_the_fix_teaches_nothing():
@@ -84,7 +155,7 @@ def test_a_definition_is_not_taken_for_a_use():
 
 
 def test_a_script_in_a_component_teaches_its_whole_family():
-    vue = '<p>a.substr(1)</p>\n<script lang="ts">\nconst b = a.«substr→slice»(1);\n</script>\n'
+    vue = '<p>a.substr(1)</p>\n<script lang="ts">\nconst b = a.«substr→substring»(1);\n</script>\n'
     [lesson] = learn({"a.vue": vue})
     assert (lesson.sites[0].line, lesson.sensor.examples_bad) == (3, ("const b = a.substr(1);",))
     files = {f"b.{extension}": "c.substr(2);\n" for extension in ("js", "ts", "tsx", "mjs", "py")}

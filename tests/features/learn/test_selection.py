@@ -34,3 +34,22 @@ def test_a_doubtful_edit_is_a_lesson_when_it_is_pointed_at():
     after, others = before.replace("2**12", "PAGE"), [before, before]
     assert learn("a.py", before, after, others=others) == []
     assert len(learn("a.py", before, after, (2, 2), others)[0].others) == 2
+
+
+def test_the_same_edit_outside_the_selection_widens_the_lesson():
+    before = "def f(rows, cells):\n    rows.count(1)\n    cells.count(2)\n    cells.drain_all()\n"
+    after = before.replace("count(1)", "count(1, True)").replace("(2)", "(2, True)").replace("drain_all", "flush_all")
+    (lesson,) = learn("a.py", before, after, (2, 2), ["cells.count(3)\n"])
+    assert ([place.line for place in lesson.sites], len(lesson.others)) == ([2, 3], 1)
+
+
+def test_the_same_edit_of_another_function_is_left_out():
+    before = "import legacy\nlegacy.read_link(a)\nlegacy.make_folder(b)\n"
+    (lesson,) = learn("a.py", before, before.replace("legacy.", "os."), (2, 2), [before])
+    assert [place.line for place in lesson.others] == [2]
+
+
+def test_a_generated_file_teaches_only_where_it_is_pointed_at():
+    before = "package a\nfunc f() {\n\tioutil.ReadAll(r)\n}\n"
+    sides = "a.pb.go", before, before.replace("ioutil", "io")
+    assert (len(learn(*sides)), len(learn(*sides, (3, 3)))) == (0, 1)

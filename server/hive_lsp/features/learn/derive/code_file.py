@@ -60,12 +60,9 @@ class CodeFile:
     @cached_property
     def plain_path(self) -> str:
         """The path under which a sensor reads this text, or a snippet of it, as code from the first line on."""
-        is_plain = not self.grammar or language_of(self.path) == self.grammar
-        return (
-            self.path
-            if is_plain
-            else posixpath.join(posixpath.dirname(self.path), LANGUAGES[self.grammar].example_path)
-        )
+        if not self.grammar or language_of(self.path) == self.grammar:
+            return self.path
+        return posixpath.join(posixpath.dirname(self.path), LANGUAGES[self.grammar].example_path)
 
     @cached_property
     def scope(self) -> tuple[str, ...]:
@@ -136,7 +133,7 @@ class CodeFile:
     def is_namespace(self, receiver: CodeNode | None) -> bool:
         """Whether the receiver is a module or a class, or is reached through one."""
         base = receiver.base if receiver else None
-        return base is not None and (self.is_module(base.text) or base.text[:1].isupper())
+        return base is not None and (self.is_module(base.text) or (base.text[:1].isupper() and not self.is_local(base)))
 
     def is_variable(self, node: CodeNode) -> bool:
         """Whether `a` or `a.b.c` starts with a name that other files would choose differently."""

@@ -87,10 +87,8 @@ def curing_parameters(edit: TreeEdit) -> CodeNode | None:
         return None
     parts = (part for outer in edit.old.ancestors() for part in outer.parts)
     lists = (part for part in parts if part.kind.endswith(("parameters", "parameter_list")))
-    return next(
-        (each for each in lists if any(item.key[0] == now.text and item.key[1:2] != (".",) for item in each.items)),
-        None,
-    )
+    takers = (each for each in lists for item in each.items if item.key[0] == now.text and item.key[1:2] != (".",))
+    return next(takers, None)
 
 
 def _setting(edit: TreeEdit) -> Rule | None:
@@ -114,11 +112,8 @@ def _while_unfixed(template: Template, pattern: object, after: CodeFile) -> Rule
     variables = {
         leaf: "$_" for leaf in template.introduced if leaf.is_free and not leaf.is_name and after.is_variable(leaf)
     }
-    code = re.sub(
-        r"(\$+)[A-Z][A-Z\d]*\b",
-        lambda hole: "$$$" if len(hole[1]) > 1 else "$_",
-        show(new, template.holes.layout | variables),
-    )
+    named = show(new, template.holes.layout | variables)
+    code = re.sub(r"(\$+)[A-Z][A-Z\d]*\b", lambda hole: "$$$" if len(hole[1]) > 1 else "$_", named)
     fixed = pattern_for(code, new, after)
     return {"not": {"pattern": fixed}} if fixed else None
 

@@ -64,10 +64,6 @@ class TreeEdit:
         )
         return "".join(was.split()) != "".join(now.split()) and arguments is not self.old
 
-    def within(self, old: CodeNode, new: CodeNode) -> "TreeEdit":
-        """The same changes, with more code around them."""
-        return TreeEdit(old, new, self.changes, self.aside)
-
     def narrowed(self, is_wanted: Callable[[Pair], bool]) -> "TreeEdit":
         """Without the changes to other options of the same call."""
         wanted = tuple(filter(is_wanted, self.changes))
@@ -164,6 +160,8 @@ def _unbracketed(node: CodeNode) -> CodeNode:
 
 
 def _wraps(outer: CodeNode, inner: CodeNode) -> bool:
+    if outer.parent and outer.parent.arguments is outer and len(outer.items) == len(inner.items) == 1:
+        return False  # `(g(a))` holds `(a)`, but the call that came or went is `g`
     return len(outer.key) > len(inner.key) and any(node.key == inner.key and not node.is_name for node in outer.walk())
 
 

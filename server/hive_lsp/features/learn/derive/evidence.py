@@ -17,6 +17,8 @@ from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 FOCUSED = 4
 # A library's function that the project goes on using this often is right in most places.
 _MOST_LEFT = 5
+# Even a finished refactoring is a rule where the old code was written this often: somebody will write it again.
+_HABIT = 5
 # The lines that a change may have beside an edit, and still be about that edit.
 _MOST_OTHER_LINES = 12
 
@@ -28,23 +30,24 @@ class ChangeSize(NamedTuple):
     lines: int  # that came or went
 
 
-def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None) -> bool:
+def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None, project: OwnCode) -> bool:
     """Whether there is evidence of a rule. While `others` is not known, whether there can be."""
     site, files = sites[0], len({site.before.path for site in sites})
-    is_clear, left = site.grade is Grade.CLEAR, others or 0
+    left = others or 0
     is_the_change = size.lines <= 2 * len(sites) + _MOST_OTHER_LINES
-    if files >= 3 and not is_clear:
+    if files >= 3 and site.grade is Grade.DOUBTFUL:
         is_call = site.edit is None or site.edit.old.arguments is not None
-        return is_call and left <= 2 * len(sites) and (is_the_change or files > 3 or site.grade is Grade.LIKELY)
+        return is_call and 2 * left <= len(sites) and (is_the_change or files > 3)
     if files >= 3:
-        return True
-    if not is_clear or (size.lines and is_in_tests(sites)):
+        is_worth_it = files > 3 or len(sites) >= _HABIT or not _is_finished(site, others, project)
+        return is_worth_it and (site.grade is Grade.SURE or left <= 2 * len(sites))
+    if site.grade < Grade.CLEAR or (size.lines and is_in_tests(sites)):
         return False
-    origin, is_repeated = site.origin(), files == 2 or len(sites) >= 3
-    if origin is Origin.LIBRARY:
-        return (is_repeated or is_the_change) and left < _MOST_LEFT + len(sites)
-    # A change to the project's own API that left no use behind is a finished refactoring.
-    return others != 0 and (origin is Origin.RETIRED or (is_repeated and left <= len(sites)))
+    if (origin := site.origin()) is not Origin.LIBRARY:
+        return origin is Origin.RETIRED and others != 0
+    if site.grade is Grade.CLEAR:  # another function, so the old one must have had no right use
+        return files == 2 and left == 0 and site.edit is not None and site.edit.old.called_name in site.edit.gone
+    return (files == 2 or len(sites) >= 3 or is_the_change) and left < _MOST_LEFT + len(sites)
 
 
 def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, project: OwnCode) -> bool:
@@ -52,8 +55,15 @@ def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, projec
     edit = sites[0].edit
     if sites[0].grade is Grade.DOUBTFUL:
         return len(sites) + others >= 3 or (size.kinds == 1 and edit is not None and edit.old.arguments is not None)
-    names = [*edit.gone, *filter(None, [edit.old.called_name])] if edit else []
-    return others > 0 or not any(name.is_word and project.was_redefined(name.text) for name in names)
+    return not _is_finished(sites[0], others, project)
+
+
+def _is_finished(site: FixSite, others: int | None, project: OwnCode) -> bool:
+    """Whether the edit only follows a definition that the change altered, and no use of the old one is left."""
+    if others != 0 or not (edit := site.edit):
+        return False
+    names = [*edit.gone, edit.old.called_name, *(old.parts[-1] for old, _ in edit.changes if old.member)]
+    return any(name and name.is_word and project.was_redefined(name.text) for name in names)
 
 
 def is_in_tests(sites: Sequence[FixSite]) -> bool:

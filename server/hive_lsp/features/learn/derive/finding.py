@@ -27,7 +27,8 @@ _INVENTORY = re.compile(r"(?i)\.(?:csv|tsv|svg|mod)$|(?:^|/)(?:\.gitignore|packa
 
 def sites_in(file: ChangedFile, project: OwnCode, lessons: Sequence[Memory]) -> list[FixSite]:
     """Where a stock lesson describes a site, no other site is made of the same lines."""
-    if is_prose_file(file.path) or is_generated(file.path) or is_vendored(file.path) or _INVENTORY.search(file.path):
+    is_copied = file.lines is None and (is_generated(file.path) or is_vendored(file.path))
+    if is_copied or is_prose_file(file.path) or _INVENTORY.search(file.path):
         return []
     found: list[FixSite] = []
     olds, news = programs_in(file.path, file.before), programs_in(file.path, file.after)
@@ -40,7 +41,7 @@ def sites_in(file: ChangedFile, project: OwnCode, lessons: Sequence[Memory]) -> 
         in_programs = {n for program in olds for n, line in enumerate(program.lines.lines, 1) if line.strip()}
         sites = _with_stock(before, after, lessons, list(lines.sites(before, after)))
         found += [site for site in sites if before.lines.span(*site.old).line not in in_programs]
-    return [site for site in found if _is_selected(file, site.after, site.new)]
+    return [site if _is_selected(file, site.after, site.new) else site._replace(is_selected=False) for site in found]
 
 
 def programs_in(path: str, text: str) -> list[CodeFile]:
@@ -74,11 +75,14 @@ def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, project: Own
     ]
     before.secrets |= {secret for edit in edits for secret in _secrets_removed_by(edit)}
     yield from imports.sites(before, after, edits, project)
-    for edit in (each.narrowed(is_selected) for each in edits if any(map(is_selected, each.changes))):
-        if site := omissions.missing_decorator(*edit.changes[0]):
-            yield site
-        elif grade := grade_of(before, after, edit):
-            yield Patterns(before, after, edit, project).site(Grade.DOUBTFUL if _extracts(edit, project) else grade)
+    for whole in edits:
+        is_wanted = any(map(is_selected, whole.changes))
+        edit = whole.narrowed(is_selected) if is_wanted else whole
+        site = omissions.missing_decorator(*edit.changes[0])
+        if not site and (grade := grade_of(before, after, edit)):
+            site = Patterns(before, after, edit, project).site(Grade.DOUBTFUL if _extracts(edit, project) else grade)
+        if site:
+            yield site._replace(is_selected=is_wanted)
     yield from omissions.sites(alignment)
 
 

@@ -6,13 +6,7 @@ from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
 from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
 from hive_lsp.features.learn.derive.sites import Grade
-from hive_lsp.features.learn.derive.specificity import (
-    COMMON_METHODS,
-    UNIVERSAL_METHODS,
-    changes_spelling,
-    is_compound,
-    is_telling,
-)
+from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, changes_spelling, is_compound, is_telling
 from hive_lsp.features.learn.derive.tree import CodeNode, Key
 
 # In words and literals that went or came.
@@ -44,12 +38,35 @@ def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
     if any(_moves_value(before, after, *pair) for pair in (*edit.changes, (edit.old, edit.new))):
         return None
     if changes_spelling(edit):
-        return Grade.LIKELY if "??" in edit.new.key else Grade.CLEAR
+        # `is` means the same as `==` only beside a constant.
+        is_identity = "is" in edit.new.key and not edit.new.parts[-1].is_literal
+        means_more = is_identity or "??" in edit.old.key + edit.new.key or any(leaf.is_called for leaf in edit.came)
+        return Grade.LIKELY if means_more else Grade.SURE
     is_data = all(_is_data(before, *change) for change in edit.changes)
     is_large = len(edit.gone) + len(edit.came) > _LARGE
     if is_large or is_data or _restructures(edit) or (_names_no_api(edit) and "_" not in edit.old.key):
         return Grade.DOUBTFUL
-    return Grade.CLEAR if _is_about_api(before, after, edit) else Grade.LIKELY
+    if not _is_about_api(before, after, edit):
+        return Grade.LIKELY
+    return Grade.SURE if _keeps_purpose(before, edit) else Grade.CLEAR
+
+
+def _keeps_purpose(file: CodeFile, edit: TreeEdit) -> bool:
+    """Whether the API got a named option, or gave way to an heir. Another function suits only another purpose."""
+    if edit.old.arguments and not edit.replaces_callee:
+        return any(n.is_word or (n.parent and n.parent.label and not n.is_string) for n in edit.gone + edit.came)
+    was, now = (side.called_name or side.parts[-1] for side in (edit.old, edit.new))
+    home = edit.old.receiver
+    if edit.new.receiver in edit.twins.values() and home not in edit.twins:
+        return False  # an argument became the receiver, and not every value has that method
+    if was.text == now.text:
+        base = home.base if home and home not in edit.twins else None
+        return base is not None and not file.is_bound(base) and base.text not in file.dialect.naming.builtins
+    old, new = (name.text.replace("_", "").lower() for name in (was, now))
+    if len(new) > len(old):
+        # `load` becomes `safe_load` or `loader`, but `LastIndexByte` is only a variant of `IndexByte`.
+        return not is_compound(was.text) and (is_respelt(was, now) or new.startswith(old))
+    return is_respelt(was, now) or old.startswith(new) or (old.endswith(new) and was.text.islower())
 
 
 def _is_about_api(before: CodeFile, after: CodeFile, edit: TreeEdit) -> bool:
@@ -63,8 +80,7 @@ def _is_about_api(before: CodeFile, after: CodeFile, edit: TreeEdit) -> bool:
 
     def is_api(file: CodeFile, call: CodeNode, leaf: CodeNode) -> bool:
         if leaf.is_literal:
-            is_filler = leaf.text.lower() in ("none", "null", "nil", "undefined") and leaf.parent is call.arguments
-            return not (leaf.is_data or is_filler or (leaf.is_string and leaf in edit.gone))
+            return not (leaf.is_data or (leaf.is_string and leaf in edit.gone))
         if not (call.arguments and call.arguments.holds(leaf)):
             return not (leaf.is_free and (file.is_bound(leaf) or (file.is_variable(leaf) and not leaf.is_called)))
         path = next(node for node in (leaf, *leaf.ancestors()) if not (node.parent and node.parent.base))
@@ -86,11 +102,9 @@ def _names_one_api(file: CodeFile, edit: TreeEdit) -> bool:
             return old.receiver not in edit.twins or is_respelt(old, edit.new)
         return is_compound(old.member[1].text)
     if not (was and was in edit.gone and old.receiver in edit.twins):
-        has_new_step = edit.replaces_callee and old.receiver in edit.twins  # `a.f()` became `a.strip().f()`
-        return old.is_element or (is_telling(file, old) and not has_new_step)
+        return old.is_element or is_telling(file, old)
     if file.is_namespace(old.receiver):
-        names = {name.text.lower() for name in (was, now) if name}
-        return was.text.lower() not in UNIVERSAL_METHODS and not names <= COMMON_METHODS
+        return not {name.text.lower() for name in (was, now) if name} <= COMMON_METHODS
     # The object's type is unknown, so only a plain new name for a rare method is sure.
     return now is not None and len(edit.gone) == len(edit.came) == 1 and was.text.lower() not in COMMON_METHODS
 

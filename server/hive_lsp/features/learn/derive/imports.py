@@ -20,19 +20,21 @@ IMPORT = "import"  # the first part of such a site's gist
 def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project: OwnCode) -> Iterator[FixSite]:
     had, has = ({_identity(name.imported) for name in file.all_imports} for file in (before, after))
     arrived = [name for name in after.all_imports if _identity(name.imported) not in had]
-    for old in (name for name in before.all_imports if _identity(name.imported) not in has):
+    gone = [name for name in before.all_imports if _identity(name.imported) not in has]
+    for old in gone:
         module, member = _identity(old.imported)
         others = [name for name in arrived if name.imported.module != module and not module.startswith(".")]
         stays = any(module == each for each, _ in has)
         heir = next((name for name in others if member and name.imported.member == member), None)
         has_moved = heir is not None
         if not heir and not stays:
-            nearest_first = sorted(others, key=lambda name: abs(name.statement.start - old.statement.start))
-            heir = next((name for name in nearest_first if _is_akin(old, name)), next(iter(nearest_first), None))
+            free = [name for name in others if _is_akin(old, name) or not any(_is_akin(each, name) for each in gone)]
+            free.sort(key=lambda name: (not _is_akin(old, name), abs(name.statement.start - old.statement.start)))
+            heir = next(iter(free), None)
         if heir is None or (heir.imported.file.startswith(".") and not has_moved):
             continue  # a relative path names no module for the whole repository
         is_chosen = not is_standard(before, old.imported) and _takes_over(old, heir, edits)
-        grade = Grade.CLEAR if has_moved or _is_akin(old, heir) or is_chosen else Grade.LIKELY
+        grade = Grade.SURE if has_moved or _is_akin(old, heir) or is_chosen else Grade.LIKELY
         if grade is Grade.LIKELY and edits:
             continue  # a module with other uses was only no longer needed here
         candidates = [_moved_name(before, old, after, heir)] if has_moved else []
@@ -41,7 +43,9 @@ def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project:
             candidates.insert(0, _banned_module(before, old, after, heir)._replace(most_matches=most))
         files, places = (before, after), (old.statement.range, heir.statement.range)
         gist = IMPORT, family_of(before.grammar), module, heir.imported.module
-        origin = Origin.PROJECT if project.modules.is_own(before, old.imported) else Origin.LIBRARY
+        # A module that is no longer there shows whose it was by its heir.
+        owned = [old, heir] if _is_akin(old, heir) and not is_standard(before, old.imported) else [old]
+        origin = Origin.PROJECT if any(project.modules.is_own(before, n.imported) for n in owned) else Origin.LIBRARY
         opening = LANGUAGES[before.grammar].opening
         example = opening + before.statement_for(old), opening + after.statement_for(heir)
         yield ready_site(files, places, gist, grade, origin, candidates, [example])

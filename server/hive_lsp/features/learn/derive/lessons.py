@@ -55,7 +55,7 @@ class _Learner:
         self._done: set[int] = set()
 
     def lessons(self) -> list[DerivedLesson]:
-        self._learn(partial(evidence.is_rule, self._size))
+        self._learn(partial(evidence.is_rule, self._size, project=self._project))
         for grade in sorted(Grade, reverse=True) if self._request.is_prompted else ():
             self._learn(partial(self._is_vouched_for, grade))
         return sorted(self._found.values(), key=lambda lesson: -len(lesson.sites))
@@ -74,7 +74,8 @@ class _Learner:
                 with suppress(RecursionError):  # code nested hundreds deep is generated
                     for site in sites_in(file, self._project, self._request.stock):
                         groups.setdefault(site.gist, []).append(site)
-        best_first = [sorted(group, key=lambda site: -site.grade) for group in groups.values()]
+        wanted = (group for group in groups.values() if any(site.is_selected for site in group))
+        best_first = [sorted(group, key=lambda site: (not site.is_selected, -site.grade)) for group in wanted]
         return sorted(best_first, key=lambda group: (not _is_import(group[0]), -len(group), -group[0].grade))
 
     def _learn(self, accepts: Callable[[Sequence[FixSite], int | None], bool]) -> None:
@@ -82,7 +83,7 @@ class _Learner:
         waiting, attempts = list(self._groups), 0
         while waiting and attempts < _MAX_ATTEMPTS and len(self._found) < MAX_LESSONS and self._has_time():
             group = [site for site in waiting.pop(0) if id(site) not in self._done]
-            if not group or not accepts(group, None):
+            if not (group and group[0].is_selected) or not accepts(group, None):
                 continue
             attempts += 1
             proof = self._prover.best(group)
@@ -136,7 +137,7 @@ def _is_import(site: FixSite) -> bool:
 
 def _follows_from(site: FixSite, ban: FixSite) -> bool:
     """A rewritten use of a banned module is the same lesson. One with a plain heir is worth its automatic fix."""
-    if site.edit is None or site.before is not ban.before or site.grade is Grade.CLEAR:
+    if site.edit is None or site.before is not ban.before or site.grade >= Grade.CLEAR:
         return False
     banned = {name.imported.local for name in ban.before.all_imports if name.statement.range == ban.old}
     return any(leaf.text in banned for leaf in site.edit.gone)

@@ -85,7 +85,7 @@ class _LineEdit:
         if self._teaches_nothing(gone, came):
             return None
         is_flag = all(word.startswith("-") for word in gone + came)
-        grade = Grade.CLEAR if is_flag else Grade.LIKELY if len({*gone, *came}) <= 4 or not gone else Grade.DOUBTFUL
+        grade = Grade.SURE if is_flag else Grade.LIKELY if len({*gone, *came}) <= 4 or not gone else Grade.DOUBTFUL
         gist = extension_of(self.before.path), tuple(gone), tuple(came[:1])
         candidates = list(self._replacements(first, last) if gone else self._omissions(first))
         origin, example = Origin.LIBRARY if is_flag else Origin.PROJECT, (self.old.strip(), self.new.strip())

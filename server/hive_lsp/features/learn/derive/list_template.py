@@ -102,7 +102,7 @@ class ListTemplate(Template):
         else:
             home = self._in_same_place(old)
         is_alike = home is not None and (home.kind == old.kind or {home.kind, old.kind} <= _SEQUENCES)
-        return home if is_alike and home not in self.holes.layout else None
+        return home if home and is_alike and self.new.holds(home) and home not in self.holes.layout else None
 
     def _in_same_place(self, old: CodeNode) -> CodeNode | None:
         if old is self.old or old.parent is None:

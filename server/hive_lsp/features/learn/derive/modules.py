@@ -14,7 +14,7 @@ _SOURCE_ROOTS = "src|lib|app|server|backend"
 
 class Modules:
     def __init__(self, paths: Sequence[str]) -> None:
-        self._listing = "".join(f"/{path}\n" for path in paths)
+        self._listing = "\n" + "".join(f"/{path}\n" for path in paths)
 
     def is_own(self, file: CodeFile, imported: Import) -> bool:
         """Whether the module is in the repository, going by the names of its files."""
@@ -24,13 +24,18 @@ class Modules:
         if _RELATIVE.match(module):
             return True
         if imported.file:
-            steps = module.split("/")
+            steps = re.sub(r"/v\d+$", "", module).split("/")
             # `host.org/owner/name` is a whole repository, and its last step is no folder of this one.
-            is_folder = len(steps) > (3 if "." in steps[0] else 1) and f"/{steps[-1]}/" in self._listing
-            return is_folder or f"/packages/{steps[0]}/" in self._listing
+            if "." in steps[0]:
+                return f"/{steps[-1]}/" in self._listing if steps[3:] else f"\n/{steps[-1]}.go\n" in self._listing
+            first = steps[module.startswith("@") and len(steps) > 1]
+            return (f"/{first}/" if steps[1:] else f"/packages/{first}/") in self._listing
         beside = re.escape(posixpath.dirname(f"/{file.path}").rstrip("/"))
-        roots = ".*" if "." in module else f"(?:/(?:{_SOURCE_ROOTS})|{beside})?"
-        return re.search(rf"(?m)^{roots}/{re.escape(module.replace('.', '/'))}[/.]", self._listing) is not None
+        # Its package tells, where the module itself has been moved or deleted.
+        top, whole = (re.escape(name.replace(".", "/")) for name in (module.partition(".")[0], module))
+        places = [f"(?:/(?:{_SOURCE_ROOTS})|{beside})?/(?:{whole}[/.]|{top}/__init__)"]
+        places += [f".*/{whole}[/.]"] if "." in module else []
+        return re.search(f"(?m)^(?:{'|'.join(places)})", self._listing) is not None
 
     def imports_for(self, file: CodeFile, words: Iterable[CodeNode]) -> tuple[str, ...]:
         """For a pattern with these words. The project's own names get none: several modules often pass them on."""

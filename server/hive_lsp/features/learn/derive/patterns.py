@@ -16,8 +16,9 @@ from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
 from hive_lsp.features.learn.derive.list_template import ListTemplate
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.modules import imports_for_fix
+from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.project import OwnCode
-from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Suggestion
+from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion
 from hive_lsp.features.learn.derive.specificity import ENOUGH, changes_logic, changes_spelling, is_compound, is_telling
 from hive_lsp.features.learn.derive.template import Level, Receiver, Rule, Template, escaped
 from hive_lsp.features.learn.derive.titles import title_of
@@ -47,6 +48,12 @@ class Patterns:
 
     def __init__(self, before: CodeFile, after: CodeFile, edit: TreeEdit, project: OwnCode) -> None:
         self._before, self._after, self._edit, self._project = before, after, edit, project
+        was, now = edit.old.called_name, edit.new.called_name
+        is_in_place = edit.old.receiver in edit.twins if edit.old.receiver else edit.new.receiver is None
+        # Where a function with a rare name gave way to another, that is the mistake, whatever else had to change.
+        self._renamed = (
+            (was, now) if was and now and is_in_place and was in edit.gone and is_compound(was.text) else None
+        )
 
     def site(self, grade: Grade) -> FixSite:
         before, after, edit = self._before, self._after, self._edit
@@ -71,22 +78,27 @@ class Patterns:
         name, receiver = edit.old.called_name, edit.old.receiver
         if not any(changed):
             return (name.text, *(leaf.text for leaf in edit.gone)) if name else edit.old.key
+        if self._renamed:
+            return (family_of(self._before.grammar), *(name.text for name in self._renamed))
         # One new argument is one mistake only in one function, or in the functions of one module.
-        is_same_call = name in edit.twins and not edit.replaces_callee
+        is_same_call = name in edit.twins and not edit.replaces_callee and not self._option_alone()
         subject = (receiver if self._before.is_namespace(receiver) else name) if is_same_call else None
         return (family_of(self._before.grammar), subject and subject.key, *changed)
 
     def _candidates(self, peers: Sequence[FixSite]) -> Iterator[Suggestion]:
         edit, edits = self._edit, [peer.edit for peer in peers if peer.edit]
         if len(edits) > 1:
-            names = tuple(sorted({name.text for peer in edits if (name := peer.old.called_name)}))
+            selected = [peer.edit for peer in peers if peer.edit and peer.is_selected]
+            names = tuple(sorted({name.text for peer in selected if (name := peer.old.called_name)}))
             receivers = tuple(sorted({found.key[-1] for peer in edits if (found := peer.old.receiver) and found.base}))
             for level in (level for level in _LEVELS if level.any_removed):
                 joint = level._replace(peer_names=names, peer_receivers=receivers)
                 yield from (each._replace(needs_peers=True) for each in self._at_levels(edit, [joint], edits))
-        yield from filter(None, (self._name_alone(), self._option_alone()))
+        yield from filter(None, (self._function_alone(edits), self._name_alone(), self._option_alone()))
         is_offset = not edit.old.arguments and bool(edit.gone) and all(n.is_number for n in edit.gone + edit.came)
-        if not is_offset:
+        # A standard function that one argument did not need is still needed elsewhere.
+        is_unwrapped = edit.new in edit.twins.values() and edit.old.parent and edit.old.parent.is_list
+        if not is_offset and not (is_unwrapped and edit.old.key[0] in self._before.dialect.naming.standard_modules):
             yield from self._at_levels(edit, _LEVELS, edits)
         for wider in self._in_context():
             # A change to the way to a function is about that function; any other context is a guess.
@@ -104,7 +116,8 @@ class Patterns:
             [node for node in takewhile(lambda node: not node.is_block, side.ancestors()) if node.arguments]
             for side in (self._edit.old, self._edit.new)
         ]
-        return [self._edit.within(*pair) for pair in islice(zip(*around, strict=False), _CONTEXT_DEPTH)]
+        pairs = islice(zip(*around, strict=False), _CONTEXT_DEPTH)
+        return [TreeEdit(old, new, self._edit.changes, self._edit.aside) for old, new in pairs]
 
     def _at_levels(self, edit: TreeEdit, levels: Iterable[Level], peers: Sequence[TreeEdit]) -> Iterator[Suggestion]:
         """A module's function is unrelated to another's of the same name, so only an object may vary."""
@@ -146,7 +159,9 @@ class Patterns:
             return FEW
         if (template.missing and sensor.fix) or (changes_spelling(edit) and "??" not in edit.new.key):
             return ANY_NUMBER
-        is_everyday = not edit.old.arguments and not specificity.has_rare_word(template)
+        is_everyday = not edit.old.arguments and all(
+            specificity.weight(self._before, n) < ENOUGH for n in template.kept
+        )
         return SOME if is_everyday or not (edit.gone or edit.replaces_callee) else ANY_NUMBER
 
     def _is_plain_local(self, leaf: CodeNode) -> bool:
@@ -169,9 +184,7 @@ class Patterns:
             return False  # the closing tag, or the handling of the error, would be missing
         if conditions.adds_await(edit) and conditions.is_in_plain_function(edit.old):
             return False
-        in_holes = [
-            leaf for node, text in template.holes.layout.items() if isinstance(text, str) for leaf in node.walk()
-        ]
+        in_holes = [n for node, text in template.holes.layout.items() if isinstance(text, str) for n in node.walk()]
         if not {*template.kept, *in_holes}.issuperset(edit.gone):
             return False  # `$$$` hides another argument that had to change too
         drops_value = any(f"${name}" not in template.fix for name in template.holes.nodes)
@@ -194,6 +207,27 @@ class Patterns:
         return sensor._replace(
             imports=self._project.modules.imports_for(self._before, old) + imports_for_fix(self._after, added)
         )
+
+    def _function_alone(self, peers: Sequence[TreeEdit]) -> Suggestion | None:
+        """A replaced function of the project's own is wrong with any arguments, and by whatever way it is reached."""
+        before, old, project = self._before, self._edit.old, self._project
+        if not (self._renamed and old.callee and old.arguments) or old.is_element or old.callee is old:
+            return None
+        (was, now), code = self._renamed, show(old, {old.callee: "$CALLEE", old.arguments: ["$$$ARGS"]})
+        pattern, name = snippets.pattern_for(code, old, before), escaped(was.text)
+        is_kept = before.is_local(was) or re.search(rf"\b{name}[(<]", self._after.text)
+        if not pattern or is_kept or project.origin_of_name(before, was) is Origin.LIBRARY:
+            return None
+        sensor = conditions.ast_sensor({"pattern": pattern, "regex": name})
+        sensor = sensor._replace(constraints={"CALLEE": {"regex": rf"^(\w+\.)*{name}$"}})
+        # A call by the bare name needs its import, which only a fix that imported it can show.
+        can_import = now.text in self._after.imports or before.dialect.packages_are_folders
+        if can_import and len(self._edit.gone + self._edit.came) == 2:
+            new = {"NEW": {"replace": {"source": "$CALLEE", "replace": f"{name}$", "by": now.text}}}
+            sensor = sensor._replace(fix=code.replace("$CALLEE", "$NEW"), transform=new, fix_arguments=_shown(peers))
+        is_guess = old.receiver is not None or not project.is_called_on_a_module(before, was.text)
+        title = f"Use {now.text}(…) instead of {was.text}(…)"
+        return Suggestion(self._importing(sensor, [], [now]), title, needs_peers=is_guess)
 
     def _name_alone(self) -> Suggestion | None:
         """An imported constant or type that has a new spelling or a new home is wrong wherever it is passed."""
@@ -229,8 +263,8 @@ class Patterns:
 
 
 def _shown(edits: Sequence[TreeEdit]) -> str | None:
-    """The value of `fix_arguments` that allows the arguments which these calls have."""
-    lists = [edit.old.arguments.items for edit in edits if edit.old.arguments]
+    """The value of `fix_arguments` that allows the arguments of the calls that were mended as the first was."""
+    lists = [edit.old.arguments.items for edit in edits if edit.old.arguments and len(edit.gone) == len(edits[0].gone)]
     positional = max((sum(not item.label for item in items) for items in lists), default=0)
     labels = sorted({item.label for items in lists for item in items if item.label})
     return f"({', '.join(['_'] * positional + labels)})" if lists else None

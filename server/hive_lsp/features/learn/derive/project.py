@@ -50,7 +50,7 @@ class OwnCode:
         is_member = word.parent is not None and word.parent.member is not None and word.parent.member[1] is word
         base = word.parent.parts[0].base if is_member and word.parent else word
         name = file.imports.get(base.text) if base else None
-        if name and not self.modules.is_own(file, name.imported):
+        if name and not self.modules.is_own(file, name.imported) and not self._lost_definition(word.text):
             return Origin.LIBRARY
         if not is_member and (file.is_local(word) or file.is_module(word.text)):
             return Origin.PROJECT if name or file.is_local(word) else Origin.LIBRARY
@@ -86,6 +86,9 @@ class OwnCode:
                 _head(text, found) for path, text in texts for found in resolve(path, text, name)
             ]
         return self._definitions[name]
+
+    def is_called_on_a_module(self, file: CodeFile, name: str) -> bool:
+        return bool(self._repository.search(Sensor(pattern=rf"\w\.{escaped(name)}\(", paths=file.scope), 0))
 
     def is_new(self, name: str) -> bool:
         """Whether the change brought its definition."""

@@ -23,6 +23,7 @@ class Grade(IntEnum):
     DOUBTFUL = auto()  # new data, or rearranged statements
     LIKELY = auto()  # a new value, operator or wrapper, or a cure that uses this place's variables
     CLEAR = auto()  # one API gave way to another or got a constant option, and that is all
+    SURE = auto()  # and the new code does what the old was meant to: it is its heir, a named option or a stock cure
 
 
 class Origin(Enum):
@@ -55,6 +56,8 @@ class FixSite(NamedTuple):
     """Given the peers: sensors for this site, from wide to narrow."""
     examples: Callable[[], Iterable[tuple[str, str]]]  # pairs of old and new code that hold this site, best first
     edit: TreeEdit | None = None
+    is_selected: bool = True
+    """If it is not, it gives no lesson, but still shows how wide a selected site's lesson is."""
 
 
 def ready_site(

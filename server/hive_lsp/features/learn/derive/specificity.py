@@ -64,10 +64,6 @@ def weight(file: CodeFile, leaf: CodeNode) -> int:
     return int(parent.member is not None or leaf.is_name or not file.is_local(leaf))
 
 
-def has_rare_word(template: Template) -> bool:
-    return any(weight(template.file, leaf) >= ENOUGH for leaf in template.kept)
-
-
 def is_telling(file: CodeFile, call: CodeNode) -> bool:
     """Whether the callee, as it is spelt here, means one function in every file."""
     if call.callee is None or call.arguments is None:

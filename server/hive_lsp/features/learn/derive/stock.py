@@ -25,16 +25,14 @@ def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterato
             continue
         if not scope_of("", sensor.paths).covers(before.path):  # code inside another kind of file
             sensor = sensor._replace(paths=tuple(sorted({*sensor.paths, *before.scope})))
-        hunks, candidate = (
-            list(hunks_between(before, after)),
-            Suggestion(sensor, memory.title, reason=reason_of(memory.body)),
-        )
+        hunks = list(hunks_between(before, after))
+        candidate = Suggestion(sensor, memory.title, reason=reason_of(memory.body))
         for match in before.matches(sensor):
             hunk = next((hunk for hunk in hunks if hunk.old[0] <= match.end and match.start <= hunk.old[1]), None)
             if hunk and _mends(before, after, hunk, match):
                 old = min(match.start, hunk.old[0]), max(match.end, hunk.old[1])
                 new = hunk.new[0] - (hunk.old[0] - old[0]), hunk.new[1] + (old[1] - hunk.old[1])
-                yield ready_site((before, after), (old, new), memory.title, Grade.CLEAR, Origin.LIBRARY, [candidate])
+                yield ready_site((before, after), (old, new), memory.title, Grade.SURE, Origin.LIBRARY, [candidate])
 
 
 def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match) -> bool:
