@@ -72,6 +72,9 @@ def test_evidence_gives_a_lesson(files):
         pytest.param({"a.py": "import ast\nast.«FunctionDef→AsyncFunctionDef»(a)\n"}, id="a variant"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
         pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
+        pytest.param({"a.py": "import requests\nrequests.get(u«, stream=True→»)\n"}, id="an option that went"),
+        pytest.param({"a.py": "import pool\npool.open_all(a=1, b=2«→, lazy=True»)\n"}, id="one option among many"),
+        pytest.param({"a.py": "import rpc, app\n«rpc→app».new_server(a)\n"}, id="a namesake in another library"),
         pytest.param({"a.py": "import textwrap\ntextwrap.wrap(a«→, 1»)\n"}, id="one more value"),
         pytest.param({"a.py": "def f(a, b):\n    return a.row «==→is» b.last_row\n"}, id="identity for equality"),
         pytest.param({"a.js": 'const a = getTitle(b) «??→||» "none";\n'}, id="a looser default"),
@@ -106,12 +109,22 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
             id="the package at the root",
         ),
         pytest.param(
+            {"a.py": "x = «1→f(2)»\n"} | {f"tests/test_{n}.py": "«read_row→read_rows»(a)\n" for n in "abc"},
+            id="three tests that follow the fix",
+        ),
+        pytest.param({"a.go": 'package a\nimport "«x.org/b/signals→strings»"\n'}, id="an unrelated import"),
+        pytest.param({"a.py": "from web.core« import rules→.rules import Rule»\n"}, id="the same module"),
+        pytest.param(
+            {f"{name}.py": "import yaml\nyaml.«load→safe_load»(a)\n" + "yaml.load(b)\n" * 6 for name in "abc"},
+            id="a few of many uses",
+        ),
+        pytest.param(
             {f"{name}.test.js": "expect(a).toBe(«4→5»);\nexpect(b).toBe(4);\n" for name in "abcd"},
             id="an expected value",
         ),
     ],
 )
-def test_following_the_project_s_own_change_is_no_evidence(files):
+def test_what_only_looks_like_evidence_gives_no_lesson(files):
     assert learn(files) == []
 
 

@@ -17,7 +17,7 @@ def test_a_long_run_of_changed_functions_is_still_compared():
 
 def test_go_methods_are_paired_by_name():
     method = "func (s *Shop) {}() {{\n\t{}\n}}\n".format
-    before = "package a\n" + method("Drop", "s.closeAll()") + method("Open", "ioutil.ReadAll(r)")
+    before = 'package a\nimport "io/ioutil"\n' + method("Drop", "s.closeAll()") + method("Open", "ioutil.ReadAll(r)")
     (lesson,) = learn("a.go", before, "package a\n" + method("Open", "io.ReadAll(r)"))
     assert "ioutil.ReadAll" in lesson.title
 
@@ -50,6 +50,6 @@ def test_the_same_edit_of_another_function_is_left_out():
 
 
 def test_a_generated_file_teaches_only_where_it_is_pointed_at():
-    before = "package a\nfunc f() {\n\tioutil.ReadAll(r)\n}\n"
-    sides = "a.pb.go", before, before.replace("ioutil", "io")
-    assert (len(learn(*sides)), len(learn(*sides, (3, 3)))) == (0, 1)
+    before = 'package a\nimport "io/ioutil"\nfunc f() {\n\tioutil.ReadAll(r)\n}\n'
+    sides = "a.pb.go", before, before.replace("ioutil.", "io.")
+    assert (len(learn(*sides)), len(learn(*sides, (4, 4)))) == (0, 1)

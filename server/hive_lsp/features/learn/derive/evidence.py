@@ -17,7 +17,7 @@ from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 FOCUSED = 4
 # A library's function that the project goes on using this often is right in most places.
 _MOST_LEFT = 5
-# Even a finished refactoring is a rule where the old code was written this often: somebody will write it again.
+# Even an edit that follows from another is a rule where the old code was written this often.
 _HABIT = 5
 # The lines that a change may have beside an edit, and still be about that edit.
 _MOST_OTHER_LINES = 12
@@ -35,18 +35,20 @@ def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None, proj
     site, files = sites[0], len({site.before.path for site in sites})
     left = others or 0
     is_the_change = size.lines <= 2 * len(sites) + _MOST_OTHER_LINES
+    is_habit = files > 3 or (files == 3 and len(sites) >= _HABIT)
+    if not is_habit and ((size.lines and is_in_tests(sites)) or (files == 3 and _is_finished(site, others, project))):
+        return False  # it only follows from the rest of the change
     if files >= 3 and site.grade is Grade.DOUBTFUL:
         is_call = site.edit is None or site.edit.old.arguments is not None
         return is_call and 2 * left <= len(sites) and (is_the_change or files > 3)
     if files >= 3:
-        is_worth_it = files > 3 or len(sites) >= _HABIT or not _is_finished(site, others, project)
-        return is_worth_it and (site.grade is Grade.SURE or left <= 2 * len(sites))
-    if site.grade < Grade.CLEAR or (size.lines and is_in_tests(sites)):
+        return left <= (_MOST_LEFT if site.grade >= Grade.CLEAR else 2) * len(sites)
+    if site.grade < Grade.CLEAR:
         return False
     if (origin := site.origin()) is not Origin.LIBRARY:
         return origin is Origin.RETIRED and others != 0
     if site.grade is Grade.CLEAR:  # another function, so the old one must have had no right use
-        return files == 2 and left == 0 and site.edit is not None and site.edit.old.called_name in site.edit.gone
+        return files == 2 and left == 0 and site.edit is not None and site.edit.replaces_callee
     return (files == 2 or len(sites) >= 3 or is_the_change) and left < _MOST_LEFT + len(sites)
 
 

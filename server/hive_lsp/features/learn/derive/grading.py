@@ -5,6 +5,7 @@ import re
 from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
 from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
+from hive_lsp.features.learn.derive.modules import is_standard
 from hive_lsp.features.learn.derive.sites import Grade
 from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, changes_spelling, is_compound, is_telling
 from hive_lsp.features.learn.derive.tree import CodeNode, Key
@@ -54,14 +55,17 @@ def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
 def _keeps_purpose(file: CodeFile, edit: TreeEdit) -> bool:
     """Whether the API got a named option, or gave way to an heir. Another function suits only another purpose."""
     if edit.old.arguments and not edit.replaces_callee:
-        return any(n.is_word or (n.parent and n.parent.label and not n.is_string) for n in edit.gone + edit.came)
+        # A call that lists its options already is only being configured.
+        is_plain = sum(node.label is not None for node in edit.old.arguments.walk()) < 2
+        return is_plain and any(n.is_word or (n.parent and n.parent.label and not n.is_string) for n in edit.came)
     was, now = (side.called_name or side.parts[-1] for side in (edit.old, edit.new))
     home = edit.old.receiver
     if edit.new.receiver in edit.twins.values() and home not in edit.twins:
         return False  # an argument became the receiver, and not every value has that method
     if was.text == now.text:
-        base = home.base if home and home not in edit.twins else None
-        return base is not None and not file.is_bound(base) and base.text not in file.dialect.naming.builtins
+        # The language moves a name for good. Between other modules it is mostly a matter of how to import it.
+        name = file.imports.get(home.key[0]) if home and home not in edit.twins else None
+        return name is not None and is_standard(file, name.imported)
     old, new = (name.text.replace("_", "").lower() for name in (was, now))
     if len(new) > len(old):
         # `load` becomes `safe_load` or `loader`, but `LastIndexByte` is only a variant of `IndexByte`.
@@ -96,7 +100,7 @@ def _names_one_api(file: CodeFile, edit: TreeEdit) -> bool:
     """Whether the old code means one API, and the new is not just its sibling, as `info` is of `debug`."""
     old, was, now = edit.old, edit.old.called_name, edit.new.called_name
     if old.arguments is None:
-        if old.member is None or old.member[0].text in SELF:
+        if old.member is None or old.member[0].text in (*SELF, "super"):
             return False
         if file.is_namespace(old.receiver):
             return old.receiver not in edit.twins or is_respelt(old, edit.new)

@@ -24,7 +24,7 @@ def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project:
     for old in gone:
         module, member = _identity(old.imported)
         others = [name for name in arrived if name.imported.module != module and not module.startswith(".")]
-        stays = any(module == each for each, _ in has)
+        stays = any(each in (module, f"{module}.{member}") for each, _ in has)
         heir = next((name for name in others if member and name.imported.member == member), None)
         has_moved = heir is not None
         if not heir and not stays:
@@ -62,8 +62,8 @@ def _is_akin(old: ImportedName, heir: ImportedName) -> bool:
 
 
 def _takes_over(old: ImportedName, heir: ImportedName, edits: Sequence[TreeEdit]) -> bool:
-    """Whether the heir's name stands where the old one stood, or the change did nothing else."""
-    return not edits or any(
+    """Whether the heir's name is the old one, or stands where that stood."""
+    return old.imported.local == heir.imported.local or any(
         old.imported.local in (leaf.text for leaf in edit.gone) and heir.imported.local in edit.new.key
         for edit in edits
     )
