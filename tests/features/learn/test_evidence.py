@@ -8,6 +8,7 @@ from hive_lsp.features.learn.derive.model import ChangedFile
 from support.learning import lessons_of, search
 
 BUSY = "".join(f"«→step_{n} = {n}\n»" for n in range(20))
+MORE = "«→a = 1\nb = 2\nc = 3\n»"
 TOTALS = "def old_total(rows):\n    return sum(rows)\n"
 USE = "from totals import old_total, new_total\n«old_total→new_total»(rows)\n"
 RENAMED = {"totals.py": TOTALS.replace("old_total", "«old_total→new_total»")}
@@ -27,6 +28,9 @@ def learn(files, **options):
     [
         pytest.param({"a.py": "import yaml\nyaml.«load→safe_load»(text)\n"}, id="a library's function"),
         pytest.param({"a.py": "import requests\nrequests.get(u«→, timeout=5»)\n"}, id="a library's option"),
+        pytest.param({"a.py": "import requests\nrequests.put(u, json=a, auth=b«→, timeout=5»)\n"}, id="a third option"),
+        pytest.param({"a.py": "import hashlib\nhashlib.«md5→sha256»(a)\n"}, id="another function, and nothing else"),
+        pytest.param({"a.js": "const a = parseInt(b«→, 10»);\n"}, id="one more value, and nothing else"),
         pytest.param({"a.py": "def f(log):\n    log.«warn→warning»(text)\n"}, id="a method that nothing here defines"),
         pytest.param({"a.py": "try:\n    f()\nexcept«→ Exception»:\n    g()\n"}, id="a stock lesson"),
         pytest.param({"totals.py": TOTALS} | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="repeated"),
@@ -68,14 +72,16 @@ def test_evidence_gives_a_lesson(files):
         pytest.param({"a.py": "def f(a):\n    a«→.strip()».partition('=')\n"}, id="one more step"),
         pytest.param({"a.py": "import errno\ncode = errno.«EPERM→EACCES»\n"}, id="another constant of one module"),
         pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
-        pytest.param({"a.py": "import os\nos.«getcwd→getlogin»()\n"}, id="a function with another purpose"),
-        pytest.param({"a.py": "import ast\nast.«FunctionDef→AsyncFunctionDef»(a)\n"}, id="a variant"),
+        pytest.param({"a.py": f"import os\nos.«getcwd→getlogin»()\n{MORE}"}, id="a function with another purpose"),
+        pytest.param({"a.py": f"import ast\nast.«FunctionDef→AsyncFunctionDef»(a)\n{MORE}"}, id="a variant"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
         pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
         pytest.param({"a.py": "import requests\nrequests.get(u«, stream=True→»)\n"}, id="an option that went"),
-        pytest.param({"a.py": "import pool\npool.open_all(a=1, b=2«→, lazy=True»)\n"}, id="one option among many"),
+        pytest.param(
+            {"a.py": f"import pool\npool.open_all(a=1, b=2«→, lazy=True»)\n{MORE}"}, id="one option among many"
+        ),
         pytest.param({"a.py": "import rpc, app\n«rpc→app».new_server(a)\n"}, id="a namesake in another library"),
-        pytest.param({"a.py": "import textwrap\ntextwrap.wrap(a«→, 1»)\n"}, id="one more value"),
+        pytest.param({"a.py": f"import textwrap\ntextwrap.wrap(a«→, 1»)\n{MORE}"}, id="one more value"),
         pytest.param({"a.py": "def f(a, b):\n    return a.row «==→is» b.last_row\n"}, id="identity for equality"),
         pytest.param({"a.js": 'const a = getTitle(b) «??→||» "none";\n'}, id="a looser default"),
         pytest.param({"a.py": f"import yaml\nyaml.«load→safe_load»(text)\n{BUSY}"}, id="a part of other work"),
@@ -168,7 +174,7 @@ def test_a_definition_is_not_taken_for_a_use():
 
 
 def test_a_script_in_a_component_teaches_its_whole_family():
-    vue = '<p>a.substr(1)</p>\n<script lang="ts">\nconst b = a.«substr→substring»(1);\n</script>\n'
+    vue = '<p>a.substr(1)</p>\n<script lang="ts">\nconst b = a.«substr→slice»(1);\n</script>\n'
     [lesson] = learn({"a.vue": vue})
     assert (lesson.sites[0].line, lesson.sensor.examples_bad) == (3, ("const b = a.substr(1);",))
     files = {f"b.{extension}": "c.substr(2);\n" for extension in ("js", "ts", "tsx", "mjs", "py")}

@@ -16,7 +16,7 @@ CODE = "def f(users, query):\n    return users.{}(query)\n"
 @pytest.fixture
 def fixed(project):
     project.commit({"a.py": CODE.format("find_one"), "b.py": "db.users.find_one(a)\norders.find_one(b)\n"})
-    project.write({"a.py": CODE.format("findOne")})
+    project.write({"a.py": CODE.format("find_first")})
     return project
 
 

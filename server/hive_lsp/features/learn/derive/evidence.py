@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.syntax.file_kinds import is_document, is_test_file
+from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.model import ChangedFile
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
@@ -47,7 +48,9 @@ def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None, proj
         return False
     if (origin := site.origin()) is not Origin.LIBRARY:
         return origin is Origin.RETIRED and others != 0
-    if site.grade is Grade.CLEAR:  # another function, so the old one must have had no right use
+    is_all_of_it = size.kinds == 1 and size.lines <= 2 * len(sites) + 2  # with room for an import
+    if site.grade is Grade.CLEAR and not (is_all_of_it and site.edit and _trades_or_adds(site.edit)):
+        # Another function among other work, so the old one must have had no right use.
         return files == 2 and left == 0 and site.edit is not None and site.edit.replaces_callee
     return (files == 2 or len(sites) >= 3 or is_the_change) and left < _MOST_LEFT + len(sites)
 
@@ -58,6 +61,14 @@ def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, projec
     if sites[0].grade is Grade.DOUBTFUL:
         return len(sites) + others >= 3 or (size.kinds == 1 and edit is not None and edit.old.arguments is not None)
     return not _is_finished(sites[0], others, project)
+
+
+def _trades_or_adds(edit: TreeEdit) -> bool:
+    """Whether a call became one of another name with the same values, or only gained an argument."""
+    was, now = edit.old.called_name, edit.new.called_name
+    if not (was and now and edit.new.arguments) or (edit.new.receiver in edit.twins.values() and not edit.old.receiver):
+        return False
+    return was.text != now.text or (not edit.gone and all(map(edit.new.arguments.holds, edit.came)))
 
 
 def _is_finished(site: FixSite, others: int | None, project: OwnCode) -> bool:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hive_lsp.core.syntax.imports import Import
+from hive_lsp.core.syntax.naming import LIKELY_ROOTS
 from hive_lsp.features.learn.derive.code_file import CodeFile, ImportedName
 from hive_lsp.features.learn.derive.tree import CodeNode
 
 _RELATIVE = re.compile(r"\.|[@~]/|#|(crate|super|self)\b")
-_SOURCE_ROOTS = "src|lib|app|server|backend"
+_SOURCE_ROOTS = "|".join(sorted(LIKELY_ROOTS))
 
 
 class Modules:
