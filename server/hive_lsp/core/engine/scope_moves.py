@@ -1,7 +1,7 @@
 """Tells when a refactor takes code out of a block sensor's scope, and which entries would follow it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import commonpath, dirname, splitext
 
 from hive_lsp.core.engine.change import Diff
@@ -10,7 +10,6 @@ from hive_lsp.core.engine.moved_code import CodeMoves
 from hive_lsp.core.engine.path_index import PathIndex, fixed_part
 from hive_lsp.core.engine.report import ScopeRepair
 from hive_lsp.core.engine.rule import Rule
-from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import Scope, is_glob, is_scanned, matches, matches_any
 from hive_lsp.core.syntax.file_kinds import is_document
 
@@ -23,6 +22,7 @@ class ScopeMoves:
         self._moved = CodeMoves(diff)
         self._gone = PathIndex(diff.before.keys() - diff.after.keys())
         self._sources = PathIndex(diff.shrunk())
+        self._leaving = cache(self._find_leaving)
         self._emptied: dict[str, bool] = {}
         self._following: dict[tuple[str, tuple[tuple[str, str], ...]], list[str]] = {}
 
@@ -55,22 +55,28 @@ class ScopeMoves:
     def remarks(self, old: Rule, new: Rule) -> Iterator[str]:
         """On the moves out of the scope that need no repair, and on the entries whose code is deleted for good."""
         for entry in old.scope.include:
-            moves = list(self._escapes(entry, old, new))
-            if moves and not self.is_emptied(entry):
-                others = f" (and {len(moves) - 1} more)" if len(moves) > 1 else ""
-                yield f"code moved from {moves[0][0]} to {moves[0][1]}{others}, which `{new.slug}` does not guard"
-            elif not moves and entry in new.scope.include and self.is_emptied(entry):
+            moves = self._escapes(entry, old, new)
+            if (first := next(moves, None)) and not self.is_emptied(entry):
+                others = f" (and {count} more)" if (count := len(list(moves))) else ""
+                yield f"code moved from {first[0]} to {first[1]}{others}, which `{new.slug}` does not guard"
+            elif not first and entry in new.scope.include and self.is_emptied(entry):
                 yield f"`{entry}` no longer matches any file, so `{new.slug}` guards nothing there"
 
     def _escapes(self, entry: str, old: Rule, new: Rule) -> Iterator[tuple[str, str]]:
         """Each guarded file under an entry, with each file outside the new scope that has its code."""
-        for source in filter(old.reach.covers, self._sources.matching(entry)):
-            for path in self._moved.destinations(source):
-                is_readable = probe_for(new, path, self._diff.after[path]) or not text_kind_of(new.sensor)
-                is_settled = matches_any((*new.scope.include, *new.reach.exclude), path)
-                is_code_no_more = is_document(path) and not is_document(source)
-                if is_scanned(path) and is_readable and not (is_settled or is_code_no_more):
-                    yield source, path
+        kind, sensor = text_kind_of(new.sensor), new.sensor
+        for source, path in self._leaving(entry, old.reach, (*new.scope.include, *new.reach.exclude)):
+            if not (kind and sensor) or kind.probe(sensor, path, self._diff.after[path]):
+                yield source, path
+
+    def _find_leaving(self, entry: str, guarded: Scope, settled: tuple[str, ...]) -> list[tuple[str, str]]:
+        """The moves to code that no `settled` entry matches. Many sensors share a scope, and so share this."""
+        return [
+            (source, path)
+            for source in filter(guarded.covers, self._sources.matching(entry))
+            for path in self._moved.destinations(source)
+            if is_scanned(path) and not matches_any(settled, path) and (is_document(source) or not is_document(path))
+        ]
 
     def _entries_following(self, entry: str, moves: Collection[tuple[str, str]]) -> list[str]:
         """As few as cover the new places, and no file that was there before."""
