@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from hive_lsp.cli.output import remark
+from hive_lsp.cli.parser import parse_and_run
 from hive_lsp.cli.startup import fast_exit
 from hive_lsp.errors import Refusal, UserError
 
@@ -32,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _exit_code(arguments: list[str]) -> int:
     _prepare_streams()
     try:
-        code = _run(arguments)
+        code = parse_and_run(arguments)
         sys.stdout.flush()
     except UserError as error:
         remark(f"hive-lsp: {error}")
@@ -51,22 +52,6 @@ def _exit_code(arguments: list[str]) -> int:
         remark(f"hive-lsp: internal error: {error!r}. Run it again with HIVE_LSP_DEBUG=1, and report what that prints.")
         return 2
     return code
-
-
-def _run(arguments: list[str]) -> int:
-    """What runs at every commit and at every write of an agent does not wait for argparse."""
-    match arguments:
-        case ["check", "--staged"] | ["check", "--hook", "pre-commit"]:
-            from hive_lsp.cli.checking import CheckOptions, run_check
-
-            return run_check(CheckOptions(hook="pre-commit") if "--hook" in arguments else CheckOptions(staged=True))
-        case ["hook"]:
-            from hive_lsp.cli.agent_hook import answer_hook
-
-            return answer_hook(None)
-    from hive_lsp.cli.parser import parse_and_run
-
-    return parse_and_run(arguments)
 
 
 def _prepare_streams() -> None:
