@@ -54,6 +54,8 @@ def test_a_newcomer_installs_sets_up_captures_and_has_a_commit_refused(tmp_path,
         code.press("Block new code only")
         code.see(NOTICE, "now refuses a commit")
         code.see(".squiggly-error")
+        # The click on the notice may have left the editor without the keyboard.
+        code.open("cache.py", 2, 20)
         code.hover("refuses the commit")
     project.stage()
     refused = subprocess.run(["git", "commit", "-m", "Cache"], cwd=project.root, capture_output=True, text=True)
