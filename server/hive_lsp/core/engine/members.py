@@ -58,8 +58,10 @@ _compiled = cache(re.compile)
 def hopeless(job: Job) -> list[int]:
     """The job's probes that cannot match, by their index."""
     needs = {index: probe.file_need for index, probe in enumerate(job.probes) if probe.file_need}
-    members = Members(unfolded(job.path, job.text), job.path) if needs else None
-    return [index for index, need in needs.items() if members and not members.meets(need)]
+    if not needs:
+        return []
+    members = Members(unfolded(job.path, job.text), job.path)
+    return [index for index, need in needs.items() if not members.meets(need)]
 
 
 class Members:

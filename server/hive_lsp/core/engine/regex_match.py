@@ -27,8 +27,10 @@ def compile_regex(pattern: str, flags: str = "") -> Regex:
 
 def spans_lines(pattern: str, flags: str) -> bool:
     """Whether the pattern runs on the whole text, not line by line."""
-    if "s" in flags or not ("\\n" in pattern or "\n" in pattern):
-        return "s" in flags
+    if "s" in flags:
+        return True
+    if "\\n" not in pattern and "\n" not in pattern:
+        return False
     outside_classes = re.findall(r"(?s)\[(?:[^\]\\]|\\.)*+\]?|(\\.|\n)", pattern)
     return any(token in ("\\n", "\n", "\\\n") for token in outside_classes)
 

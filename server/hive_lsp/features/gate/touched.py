@@ -84,7 +84,7 @@ def _renamed_symbols(diff: Diff, rule: Rule, path: str) -> Iterator[Notice]:
     before, after = diff.before[old_path], diff.after[new_path]
     for symbol in rule.anchor.symbols:
         # Every commit comes this way, so the parsers are imported only if a name has become rarer.
-        if any(_count(word, after) < _count(word, before) for word in _words(symbol)) and _may_be_in(before, symbol):
+        if _may_be_in(before, symbol) and any(_count(word, after) < _count(word, before) for word in _words(symbol)):
             from hive_lsp.core.engine.renamed_definitions import FileText, renames_of
 
             for rename in renames_of(symbol, FileText(old_path, before), FileText(new_path, after))[:1]:

@@ -24,6 +24,7 @@ class Speller:
         self._sensor, self._file, self._names = sensor, file, names
         self._writer = writer_of(language)
         self._declared = {i.local: (i, text) for text in sensor.imports for i in declared_imports(text, language)}
+        self._pattern_names = {pieces[0] for _, pieces in dotted_names(plain_tokens(sensor.pattern or ""))}
 
     def meanings(self, pattern: Sequence[Token], source: Sequence[Token]) -> dict[str, Import]:
         """What the pattern's first names stand for, going by the imports through which the match reached them."""
@@ -42,13 +43,12 @@ class Speller:
 
         A name that only the fix has is never spelt as the matched `source` has it: that spelling is the mistake.
         """
-        in_pattern = {pieces for _, pieces in dotted_names(plain_tokens(self._sensor.pattern or ""))}
         in_source = {pieces for _, pieces in dotted_names(source)}
         spelt, added = list(tokens), dict[str, str]()
         for index, pieces in reversed(list(dotted_names(tokens))):
             is_known = pieces[0] in self._declared or pieces[0] in meanings
             if tokens[index].offset is None and is_known and not _is_label(tokens, index):
-                is_new = all(pieces[0] != other[0] for other in in_pattern)
+                is_new = pieces[0] not in self._pattern_names
                 text = self._spelling(pieces, meanings.get(pieces[0]), at, added, in_source if is_new else ())
                 head, rest = re.findall(r"(?s)([\w$]+)(.*)", text)[0]
                 spelt[index : index + len(pieces)] = [Token(head, tokens[index].gap), *([Token(rest)] if rest else [])]
