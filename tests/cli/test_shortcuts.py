@@ -20,7 +20,7 @@ def test_git_is_asked_nothing_twice(staged, tmp_path):
     staged.run("check", "--staged", cwd="src", env={**os.environ, "GIT_TRACE": str(tmp_path / "trace")})
     lines = (tmp_path / "trace").read_text().splitlines()
     commands = sorted(line.partition("built-in: git ")[2].split()[0] for line in lines)
-    assert commands == ["cat-file", "check-attr", "diff-index", "ls-files", "rev-parse", "rev-parse"]
+    assert commands == ["cat-file", "check-attr", "diff-index", "ls-files", "rev-parse"]
 
 
 def test_a_wrong_guess_at_the_repository_is_not_used(staged, tmp_path):

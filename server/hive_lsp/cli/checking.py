@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from hive_lsp import __version__
 from hive_lsp.cli.output import print_file, print_json, progress_bar, remark, wants_colour
@@ -15,27 +15,19 @@ if TYPE_CHECKING:
     from hive_lsp.core.engine.report import Report
 
 
-class CheckOptions(NamedTuple):
-    paths: Sequence[str] = ()
-    staged: bool = False
-    base: str | None = None
-    all: bool = False
-    hook: str | None = None
-    fix: bool = False
-    diff: bool = False
-    only: Sequence[str] = ()
-    strict: bool = False
-    allow_weakening: bool = False
-    exit_zero: bool = False
-    no_cache: bool = False
-    summary: str | None = None
-    format: str = "text"
-
-
-def run_check(args: CheckOptions) -> int:
+def run_check(args: Namespace) -> int:
     prewarm("commit" if args.staged or args.hook == "pre-commit" else None, workers=2 if args.all else 1)
-    if args.hook:
-        return _run_hook(args.hook, args)
+    from hive_lsp.repo.worker import pool
+
+    with pool.meanwhile(_import_text_reports):
+        return _run_hook(args.hook, args) if args.hook else _run_command(args)
+
+
+def _import_text_reports() -> None:
+    from hive_lsp.features.gate.reports import frame, text  # noqa: F401
+
+
+def _run_command(args: Namespace) -> int:
     from hive_lsp.features.gate.check import check
 
     if args.diff and args.format != "text":
@@ -74,14 +66,14 @@ def run_check(args: CheckOptions) -> int:
     return int(report.blocked and not args.exit_zero)
 
 
-def _print_patch(patch: str, report: "Report", args: CheckOptions) -> None:
+def _print_patch(patch: str, report: "Report", args: Namespace) -> None:
     from hive_lsp.features.gate.reports.fix_advice import after_preview
 
     print_file(patch)
     remark(after_preview(report, has_patch=bool(patch), are_named=bool(args.only)))
 
 
-def _print_for_code_scanning(report: "Report", args: CheckOptions) -> None:
+def _print_for_code_scanning(report: "Report", args: Namespace) -> None:
     """GitHub closes each alert that an upload lacks, so the findings outside the change are listed too."""
     from hive_lsp.features.gate.ci_reports import with_all_findings
     from hive_lsp.features.gate.reports.ci_formats import sarif
@@ -129,7 +121,7 @@ def _print(report: "Report", form: str) -> None:
             remark(report_text(_shown(report)))
 
 
-def _run_hook(hook: str, args: CheckOptions) -> int:
+def _run_hook(hook: str, args: Namespace) -> int:
     """A hook that has nothing to say prints nothing."""
     from hive_lsp.core.engine.report import Policy
     from hive_lsp.features.gate.check import named_lessons

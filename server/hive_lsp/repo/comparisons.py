@@ -12,7 +12,7 @@ from hive_lsp.repo.ancestry import latest_among, merge_bases
 from hive_lsp.repo.filters import LARGE_FILE_STORAGE, filters_of
 from hive_lsp.repo.git import Repo, commit_id, commit_named, git_answer, git_text
 from hive_lsp.repo.sides import SideFiles, source_texts
-from hive_lsp.repo.trees import Commit, GitTree, Index, Overlay, Tree, WorkTree, memory_stamps_on_disk
+from hive_lsp.repo.trees import Commit, GitTree, Index, Overlay, Tree, WorkTree, head_id, memory_stamps_on_disk
 
 
 class Comparison(NamedTuple):
@@ -94,7 +94,7 @@ def _require_git(repo: Repo, option: str) -> None:
 
 def _heads(repo: Repo) -> tuple[Tree, ...]:
     assert repo.git_dir
-    head = commit_id(repo, "HEAD")
+    head = head_id(repo)
     try:
         with open(os.path.join(repo.git_dir, "MERGE_HEAD")) as file:
             merged = file.read().split()

@@ -22,7 +22,6 @@ _FETCH_PROGRAMS = (
 )
 # The questions that `prefetch` asks too.
 LOCATIONS = ("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
-COMMIT_ID = ("rev-parse", "--verify", "--quiet", "--end-of-options")
 INDEX_ENTRIES = ("ls-files", "--stage", "-z", "--")
 BLOBS = ("cat-file", "--batch")
 IGNORED = ("check-ignore", "-z", "--stdin")
@@ -220,7 +219,7 @@ def git_answer(repo: Repo, *arguments: str) -> str | None:
 
 
 def commit_id(repo: Repo, ref: str) -> str | None:
-    return git_answer(repo, *COMMIT_ID, f"{ref}^{{commit}}")
+    return git_answer(repo, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
 
 def commit_named(repo: Repo, ref: str) -> str:

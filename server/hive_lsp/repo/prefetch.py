@@ -6,7 +6,6 @@ from hive_lsp.repo import git
 
 _QUESTIONS: dict[str, list[tuple[str, ...]]] = {
     "commit": [
-        (*git.COMMIT_ID, "HEAD^{commit}"),
         ("diff-index", *git.RAW_DIFF, "--cached", "HEAD", "--"),
         (*git.INDEX_ENTRIES, git.AI_FILES, git.AI_SUBMODULES),
         git.FILTER_ATTRIBUTES,

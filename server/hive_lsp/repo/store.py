@@ -122,8 +122,9 @@ def _load(
     else:
         entries = _through_cache(tree, stamps, paths, name, parse)
     for path in changed:
-        (record, listed), lasting = entries.get(path, ((None, ()), False))
-        held[path] = stamps[path] if lasting else "", record and from_record(record), [Problem(*p) for p in listed]
+        (record, listed), lasting = entries.get(path, ((None, []), False))
+        its_problems = listed and [Problem(*problem) for problem in listed]
+        held[path] = stamps[path] if lasting else "", record and from_record(record), its_problems
     loaded = [held[path] for path in paths]
     problems += [problem for _, _, listed in loaded for problem in listed]
     return [value for _, value, _ in loaded if value], problems

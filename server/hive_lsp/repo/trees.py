@@ -273,21 +273,36 @@ def _raw_diff(repo: Repo, command: str, *arguments: str, on_disk: bool = False) 
     return ((path, record[1:].split()) for record, path in zip(fields[::2], fields[1::2], strict=True))
 
 
+def head_id(repo: Repo) -> str | None:
+    """Asks the process that reads the blobs, which spares the gate starting one more."""
+    [found] = _read_objects(repo, ["HEAD^{commit}"])
+    return found and found[0]
+
+
 def read_blobs(repo: Repo, blobs: list[str]) -> Iterator[bytes]:
-    if not blobs:
+    for blob, found in zip(blobs, _read_objects(repo, blobs), strict=True):
+        if not found:
+            raise GitError(f"git has no object {blob}; run `git fsck`, or in a partial clone `git show {blob}`")
+        yield found[1]
+
+
+def _read_objects(repo: Repo, names: list[str]) -> Iterator[tuple[str, bytes] | None]:
+    """Each object's id and content, cut one byte past the size limit."""
+    if not names:
         return
     with blob_reader(repo) as process:
         assert process.stdin and process.stdout
-        for blob in blobs:
+        for name in names:
             with suppress(BrokenPipeError):
-                process.stdin.write(f"{blob}\n".encode())
+                process.stdin.write(f"{name}\n".encode())
                 process.stdin.flush()
             header = process.stdout.readline().split()
             if len(header) != 3:
-                raise GitError(f"git has no object {blob}; run `git fsck`, or in a partial clone `git show {blob}`")
+                yield None
+                continue
             left = int(header[2]) + 1
             data = process.stdout.read(min(left - 1, MAX_SOURCE_SIZE + 1))
             left -= len(data)
             while left and (skipped := process.stdout.read(min(left, _PIECE))):
                 left -= len(skipped)
-            yield data
+            yield header[0].decode(), data

@@ -14,7 +14,7 @@ examples:
 
 import argparse
 
-from hive_lsp.cli.checking import CheckOptions, run_check
+from hive_lsp.cli.checking import run_check
 from hive_lsp.cli.options import add_format
 
 
@@ -43,4 +43,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_check(CheckOptions(*(getattr(args, name) for name in CheckOptions._fields)))
+    return run_check(args)

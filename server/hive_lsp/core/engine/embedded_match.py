@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from hive_lsp.core.engine.hit import MAX_HITS, SHARED_WORK, TOO_MANY_HITS, Failure, Hit, Job, Probe, Result
 from hive_lsp.core.engine.reading import grammar_for_code
 from hive_lsp.core.memory.span import Lines
-from hive_lsp.core.syntax.embedded import Piece, code_in, is_notebook
+from hive_lsp.core.syntax.embedded import code_in, is_notebook
 from hive_lsp.core.syntax.embedded.notebook import why_unreadable
+from hive_lsp.core.syntax.embedded.pieces import Piece
 
 # Runs probes, each in its own grammar, on a text that is all code.
 Matcher = Callable[[Mapping[int, Probe], str], Iterator[tuple[int, Result]]]

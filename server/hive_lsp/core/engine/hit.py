@@ -1,12 +1,14 @@
 """What is asked of a matcher, and what it answers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.prefilter import RequiredLiterals
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.span import Span
+
+if TYPE_CHECKING:
+    from hive_lsp.core.engine.fixing.model import Fix
 
 MAX_HITS = 10_000
 # Stands for a probe's index while the file is parsed, or walked for several probes at once.
@@ -16,7 +18,7 @@ SHARED_WORK = -1
 class Hit(NamedTuple):
     span: Span
     text: str
-    fix: Fix | None = None
+    fix: "Fix | None" = None
     message: str | None = None  # the sensor's, where it quotes the match
     meaning: str | None = None  # its text with the pattern's names, where the code has others
     no_fix: str | None = None  # why the sensor's fix is withheld
@@ -61,4 +63,10 @@ def result_record(result: Result) -> str | list[Any]:
 def result_from(record: str | list[Any]) -> Result:
     if isinstance(record, str):
         return Failure(record)
-    return [Hit(Span(*span), text, fix and Fix.from_record(fix), *rest) for span, text, fix, *rest in record]
+    return [Hit(Span(*span), text, fix and _fix_from(fix), *rest) for span, text, fix, *rest in record]
+
+
+def _fix_from(record: list[Any]) -> "Fix":
+    from hive_lsp.core.engine.fixing.model import Fix
+
+    return Fix.from_record(record)

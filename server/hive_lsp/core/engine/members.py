@@ -7,7 +7,7 @@ gives.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 
 from hive_lsp.core.engine.hit import Job
@@ -55,13 +55,27 @@ _HIDDEN = r"[\s)?!\\]*+(?:\.\s*+(?:[#\\]|//)|\.?\s*+(?:/\*(?!\*\s)|--|\{-|=begin
 _compiled = cache(re.compile)
 
 
-def hopeless(job: Job) -> list[int]:
+def hopeless(job: Job, among: Iterable[int] | None = None) -> list[int]:
     """The job's probes that cannot match, by their index."""
-    needs = {index: probe.file_need for index, probe in enumerate(job.probes) if probe.file_need}
-    if not needs:
+    needs = {index: job.probes[index].file_need for index in (range(len(job.probes)) if among is None else among)}
+    if not any(needs.values()):
         return []
     members = Members(unfolded(job.path, job.text), job.path)
     return [index for index, need in needs.items() if not members.meets(need)]
+
+
+def not_spelt_out(job: Job) -> list[int]:
+    """The probes that may be hopeless: the text does not plainly have what they need."""
+    text = cache(job.text.lower)
+
+    def is_spelt_out(need: RequiredLiterals) -> bool:
+        if not isinstance(need, list):
+            return not need or need in text()
+        if need[0] in ("word", "member"):
+            return ".".join(need[1:]) in text()
+        return (any if need[0] == "any" else all)(map(is_spelt_out, need[1:]))
+
+    return [index for index, probe in enumerate(job.probes) if not is_spelt_out(probe.file_need)]
 
 
 class Members:

@@ -9,9 +9,10 @@ from ast_grep_py import SgNode, SgRoot
 
 from hive_lsp.core.memory.span import Lines
 from hive_lsp.core.syntax.comments import comment_style, lexer
-from hive_lsp.core.syntax.embedded import Piece, code_in, is_notebook, languages_inside
+from hive_lsp.core.syntax.embedded import code_in, is_notebook, languages_inside
 from hive_lsp.core.syntax.embedded.notebook import cells_in
 from hive_lsp.core.syntax.embedded.pages import markup_comments
+from hive_lsp.core.syntax.embedded.pieces import Piece
 from hive_lsp.core.syntax.language_record import HASH_COMMENTS
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of
 

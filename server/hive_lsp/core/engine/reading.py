@@ -1,10 +1,15 @@
 """Decides which code of a file an AST sensor reads, and in which grammar."""
 
+from typing import TYPE_CHECKING
+
 from hive_lsp.core.engine.scope import is_glob
 from hive_lsp.core.memory.model import Sensor
-from hive_lsp.core.syntax.embedded import Piece, is_notebook, languages_inside
+from hive_lsp.core.syntax.embedded import is_notebook, languages_inside
 from hive_lsp.core.syntax.embedded.file_language import is_of_unknown_kind, language_of_file
 from hive_lsp.core.syntax.languages import LANGUAGES, extension_of, language_named, language_of
+
+if TYPE_CHECKING:
+    from hive_lsp.core.syntax.embedded.pieces import Piece
 
 
 def grammar_of(sensor: Sensor, path: str, text: str = "") -> str | None:
@@ -26,7 +31,7 @@ def grammar_of(sensor: Sensor, path: str, text: str = "") -> str | None:
     return stated if is_unknown or _scope_names_its_type(sensor, path) else None
 
 
-def grammar_for_code(sensor: Sensor, code: Piece) -> str | None:
+def grammar_for_code(sensor: Sensor, code: "Piece") -> str | None:
     """As `grammar_of`, for one piece of a page or a notebook."""
     stated = language_named(sensor.language or "")
     if stated and sensor.exact and not code.is_aside:

@@ -1,12 +1,14 @@
 """The verdict on a change."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from hive_lsp.core.engine.fixing.model import Fix
 from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.memory.model import Problem, Severity
 from hive_lsp.core.memory.span import Span
+
+if TYPE_CHECKING:
+    from hive_lsp.core.engine.fixing.model import Fix
 
 FindingState = Literal["introduced", "existing", "waived"]
 
@@ -43,7 +45,7 @@ class Finding(NamedTuple):
     severity: Severity
     state: FindingState
     message: str
-    fix: Fix | None = None
+    fix: "Fix | None" = None
     source: str = ""  # the lines that the span lies on
     waiver: Waiver | None = None
     output: str | None = None  # the end of what a command sensor printed

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hive_lsp.core.engine.branch import Branch
 from hive_lsp.core.engine.change import Change
 from hive_lsp.core.engine.hit import Runner
 from hive_lsp.core.engine.kinds.change import change_rules_among
@@ -20,6 +19,9 @@ from hive_lsp.repo.comparisons import Comparison, load_change
 from hive_lsp.repo.store import load_rulebook, with_untracked
 from hive_lsp.repo.trees import Commit
 from hive_lsp.repo.worker.runner import Progress, parse_ahead, run_jobs
+
+if TYPE_CHECKING:
+    from hive_lsp.core.engine.branch import Branch
 
 
 class LaterPass(NamedTuple):
@@ -41,7 +43,7 @@ class CheckInputs(NamedTuple):
     later_passes: tuple[LaterPass, ...] = ()
     notices: tuple[Notice, ...] = ()  # on code that has left a sensor's scope
     newly_broken: Collection[str] = ()  # the memories whose block sensor this change keeps from compiling
-    branches: tuple[Branch, ...] = ()  # what the change sensors judge
+    branches: tuple["Branch", ...] = ()  # what the change sensors judge
 
     def has_memories_folder(self, start: str = "") -> bool:
         if self.rulebook.rules or self.rulebook.problems or any(map(in_ai_folder, self.change.paths)):
@@ -119,7 +121,7 @@ def _branches(
     later_passes: Sequence[LaterPass],
     policy: Policy,
     also: Collection[str],
-) -> tuple[Branch, ...]:
+) -> tuple["Branch", ...]:
     """One for the change sensors that judge the whole change, and one for each commit in it that armed some."""
     from_start = change_rules_among(rules)
     armed_later = [(later, armed) for later in later_passes if (armed := change_rules_among(later.rules))]

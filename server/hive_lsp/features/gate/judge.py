@@ -11,6 +11,7 @@ from hive_lsp.core.memory.model import Problem
 from hive_lsp.features.gate.inputs import CheckInputs
 from hive_lsp.features.gate.touched import renamed_anchors, touched
 from hive_lsp.repo import clock
+from hive_lsp.repo.worker import pool
 
 
 def findings_in(inputs: CheckInputs, focus: Collection[str] | None = None) -> Report:
@@ -31,7 +32,9 @@ def findings_in(inputs: CheckInputs, focus: Collection[str] | None = None) -> Re
 
 def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_touched: bool = False) -> Report:
     """The findings, with all else that decides whether the change is refused. Listing the touched may need parsers."""
-    report = findings_in(inputs, focus)
+    anchored = () if inputs.comparison.is_full_scan else inputs.rulebook.rules
+    with pool.meanwhile(lambda: renamed_anchors(inputs.change, anchored, clock.now(), focus)) as renamed:
+        report = findings_in(inputs, focus)
     waivers = _new_block_waivers(report.findings) if inputs.policy.agent else ()
     lists = list_touched and not inputs.comparison.is_full_scan
     if any(map(is_memory_file, inputs.change.paths)):
@@ -40,13 +43,11 @@ def judge(inputs: CheckInputs, focus: Collection[str] | None = None, *, list_tou
         report = with_lessons_reviewed(report, inputs, list_them=lists)
     problems = sorted({*_loading_problems(inputs), *report.problems}, key=lambda problem: problem[:3])
     edited = touched(inputs.change, inputs.rulebook.rules, clock.now(), focus) if lists else []
-    anchored = () if inputs.comparison.is_full_scan else inputs.rulebook.rules
-    renamed = renamed_anchors(inputs.change, anchored, clock.now(), focus)
     report = report._replace(
         weakenings=(*inputs.weakenings, *waivers),
         touched=tuple(edited),
         problems=tuple(problem._replace(refuses=True) if inputs.policy.strict else problem for problem in problems),
-        notices=(*report.notices, *inputs.notices, *_commands_without_their_file(inputs), *renamed),
+        notices=(*report.notices, *inputs.notices, *_commands_without_their_file(inputs), *renamed()),
         skipped_commands=tuple(command_rules(inputs, focus)),
     )
     if inputs.policy.only:

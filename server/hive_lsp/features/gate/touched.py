@@ -1,7 +1,9 @@
 """The memories that are anchored to the code that a change edits."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 
 from hive_lsp.core.engine.change import Change, Diff
 from hive_lsp.core.engine.report import Notice, Touch
@@ -22,10 +24,11 @@ def touched(change: Change, rules: Iterable[Rule], now: str, focus: Collection[s
 def renamed_anchors(change: Change, rules: Iterable[Rule], now: str, focus: Collection[str] | None) -> list[Notice]:
     """A notice for each anchored definition that the change renames, while its lesson still has the old name."""
     with_symbols = [rule for rule in rules if rule.anchor.symbols]
+    edited_lines = cache(_edited_lines)
     notices = {
         notice
         for rule, path, _ in _anchored_to_changed_files(change, with_symbols, now)
-        for notice in _renamed_symbols(change.diffs[0], rule, path)
+        for notice in _renamed_symbols(change.diffs[0], rule, path, edited_lines)
     }
     return sorted(notice for notice in notices if focus is None or notice.path in focus)
 
@@ -77,14 +80,15 @@ def _edited_symbols(diff: Diff, rule: Rule, path: str, scope: tuple[str, ...]) -
                 yield Touch(rule, new_path, symbol)
 
 
-def _renamed_symbols(diff: Diff, rule: Rule, path: str) -> Iterator[Notice]:
+def _renamed_symbols(diff: Diff, rule: Rule, path: str, edited_lines: Callable[[str, str], str]) -> Iterator[Notice]:
     old_path, new_path = _paths_of(diff, path)
     if old_path is None or new_path not in diff.after:
         return
     before, after = diff.before[old_path], diff.after[new_path]
     for symbol in rule.anchor.symbols:
         # Every commit comes this way, so the parsers are imported only if a name has become rarer.
-        if _may_be_in(before, symbol) and any(_count(word, after) < _count(word, before) for word in _words(symbol)):
+        edited_words = (word for word in _words(symbol) if word in edited_lines(before, after))
+        if any(_count(word, after) < _count(word, before) for word in edited_words) and _may_be_in(before, symbol):
             from hive_lsp.core.engine.renamed_definitions import FileText, renames_of
 
             for rename in renames_of(symbol, FileText(old_path, before), FileText(new_path, after))[:1]:
@@ -94,6 +98,12 @@ def _renamed_symbols(diff: Diff, rule: Rule, path: str) -> Iterator[Notice]:
                     else f"may now be `{rename.symbol}`; if so, give it that name with `hive-lsp memory update`"
                 )
                 yield Notice(new_path, rename.definition.name_span.line, message)
+
+
+def _edited_lines(before: str, after: str) -> str:
+    """The lines of the old text that the new one has less or more often."""
+    old, new = (Counter(text.split("\n")).items() for text in (before, after))
+    return "\n".join(line for line, _ in old - new)
 
 
 def _paths_of(diff: Diff, path: str) -> tuple[str | None, str]:

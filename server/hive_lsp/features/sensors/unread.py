@@ -10,8 +10,9 @@ from hive_lsp.core.engine.rule import Rule
 from hive_lsp.core.engine.scanner import probe_for
 from hive_lsp.core.engine.scope import is_scanned
 from hive_lsp.core.memory.span import decode
-from hive_lsp.core.syntax.embedded import Piece, code_in, is_notebook, languages_inside, unfolded
+from hive_lsp.core.syntax.embedded import code_in, is_notebook, languages_inside, unfolded
 from hive_lsp.core.syntax.embedded.notebook import why_unreadable
+from hive_lsp.core.syntax.embedded.pieces import Piece
 from hive_lsp.core.syntax.file_kinds import is_document
 from hive_lsp.core.syntax.languages import extension_of
 from hive_lsp.core.text.terminal import plural

@@ -28,7 +28,14 @@ def serve() -> None:
     gc.freeze()
     gc.enable()
     _limit_resources()
-    verbs: dict[str, Callable[..., None]] = {"parse": _parse, "match": _match, "validate": _validate, "call": _call}
+    verbs: dict[str, Callable[..., None]] = {
+        "parse": _parse,
+        "match": _match,
+        "match-and-keep": _match,  # the tree, for a second request
+        "forget": lambda: None,
+        "validate": _validate,
+        "call": _call,
+    }
     while True:
         try:
             verb, *arguments = marshal.load(_requests)
@@ -38,7 +45,8 @@ def serve() -> None:
         _lift_deadline()
         if verb != "parse":
             _send("done", None, None)
-            # Freeing a tree takes time too, and nobody waits for it here.
+        # Freeing a tree takes time too, and nobody waits for it here.
+        if verb not in ("parse", "match-and-keep"):
             forget()
 
 

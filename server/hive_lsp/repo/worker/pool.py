@@ -6,14 +6,17 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 
 from hive_lsp.repo.worker.forked import Forked, can_fork
 
 Worker = subprocess.Popen[bytes] | Forked
+T = TypeVar("T")
 
 # Isolated, so that nothing in the checked repository can be imported.
 _COMMAND = (
@@ -24,6 +27,14 @@ _COMMAND = (
 )
 _idle: list[Worker] = []
 _alive: set[Worker] = set()
+
+
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.chores: list[Callable[[], object]] = []
+
+
+_thread = _Thread()
 
 
 class Death(NamedTuple):
@@ -46,6 +57,17 @@ def hint(*request: Any) -> None:
             process.stdin.flush()
 
 
+@contextmanager
+def meanwhile(chore: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Does a chore, which needs no worker, while this thread would wait in `ask`. Yields what gives its result."""
+    result = cache(chore)
+    _thread.chores.append(result)
+    try:
+        yield result
+    finally:
+        _thread.chores.pop()
+
+
 def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
     """The results that arrived, by index. Threads may call this at once: each gets a worker of its own."""
     process = _take()
@@ -55,6 +77,10 @@ def ask(*request: Any) -> tuple[dict[int, Any], Death | None]:
     try:
         process.stdin.write(marshal.dumps(request))
         process.stdin.flush()
+        for chore in reversed(_thread.chores):
+            # Its failure is no worker's, and comes again to whoever asks for the result.
+            with suppress(Exception):
+                chore()
         while (message := marshal.load(process.stdout))[0] != "done":
             if message[0] == "start":
                 during, deadline, started = message[1], message[2], time.monotonic()

@@ -3,10 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 
 from hive_lsp.core.engine.hit import SHARED_WORK, Failure, Job, Probe, Result, result_from
-from hive_lsp.core.engine.members import hopeless
+from hive_lsp.core.engine.members import hopeless, not_spelt_out
 from hive_lsp.core.engine.rule import Fault
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import language_of
@@ -60,14 +61,27 @@ def _in_parallel(run: Callable[[Job], list[Result]], jobs: list[Job], progress: 
 
 
 def _sift_and_run(job: Job, failures: Counter[str]) -> list[Result]:
-    """Rules out probes here, while the worker may still be parsing ahead. Many jobs leave that to their workers."""
-    idle = hopeless(job)
-    kept = [probe._replace(file_need=None) for index, probe in enumerate(job.probes) if index not in idle]
-    results = iter(_run(job._replace(probes=kept), failures))
-    return [[] if index in idle else next(results) for index in range(len(job.probes))]
+    """Rules out what it can of the doubtful probes here, while the worker runs the others.
+
+    Many jobs keep every core busy, and so leave that to their workers.
+    """
+
+    def run(indexes: Sequence[int], verb: str = "match") -> dict[int, Result]:
+        probes = [job.probes[index]._replace(file_need=None) for index in indexes]
+        return dict(zip(indexes, _run(job._replace(probes=probes), failures, verb), strict=True))
+
+    doubtful = not_spelt_out(job)
+    plain = sorted({*range(len(job.probes))}.difference(doubtful))
+    with pool.meanwhile(partial(hopeless, job, doubtful)) as ruled_out:
+        results = run(plain, "match-and-keep" if doubtful else "match")
+    if hopeful := sorted({*doubtful}.difference(ruled_out())):
+        results |= run(hopeful)
+    elif plain and doubtful:
+        pool.ask("forget")
+    return [results.get(index, []) for index in range(len(job.probes))]
 
 
-def _run(job: Job, failures: Counter[str]) -> list[Result]:
+def _run(job: Job, failures: Counter[str], verb: str = "match") -> list[Result]:
     results: dict[int, Result] = {
         index: Failure(f"it was given up after failing on {_MOST_FAILURES} other files")
         for index, probe in enumerate(job.probes if failures else ())
@@ -83,7 +97,7 @@ def _run(job: Job, failures: Counter[str]) -> list[Result]:
         deadlines = [_DEADLINE_AFTER_HANG if _has_hung(probe) else full for probe in probes]
         deadlines.append(_DEADLINE_AFTER_HANG if file in _have_hung else full)
         records = [(tuple(probe.sensor), *probe[1:]) for probe in probes]
-        answered, death = pool.ask("match", job.path, job.text, records, deadlines, combine)
+        answered, death = pool.ask(verb, job.path, job.text, records, deadlines, combine)
         results |= {left[position]: result_from(record) for position, record in answered.items()}
         if not death:
             break

@@ -3,13 +3,11 @@
 from typing import TYPE_CHECKING
 
 from hive_lsp.core.syntax.embedded.file_language import language_of_file
-from hive_lsp.core.syntax.embedded.pieces import Piece
 from hive_lsp.core.syntax.languages import NOTEBOOK_LANGUAGE, SCRIPT_LANGUAGES, extension_of
 
 if TYPE_CHECKING:
     from hive_lsp.core.syntax.embedded.notebook import Notebook
-
-__all__ = ["Piece", "as_typed", "code_in", "is_notebook", "languages_inside", "notebook_at", "unfolded"]
+    from hive_lsp.core.syntax.embedded.pieces import Piece
 
 _IN_A_PAGE = (*SCRIPT_LANGUAGES, "css", "html", "json")
 _PAGES = ("vue", "svelte", "astro", "html", "htm", "xhtml")
@@ -50,7 +48,7 @@ def languages_inside(path: str) -> tuple[str, ...]:
     return _IN_A_PAGE if extension_of(path) in _PAGES else ()
 
 
-def code_in(path: str, text: str) -> list[Piece]:
+def code_in(path: str, text: str) -> list["Piece"]:
     """Each piece has the lines and columns of `text`, with all else blanked. A notebook's text is the unfolded one."""
     if is_notebook(path):
         from hive_lsp.core.syntax.embedded.cells import code_in_notebook
@@ -60,4 +58,6 @@ def code_in(path: str, text: str) -> list[Piece]:
         from hive_lsp.core.syntax.embedded.pages import code_in_page
 
         return code_in_page(extension_of(path), text)
+    from hive_lsp.core.syntax.embedded.pieces import Piece
+
     return [Piece(language_of_file(path, text), text)]
