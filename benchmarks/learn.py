@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from learn_mine import SUFFIXES, Fix, Site, bug_fixes, git, mine, shuffled
+from learn_mine import SUFFIXES, Fix, Site, bug_fixes, changes_api_use, git, mine, shuffled
 
 from hive_lsp.core.memory.span import decode
 from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Hits, count_of
@@ -54,7 +54,7 @@ class History:
         return Learner(Overlay(Tree(Repo(str(self.folder))), texts))
 
     def hits(self, lesson: DerivedLesson, texts: Mapping[str, str]) -> Hits:
-        return self.learner(texts).search(lesson.sensor._replace(fix=None))
+        return self.learner(texts).search(lesson.sensor)
 
     def unprompted(self, commit: str) -> list[DerivedLesson]:
         """What `learn --commit` offers just after the commit was made."""
@@ -116,7 +116,10 @@ def measure(history: History, ref: str, fixes: int, whole: int, commits: int) ->
         yield "fixes", ""
         yield outcome, f"{fix.commit[:9]} {fix.api}{details}"
     for fix in mined[:whole]:
-        yield "offered" if from_whole_commit(history, fix) else "not offered", f"{fix.commit[:9]} {fix.api}"
+        outcome = "offered" if from_whole_commit(history, fix) else "not offered"
+        yield outcome, f"{fix.commit[:9]} {fix.api}"
+        if changes_api_use(fix):
+            yield f"API fix {outcome}", ""
     with LABELS.open(encoding="utf-8") as file:
         labels = {(row["commit"], row["lesson"]): row["label"] for row in csv.DictReader(file)}
     for commit, subject in bug_fixes(history.folder, ref, history.language, commits):
@@ -139,11 +142,13 @@ def summary(name: str, counts: Counter[str]) -> str:
 
     misses = ("too narrow", "too noisy", "nothing learned", "fires on a fixed line")
     whole = counts["offered"] + counts["not offered"]
+    of_api = counts["API fix offered"] + counts["API fix not offered"]
     offered = counts["keep"] + counts["drop"] + counts["unlabelled"]
     return (
         f"{name}: recall {share(counts['learned'], counts['fixes'])}, "
         f"with {', '.join(f'{counts[miss]} {miss}' for miss in misses)}; "
-        f"repeated fixes that give a lesson unprompted {share(counts['offered'], whole)}; "
+        f"repeated API fixes that give a lesson unprompted {share(counts['API fix offered'], of_api)}, "
+        f"and with edits of data and types {share(counts['offered'], whole)}; "
         f"worth keeping {share(counts['keep'], offered)} from {counts['bug fixes']} bug fixes, "
         f"with {counts['unlabelled']} unlabelled"
     )

@@ -34,6 +34,8 @@ CALLS = {"call", "call_expression", "new_expression", "method_invocation", "obje
 BODIES = {"block", "statement_block", "class_body"}
 TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?:#|//).*|/\*.*?\*/|\w+|[=!<>&|?]+|\S""")
 HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+LAYOUT = re.compile(r"[{}(),;]|#|//|/\*")
+TYPE_SYNTAX = re.compile(r" as [\w.]+|<[\w.,\[\] ]+>|(?<=[\w)\]])!(?!=)|: (?:any|unknown|void|string|number|boolean)\b")
 
 Signature = tuple[tuple[str, str], ...]
 
@@ -89,6 +91,17 @@ def mine(repo: Path, ref: str, language: str, limit: int) -> list[Fix]:
             key = max(found, key=lambda key: (len(found[key]), key))
             fixes.setdefault(key, Fix(commit, key[0], found[key]))
     return list(fixes.values())
+
+
+def changes_api_use(fix: Fix) -> bool:
+    """False where the edit only swaps strings or numbers, or changes braces or TypeScript's types."""
+    site = fix.sites[0]
+    untyped = [TYPE_SYNTAX.sub("", text) if site.path.endswith((".ts", ".tsx")) else text for text in site[3:]]
+    old, new = (
+        ["0" if token[0] in "\"'0123456789" else token for token in TOKEN.findall(text) if not LAYOUT.match(token)]
+        for text in untyped
+    )
+    return old != new
 
 
 def bug_fixes(repo: Path, ref: str, language: str, limit: int) -> list[tuple[str, str]]:

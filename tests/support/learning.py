@@ -7,7 +7,7 @@ from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.memory.model import Memory
 from hive_lsp.features.learn.derive.lessons import derive
 from hive_lsp.features.learn.derive.model import LearnRequest
-from hive_lsp.features.learn.learner import IDIOMS, pack_folder
+from hive_lsp.features.lessons.pack import known_mistakes, pack_folder
 
 
 def search(sensor, files):
@@ -20,5 +20,5 @@ def search(sensor, files):
 def lessons_of(changed, others=None, **options):
     """`others` are the repository's files beside the changed ones."""
     files = {**(others or {}), **{file.path: file.after for file in changed}}
-    request = LearnRequest(changed, pack_folder(IDIOMS), **options)
+    request = LearnRequest(changed, pack_folder("idioms"), known_mistakes(), **options)
     return derive(request, lambda sensor, _: search(sensor, files), files.__getitem__, list(files), lambda: True)

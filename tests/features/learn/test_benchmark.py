@@ -18,5 +18,5 @@ def test_it_scores_recall_and_counts_an_unlabelled_lesson_as_not_worth_keeping(t
     script = SOURCE_ROOT / "benchmarks" / "learn.py"
     output = subprocess.run([sys.executable, script, tmp_path], capture_output=True, text=True, check=True).stdout
     assert "all: recall 1 of 2 (50%), with 0 too narrow, 1 too noisy" in output
-    assert "repeated fixes that give a lesson unprompted 2 of 2" in output
+    assert "repeated API fixes that give a lesson unprompted 2 of 2" in output
     assert "worth keeping 0 of 1 (0%) from 1 bug fixes, with 1 unlabelled" in output

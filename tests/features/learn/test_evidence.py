@@ -29,21 +29,20 @@ def learn(files, **options):
         pytest.param({"a.py": "import yaml\nyaml.«load→safe_load»(text)\n"}, id="a library's function"),
         pytest.param({"a.py": "import requests\nrequests.get(u«→, timeout=5»)\n"}, id="a library's option"),
         pytest.param({"a.py": "import requests\nrequests.put(u, json=a, auth=b«→, timeout=5»)\n"}, id="a third option"),
-        pytest.param({"a.py": "import hashlib\nhashlib.«md5→sha256»(a)\n"}, id="another function, and nothing else"),
-        pytest.param({"a.js": "const a = parseInt(b«→, 10»);\n"}, id="one more value, and nothing else"),
+        pytest.param({"a.py": "import rows\nrows.«fetch→safe_fetch»(text)\n"}, id="an heir that the pack lacks"),
         pytest.param({"a.py": "def f(log):\n    log.«warn→warning»(text)\n"}, id="a method that nothing here defines"),
         pytest.param({"a.py": "try:\n    f()\nexcept«→ Exception»:\n    g()\n"}, id="a stock lesson"),
         pytest.param({"totals.py": TOTALS} | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="repeated"),
         pytest.param({"totals.py": f"@deprecated\n{TOTALS}", "a.py": USE, "b.py": "old_total(x)\n"}, id="deprecated"),
         pytest.param(RENAMED | {"a.py": USE, "b.py": "old_total(x)\n"}, id="gone"),
-        pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py", "c.py", "d.py"), USE), id="a habit that was renamed"),
+        pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="a habit that was renamed"),
         pytest.param({"a.py": "def f(d):\n    d.«iteritems→items»()\n"}, id="an heir without the prefix"),
         pytest.param({"a.py": "def f(c):\n    c.«notifyAll→notify_all»()\n"}, id="an heir in another case"),
         pytest.param(
             {"a.py": "import «cgi→html»\n«cgi→html».escape(a)\n", "b.py": "import cgi\n" * 9}, id="a new home"
         ),
         pytest.param(
-            dict.fromkeys(("a.py", "b.py"), "import hashlib\nhashlib.«md5→sha256»(a)\n"),
+            dict.fromkeys(("a.py", "b.py"), "import digests\ndigests.«crc→blake»(a)\n"),
             id="a function that two files were the last to use",
         ),
         pytest.param(
@@ -61,6 +60,41 @@ def test_evidence_gives_a_lesson(files):
 
 
 @pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", "import hashlib as h\nh.«md5→sha256»(a)"),
+        ("a.py", "import time\nstart = time.«time→monotonic»()"),
+        ("a.py", "import subprocess\nsubprocess.run(a«, shell=True→»)"),
+        ("a.py", "import pool\npool.open_all(a«→, timeout=5»)"),
+        ("a.py", "def f(d):\n    return «d.has_key(k)→k in d»"),
+        ("a.py", 'a = state «is→==» "done"'),
+        ("a.js", "const a = parseInt(b«→, 10»);"),
+        ("a.js", "const a = «→Number.»isNaN(b);"),
+        ("a.ts", "function f(el, s) {\n  el.«innerHTML→textContent» = s;\n}"),
+        ("a.go", 'package a\nimport "reflect"\nvar a = reflect.«PtrTo→PointerTo»(b)'),
+        ("a.c", "void f(char *a, char *b) {\n  «strcpy(a, b)→strlcpy(a, b, 8)»;\n}"),
+    ],
+)
+def test_a_known_mistake_gives_a_lesson_even_among_other_work(path, code):
+    assert len(learn({path: f"{code}\n", "other.py": BUSY})) == 1
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param("import time\nstart = time.«time→ctime»()", id="another cure"),
+        pytest.param("def f(self):\n    return «datetime.utcnow()→self.start»", id="a value of this place"),
+        pytest.param("def f(d, rows):\n    return «d.iteritems()→rows»", id="a rewrite"),
+        pytest.param("def f(eval):\n    return «eval→judge»(a)", id="a local of that name"),
+        pytest.param("name = raw_input()«→.strip()»", id="it is still there"),
+        pytest.param("def send_all(a, timeout=1): ...\nsend_all(a«→, timeout=5»)", id="an option of the project's own"),
+    ],
+)
+def test_an_edit_that_only_touches_a_known_name_gives_no_lesson(code):
+    assert learn({"a.py": f"{code}\n"}) == []
+
+
+@pytest.mark.parametrize(
     "files",
     [
         pytest.param({"totals.py": TOTALS, "a.py": USE}, id="the project's own function"),
@@ -74,6 +108,8 @@ def test_evidence_gives_a_lesson(files):
         pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
         pytest.param({"a.py": f"import os\nos.«getcwd→getlogin»()\n{MORE}"}, id="a function with another purpose"),
         pytest.param({"a.py": f"import ast\nast.«FunctionDef→AsyncFunctionDef»(a)\n{MORE}"}, id="a variant"),
+        pytest.param({"a.py": "import math\nmath.«floor→ceil»(a)\n"}, id="a sibling, and nothing else"),
+        pytest.param({"a.py": "import pool\npool.open_all(«→lazy=True»)\n"}, id="an option of the only call"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
         pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
         pytest.param({"a.py": "import requests\nrequests.get(u«, stream=True→»)\n"}, id="an option that went"),
@@ -84,7 +120,7 @@ def test_evidence_gives_a_lesson(files):
         pytest.param({"a.py": f"import textwrap\ntextwrap.wrap(a«→, 1»)\n{MORE}"}, id="one more value"),
         pytest.param({"a.py": "def f(a, b):\n    return a.row «==→is» b.last_row\n"}, id="identity for equality"),
         pytest.param({"a.js": 'const a = getTitle(b) «??→||» "none";\n'}, id="a looser default"),
-        pytest.param({"a.py": f"import yaml\nyaml.«load→safe_load»(text)\n{BUSY}"}, id="a part of other work"),
+        pytest.param({"a.py": f"import rows\nrows.«fetch→safe_fetch»(text)\n{BUSY}"}, id="a part of other work"),
         pytest.param(
             {"a.py": "import os\nos.«getcwd→getcwdb»()\n", "b.py": "import os\n" + "os.getcwd()\n" * 30},
             id="a function that the project goes on using",
@@ -98,13 +134,14 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
 @pytest.mark.parametrize(
     "files",
     [
-        pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="a rename"),
+        pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py"), USE), id="a rename"),
         pytest.param(
             {"totals.py": TOTALS.replace("(rows):", "(rows«→, exact»):")}
             | dict.fromkeys(("a.py", "b.py", "c.py"), "from totals import old_total\nold_total(rows«→, True»)\n"),
             id="a new parameter",
         ),
         pytest.param({"shop/__init__.py": "", "a.py": "from shop.«old→new» import Cart\n"}, id="a moved module"),
+        pytest.param({"a.ts": 'import { a } from "https://x.test/std@0.«1→2».0/a.ts";\n'}, id="a new release"),
         pytest.param({"Cart.ts": "", "a.ts": 'import { Cart } from "«→./»Cart";\n'}, id="a relative path"),
         pytest.param({"src/base/b.ts": "", "a.ts": 'import { B } from "base/«old→b»";\n'}, id="a path from a root"),
         pytest.param(
@@ -121,7 +158,7 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
         pytest.param({"a.go": 'package a\nimport "«x.org/b/signals→strings»"\n'}, id="an unrelated import"),
         pytest.param({"a.py": "from web.core« import rules→.rules import Rule»\n"}, id="the same module"),
         pytest.param(
-            {f"{name}.py": "import yaml\nyaml.«load→safe_load»(a)\n" + "yaml.load(b)\n" * 6 for name in "abc"},
+            {f"{name}.py": "import rows\nrows.«fetch→safe_fetch»(a)\n" + "rows.fetch(b)\n" * 6 for name in "abc"},
             id="a few of many uses",
         ),
         pytest.param(
@@ -141,6 +178,19 @@ def test_a_function_of_the_project_is_caught_by_its_name_and_through_its_module(
     }
     [lesson] = learn({"totals.py": TOTALS, "a.py": USE} | others, is_prompted=True)
     assert [place.fix for place in lesson.others] == ["totals.new_total(a)", None, "new_total(a)"]
+
+
+def test_a_method_of_the_project_is_caught_on_any_receiver_and_by_its_bare_name():
+    own = "def old_total(rows): ...\ndef new_total(rows): ...\nx = old_total(a)\ny = load().old_total(a)\n"
+    [lesson] = learn({"totals.py": own, "a.py": "def f(b):\n    b.«old_total→new_total»(a)\n"}, is_prompted=True)
+    assert [place.fix for place in lesson.others] == ["new_total(a)", "load().new_total(a)"]
+
+
+def test_a_function_of_one_package_is_not_its_namesake_in_another():
+    use = 'package a\nimport "x.org/me/shop/wire"\nvar a = wire.«NewDecoder→NewScanner»(r)\n'
+    own = "package wire\nfunc NewDecoder(r R) {}\nvar a = NewDecoder(r)\nvar b = json.NewDecoder(r)\n"
+    [lesson] = learn({"wire/wire.go": own, "a.go": use}, is_prompted=True)
+    assert [place.line for place in lesson.others] == [3]
 
 
 def test_a_function_that_was_replaced_along_with_its_arguments_is_one_lesson():

@@ -15,8 +15,8 @@ CODE = "def f(users, query):\n    return users.{}(query)\n"
 
 @pytest.fixture
 def fixed(project):
-    project.commit({"a.py": CODE.format("find_one"), "b.py": "db.users.find_one(a)\norders.find_one(b)\n"})
-    project.write({"a.py": CODE.format("find_first")})
+    project.commit({"a.py": CODE.format("findOne"), "b.py": "db.users.findOne(a)\norders.findOne(b)\n"})
+    project.write({"a.py": CODE.format("find_one")})
     return project
 
 
@@ -49,6 +49,6 @@ def test_no_or_the_end_of_input_saves_nothing(fixed, typed):
 def test_yes_takes_the_default(fixed):
     output, [memory] = on_a_terminal(fixed, "", "-y")
     assert "Save which" not in output and (memory.sensor.pattern, memory.sensor.constraints) == (
-        "$OBJ.find_one($$$ARGS)",
+        "$OBJ.findOne($$$ARGS)",
         None,
     )

@@ -2,6 +2,7 @@
 
 import re
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory import prose, stated_code
 from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.syntax.languages import language_of
@@ -61,5 +62,5 @@ def _is_file(code: str, memory: Memory) -> bool:
 def code_as_regex(code: str, *, exact: bool = False) -> str:
     """Matches the code however it is spaced. Unless `exact`, `f()` stands for any call of `f`."""
     tokens = re.findall(r"[\w$]+|\S", code[:-1] if code.endswith("()") and not exact else code)
-    body = r"\s*".join(re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", token) for token in tokens)
+    body = r"\s*".join(escaped(token) for token in tokens)
     return r"(?<![\w$])" + body + (r"(?![\w$])" if re.match(r"[\w$]", tokens[-1]) else "")

@@ -20,7 +20,7 @@ from hive_lsp.features.importers.formats.semgrep import rules as semgrep
 from hive_lsp.features.importers.inputs import MARKDOWN, MAX_REPORT_MIB, RECORDS
 from hive_lsp.features.importers.saving import Imported, save_harvest
 from hive_lsp.features.importers.shared_lessons import import_lessons
-from hive_lsp.features.learn.learner import pack_folder
+from hive_lsp.features.lessons.pack import pack_folder
 from hive_lsp.repo.git import Repo
 
 _FIXTURE_FOLDER = re.compile(

@@ -1,24 +1,20 @@
 """Runs the learner in a worker, and answers its questions about the repository's code."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib.resources import files as package_files
 
 from hive_lsp.core.engine.compile import compile_rule
 from hive_lsp.core.engine.hit import Hit
 from hive_lsp.core.engine.scanner import Scanner
 from hive_lsp.core.engine.scope import Scope, scope_of
-from hive_lsp.core.memory.layout import MEMORIES
 from hive_lsp.core.memory.model import Memory, Sensor
-from hive_lsp.core.memory.reader import read_memory
 from hive_lsp.features.learn.derive.lessons import derive
 from hive_lsp.features.learn.derive.model import ANY_NUMBER, ChangedFile, DerivedLesson, Hits, LearnRequest, count_of
+from hive_lsp.features.lessons.pack import known_mistakes, pack_folder
 from hive_lsp.repo.sides import source_texts
 from hive_lsp.repo.trees import Tree
 from hive_lsp.repo.worker.calls import call_in_worker
 from hive_lsp.repo.worker.runner import run_jobs
 
-IDIOMS = "idioms"  # the part of the pack that the learner recognises
 _BATCH = 200
 
 
@@ -37,7 +33,7 @@ class Learner:
         is_prompted: bool = False,
         wants_alternatives: bool = False,
     ) -> list[DerivedLesson]:
-        request = LearnRequest(files, pack_folder(IDIOMS), is_prompted, wants_alternatives)
+        request = LearnRequest(files, pack_folder("idioms"), known_mistakes(), is_prompted, wants_alternatives)
         return call_in_worker(derive, request, self.search, self.read, self._tree.files(), has_time) if files else []
 
     def search(self, sensor: Sensor, most: float = ANY_NUMBER) -> Hits:
@@ -60,11 +56,3 @@ class Learner:
         if scope not in self._texts:
             self._texts[scope] = source_texts(self._tree.read(list(filter(scope.covers, self._tree.files()))))
         return self._texts[scope]
-
-
-@cache
-def pack_folder(name: str) -> list[Memory]:
-    """The lessons in one folder of the pack that ships with the program."""
-    entries = sorted((package_files("hive_lsp") / "pack" / name).iterdir(), key=lambda entry: entry.name)
-    read = (read_memory(f"{MEMORIES}team/{entry.name}", entry.read_text("utf-8")) for entry in entries)
-    return [memory for memory, _ in read if memory]

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.layout import roots_above
 from hive_lsp.core.syntax.languages import LANGUAGES, family_of, language_of
 from hive_lsp.features.importers.formats.mentions import Codebase
@@ -20,7 +21,7 @@ def import_of(module: str, language: str) -> str | None:
 
 def import_regex(module: str) -> str:
     """A regex, in both Python's and JavaScript's dialect, for the usual ways to import a module."""
-    name = re.sub(r"[\\^$.*+?()\[\]{}|/]", r"\\\g<0>", module)
+    name = escaped(module)
     return rf"""\b(?:from|import|require)[ (]*["']{name}["'/]"""
 
 

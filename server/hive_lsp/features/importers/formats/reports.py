@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory import prose
 from hive_lsp.core.memory.model import Anchor, Sensor
 from hive_lsp.features.importers.formats import markdown
@@ -133,8 +134,8 @@ def _sensor(hits: Sequence[Alert], summary: str, codebase: Codebase) -> Sensor |
     lines = [line for line, _ in flagged.most_common() if line not in tolerated and _is_call_named_in(line, about)]
     if not lines:
         return None
-    escaped = (re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", line) for line in lines[:_SHOWN])
-    pattern = rf"^\s*(?:{'|'.join(escaped)})\s*$"
+    literal = (escaped(line) for line in lines[:_SHOWN])
+    pattern = rf"^\s*(?:{'|'.join(literal)})\s*$"
     return Sensor(message=summary, pattern=pattern, examples_bad=tuple(lines[:_SHOWN]), autogen=True)
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.syntax.file_kinds import is_document, is_test_file
-from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.model import ChangedFile
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
@@ -18,6 +17,7 @@ from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 FOCUSED = 4
 # A library's function that the project goes on using this often is right in most places.
 _MOST_LEFT = 5
+_MOST_LEFT_IF_KNOWN = 40
 # Even an edit that follows from another is a rule where the old code was written this often.
 _HABIT = 5
 # The lines that a change may have beside an edit, and still be about that edit.
@@ -30,29 +30,45 @@ class ChangeSize(NamedTuple):
     kinds: int  # of edit
     lines: int  # that came or went
 
+    def is_about(self, sites: Sequence[FixSite]) -> bool:
+        return self.lines <= 2 * len(sites) + _MOST_OTHER_LINES
+
 
 def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None, project: OwnCode) -> bool:
     """Whether there is evidence of a rule. While `others` is not known, whether there can be."""
-    site, files = sites[0], len({site.before.path for site in sites})
-    left = others or 0
-    is_the_change = size.lines <= 2 * len(sites) + _MOST_OTHER_LINES
+    site, files, left = sites[0], len({site.before.path for site in sites}), others or 0
     is_habit = files > 3 or (files == 3 and len(sites) >= _HABIT)
-    if not is_habit and ((size.lines and is_in_tests(sites)) or (files == 3 and _is_finished(site, others, project))):
+    if size.lines and is_in_tests(sites) and not (files > 3 or (is_habit and site.grade >= Grade.CLEAR)):
         return False  # it only follows from the rest of the change
-    if files >= 3 and site.grade is Grade.DOUBTFUL:
-        is_call = site.edit is None or site.edit.old.arguments is not None
-        return is_call and 2 * left <= len(sites) and (is_the_change or files > 3)
-    if files >= 3:
-        return left <= (_MOST_LEFT if site.grade >= Grade.CLEAR else 2) * len(sites)
-    if site.grade < Grade.CLEAR:
+    if site.grade is Grade.KNOWN:
+        return left <= _MOST_LEFT_IF_KNOWN + _MOST_LEFT * len(sites)
+    if files < 3:
+        return _is_rule_at_first_sight(size, sites, others)
+    is_call = site.edit is None or site.edit.old.arguments is not None
+    if site.grade is Grade.DOUBTFUL:
+        return is_call and files > 3 and 2 * left <= len(sites)
+    drops_a_name = site.edit is None or any(leaf.is_name for leaf in site.edit.gone)
+    is_plain = site.grade >= Grade.CLEAR
+    if left > _MOST_LEFT * len(sites) or not (is_call or drops_a_name or is_plain):
+        return False
+    if is_habit or (is_plain and drops_a_name):
+        return True
+    return (size.is_about(sites) or site.origin() is Origin.LIBRARY) and not _is_finished(site, others, project)
+
+
+def _is_rule_at_first_sight(size: ChangeSize, sites: Sequence[FixSite], others: int | None) -> bool:
+    """For an edit in one or two files, of which the pack knows nothing."""
+    site, edit, is_in_two_files = sites[0], sites[0].edit, len({site.before.path for site in sites}) == 2
+    if site.grade < Grade.CLEAR or not (is_in_two_files or len(sites) >= 3 or size.is_about(sites)):
         return False
     if (origin := site.origin()) is not Origin.LIBRARY:
         return origin is Origin.RETIRED and others != 0
-    is_all_of_it = size.kinds == 1 and size.lines <= 2 * len(sites) + 2  # with room for an import
-    if site.grade is Grade.CLEAR and not (is_all_of_it and site.edit and _trades_or_adds(site.edit)):
-        # Another function among other work, so the old one must have had no right use.
-        return files == 2 and left == 0 and site.edit is not None and site.edit.replaces_callee
-    return (files == 2 or len(sites) >= 3 or is_the_change) and left < _MOST_LEFT + len(sites)
+    if site.grade is Grade.CLEAR:
+        # Syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, so the old one must have had no right use.
+        return is_in_two_files and not others and edit is not None and edit.old.called_name in edit.gone
+    if edit and len(sites) == 1 and others == 0:  # the only use of an API shows no habit
+        return size.kinds == 1 and bool(edit.gone or not edit.came)
+    return (others or 0) < _MOST_LEFT + len(sites)
 
 
 def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, project: OwnCode) -> bool:
@@ -61,14 +77,6 @@ def is_plausible(size: ChangeSize, sites: Sequence[FixSite], others: int, projec
     if sites[0].grade is Grade.DOUBTFUL:
         return len(sites) + others >= 3 or (size.kinds == 1 and edit is not None and edit.old.arguments is not None)
     return not _is_finished(sites[0], others, project)
-
-
-def _trades_or_adds(edit: TreeEdit) -> bool:
-    """Whether a call became one of another name with the same values, or only gained an argument."""
-    was, now = edit.old.called_name, edit.new.called_name
-    if not (was and now and edit.new.arguments) or (edit.new.receiver in edit.twins.values() and not edit.old.receiver):
-        return False
-    return was.text != now.text or (not edit.gone and all(map(edit.new.arguments.holds, edit.came)))
 
 
 def _is_finished(site: FixSite, others: int | None, project: OwnCode) -> bool:

@@ -8,24 +8,25 @@ from hive_lsp.core.memory.model import Memory
 from hive_lsp.core.memory.secrets import names_a_secret
 from hive_lsp.core.syntax.embedded import code_in, is_notebook, languages_inside, unfolded
 from hive_lsp.core.syntax.file_kinds import is_generated, is_prose_file, is_test_file, is_vendored
-from hive_lsp.core.syntax.languages import LANGUAGES
+from hive_lsp.core.syntax.languages import LANGUAGES, family_of
 from hive_lsp.features.learn.derive import imports, lines, stock
 from hive_lsp.features.learn.derive.aligning import Alignment, Pair
 from hive_lsp.features.learn.derive.code_file import CodeFile
 from hive_lsp.features.learn.derive.edits import TreeEdit, changed_part, edits_between
 from hive_lsp.features.learn.derive.grading import grade_of, is_incidental
-from hive_lsp.features.learn.derive.model import ChangedFile
+from hive_lsp.features.learn.derive.known import KnownMistakes
+from hive_lsp.features.learn.derive.model import ChangedFile, LearnRequest
 from hive_lsp.features.learn.derive.omissions import Omissions
 from hive_lsp.features.learn.derive.patterns import Patterns
 from hive_lsp.features.learn.derive.project import OwnCode
-from hive_lsp.features.learn.derive.sites import FixSite, Grade
+from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 from hive_lsp.features.learn.derive.tree import Range
 
 # Lists of names and versions.
 _INVENTORY = re.compile(r"(?i)\.(?:csv|tsv|svg|mod)$|(?:^|/)(?:\.gitignore|package\.json)$|(?:^|/)(?:locales?|i18n)/")
 
 
-def sites_in(file: ChangedFile, project: OwnCode, lessons: Sequence[Memory]) -> list[FixSite]:
+def sites_in(file: ChangedFile, project: OwnCode, request: LearnRequest) -> list[FixSite]:
     """Where a stock lesson describes a site, no other site is made of the same lines."""
     is_copied = file.lines is None and (is_generated(file.path) or is_vendored(file.path))
     if is_copied or is_prose_file(file.path) or _INVENTORY.search(file.path):
@@ -34,12 +35,13 @@ def sites_in(file: ChangedFile, project: OwnCode, lessons: Sequence[Memory]) -> 
     olds, news = programs_in(file.path, file.before), programs_in(file.path, file.after)
     for before, after in zip(olds, news, strict=False):
         if before.grammar == after.grammar and before.text != after.text:
-            found += _with_stock(before, after, lessons, list(_in_trees(file, before, after, project)))
+            known = KnownMistakes(**request.known.get(family_of(before.grammar), {}))
+            found += _with_stock(before, after, request.stock, list(_in_trees(file, before, after, project, known)))
     is_markup = bool(languages_inside(file.path)) and not is_notebook(file.path)
     if is_markup or not (olds or is_notebook(file.path) or is_test_file(file.path)):
         before, after = CodeFile(file.path, file.before), CodeFile(file.path, file.after)
         in_programs = {n for program in olds for n, line in enumerate(program.lines.lines, 1) if line.strip()}
-        sites = _with_stock(before, after, lessons, list(lines.sites(before, after)))
+        sites = _with_stock(before, after, request.stock, list(lines.sites(before, after)))
         found += [site for site in sites if before.lines.span(*site.old).line not in in_programs]
     return [site if _is_selected(file, site.after, site.new) else site._replace(is_selected=False) for site in found]
 
@@ -62,7 +64,9 @@ def _with_stock(before: CodeFile, after: CodeFile, lessons: Sequence[Memory], si
     return known + [site for site in sites if not is_known(site)]
 
 
-def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, project: OwnCode) -> Iterator[FixSite]:
+def _in_trees(
+    file: ChangedFile, before: CodeFile, after: CodeFile, project: OwnCode, known: KnownMistakes
+) -> Iterator[FixSite]:
     def is_selected(change: Pair) -> bool:
         return _is_selected(file, after, changed_part(*change))
 
@@ -74,13 +78,18 @@ def _in_trees(file: ChangedFile, before: CodeFile, after: CodeFile, project: Own
         for edit in edits_between(old, new, partial(is_incidental, before))
     ]
     before.secrets |= {secret for edit in edits for secret in _secrets_removed_by(edit)}
-    yield from imports.sites(before, after, edits, project)
+    yield from imports.sites(before, after, edits, project, known)
     for whole in edits:
         is_wanted = any(map(is_selected, whole.changes))
         edit = whole.narrowed(is_selected) if is_wanted else whole
         site = omissions.missing_decorator(*edit.changes[0])
         if not site and (grade := grade_of(before, after, edit)):
-            site = Patterns(before, after, edit, project).site(Grade.DOUBTFUL if _extracts(edit, project) else grade)
+            is_option = known.is_option_added_by(edit) and project.origin_of(before, edit) is Origin.LIBRARY
+            if grade > Grade.DOUBTFUL and (is_option or known.is_mended_by(before, after, edit)):
+                grade = Grade.KNOWN
+            elif _extracts(edit, project):
+                grade = Grade.DOUBTFUL
+            site = Patterns(before, after, edit, project).site(grade)
         if site:
             yield site._replace(is_selected=is_wanted)
     yield from omissions.sites(alignment)

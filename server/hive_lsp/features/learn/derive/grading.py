@@ -5,7 +5,6 @@ import re
 from hive_lsp.core.syntax.file_kinds import is_test_file
 from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
 from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
-from hive_lsp.features.learn.derive.modules import is_standard
 from hive_lsp.features.learn.derive.sites import Grade
 from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, changes_spelling, is_compound, is_telling
 from hive_lsp.features.learn.derive.tree import CodeNode, Key
@@ -49,23 +48,20 @@ def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
         return Grade.DOUBTFUL
     if not _is_about_api(before, after, edit):
         return Grade.LIKELY
-    return Grade.SURE if _keeps_purpose(before, edit) else Grade.CLEAR
+    return Grade.SURE if _keeps_purpose(edit) else Grade.CLEAR
 
 
-def _keeps_purpose(file: CodeFile, edit: TreeEdit) -> bool:
+def _keeps_purpose(edit: TreeEdit) -> bool:
     """Whether the API got a named option, or gave way to an heir. Another function suits only another purpose."""
     if edit.old.arguments and not edit.replaces_callee:
         # A call that lists its options already is only being configured.
         is_plain = sum(node.label is not None for node in edit.old.arguments.walk()) < 2
-        return is_plain and any(n.is_word or (n.parent and n.parent.label and not n.is_string) for n in edit.came)
+        return is_plain and any(n.parent and n.parent.label and not n.is_string for n in edit.came)
     was, now = (side.called_name or side.parts[-1] for side in (edit.old, edit.new))
-    home = edit.old.receiver
-    if edit.new.receiver in edit.twins.values() and home not in edit.twins:
+    if was not in edit.gone or now not in edit.came:
+        return False  # another way to the same name, or its namesake in another module
+    if edit.new.receiver in edit.twins.values() and edit.old.receiver not in edit.twins:
         return False  # an argument became the receiver, and not every value has that method
-    if was.text == now.text:
-        # The language moves a name for good. Between other modules it is mostly a matter of how to import it.
-        name = file.imports.get(home.key[0]) if home and home not in edit.twins else None
-        return name is not None and is_standard(file, name.imported)
     old, new = (name.text.replace("_", "").lower() for name in (was, now))
     if len(new) > len(old):
         # `load` becomes `safe_load` or `loader`, but `LastIndexByte` is only a variant of `IndexByte`.

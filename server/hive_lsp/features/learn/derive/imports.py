@@ -3,21 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.imports import WILDCARD, Import
 from hive_lsp.core.syntax.languages import LANGUAGES, family_of
 from hive_lsp.features.learn.derive.code_file import CodeFile, ImportedName
 from hive_lsp.features.learn.derive.edits import TreeEdit
+from hive_lsp.features.learn.derive.known import KnownMistakes
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.modules import is_standard
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion, ready_site
-from hive_lsp.features.learn.derive.template import escaped
 
 IMPORT = "import"  # the first part of such a site's gist
+_RELEASE = re.compile(r"@v?[\d.]+")  # in an address; a new one is no lesson
 
 
-def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project: OwnCode) -> Iterator[FixSite]:
+def sites(
+    before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project: OwnCode, known: KnownMistakes
+) -> Iterator[FixSite]:
     had, has = ({_identity(name.imported) for name in file.all_imports} for file in (before, after))
     arrived = [name for name in after.all_imports if _identity(name.imported) not in had]
     gone = [name for name in before.all_imports if _identity(name.imported) not in has]
@@ -33,8 +37,12 @@ def sites(before: CodeFile, after: CodeFile, edits: Sequence[TreeEdit], project:
             heir = next(iter(free), None)
         if heir is None or (heir.imported.file.startswith(".") and not has_moved):
             continue  # a relative path names no module for the whole repository
+        if _RELEASE.sub("", module) == _RELEASE.sub("", heir.imported.module):
+            continue
         is_chosen = not is_standard(before, old.imported) and _takes_over(old, heir, edits)
         grade = Grade.SURE if has_moved or _is_akin(old, heir) or is_chosen else Grade.LIKELY
+        if grade is Grade.SURE and known.is_always_wrong(f"{module}.{member or ''}"):
+            grade = Grade.KNOWN
         if grade is Grade.LIKELY and edits:
             continue  # a module with other uses was only no longer needed here
         candidates = [_moved_name(before, old, after, heir)] if has_moved else []

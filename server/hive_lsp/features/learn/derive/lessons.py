@@ -72,7 +72,7 @@ class _Learner:
         for file in self._request.files:
             if self._has_time() and len(file.after) <= MAX_FILE_SIZE:
                 with suppress(RecursionError):  # code nested hundreds deep is generated
-                    for site in sites_in(file, self._project, self._request.stock):
+                    for site in sites_in(file, self._project, self._request):
                         groups.setdefault(site.gist, []).append(site)
         wanted = (group for group in groups.values() if any(site.is_selected for site in group))
         best_first = [sorted(group, key=lambda site: (not site.is_selected, -site.grade)) for group in wanted]
@@ -137,10 +137,12 @@ def _is_import(site: FixSite) -> bool:
 
 def _follows_from(site: FixSite, ban: FixSite) -> bool:
     """A rewritten use of a banned module is the same lesson. One with a plain heir is worth its automatic fix."""
-    if site.edit is None or site.before is not ban.before or site.grade >= Grade.CLEAR:
+    if (edit := site.edit) is None or site.before is not ban.before:
+        return False
+    if site.grade >= Grade.CLEAR and edit.came:
         return False
     banned = {name.imported.local for name in ban.before.all_imports if name.statement.range == ban.old}
-    return any(leaf.text in banned for leaf in site.edit.gone)
+    return any(leaf.text in banned for leaf in edit.gone)
 
 
 def _with_examples(sensor: Sensor, site: FixSite) -> Sensor | None:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.secrets import holds_secret, names_a_secret
 from hive_lsp.core.syntax.comments import comment_style
@@ -13,7 +14,6 @@ from hive_lsp.core.syntax.languages import extension_of
 from hive_lsp.features.learn.derive.code_file import CodeFile
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion, ready_site
-from hive_lsp.features.learn.derive.template import escaped
 from hive_lsp.features.learn.derive.tree import Range
 
 Tokens = Sequence[re.Match[str]]

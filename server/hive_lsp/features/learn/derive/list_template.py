@@ -10,7 +10,7 @@ class ListTemplate(Template):
     def _any_items(self, old: CodeNode) -> bool:
         new = self._new_list(old)
         survivors = [item for item in old.items if item in self.twins]
-        if new is None or any(map(self._is_awaited_now, survivors)):
+        if new is None:
             return False
         kept = [self.twins[item] for item in survivors if self.twins[item] in new.items]
         if [item for item in kept if not item.label] != [item for item in new.items if item in kept and not item.label]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hive_lsp.core.engine.hit import Hit
 from hive_lsp.core.memory.model import Memory, Sensor
@@ -24,6 +24,7 @@ class ChangedFile(NamedTuple):
 class LearnRequest(NamedTuple):
     files: Sequence[ChangedFile]
     stock: Sequence[Memory] = ()  # ready-made lessons, for the mistakes that one fix cannot show
+    known: Mapping[str, Mapping[str, Any]] = {}  # the pack's table of known mistakes, for each family of languages
     is_prompted: bool = False
     """Somebody says that the change holds a lesson, by giving a title or a reason or by selecting lines."""
     wants_alternatives: bool = False

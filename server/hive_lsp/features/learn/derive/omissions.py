@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.learn.derive import snippets
 from hive_lsp.features.learn.derive.aligning import Alignment
@@ -12,7 +13,7 @@ from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import SOME, FixSite, Grade, Origin, Suggestion, ready_site
 from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, is_telling
-from hive_lsp.features.learn.derive.template import Rule, escaped
+from hive_lsp.features.learn.derive.template import Rule
 from hive_lsp.features.learn.derive.tree import CodeNode, Range
 
 _GUARD = re.compile(r"^(with|try|using|lock|synchronized)_(statement|expression)$|^begin$")

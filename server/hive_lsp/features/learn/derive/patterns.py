@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 
 from hive_lsp.core.engine.fixing import tree as fixing_tree
 from hive_lsp.core.engine.fixing.writers import writer_of
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.secrets import holds_secret
 from hive_lsp.core.syntax.languages import family_of
@@ -20,7 +21,7 @@ from hive_lsp.features.learn.derive.printing import show
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion
 from hive_lsp.features.learn.derive.specificity import ENOUGH, changes_logic, changes_spelling, is_compound, is_telling
-from hive_lsp.features.learn.derive.template import Level, Receiver, Rule, Template, escaped
+from hive_lsp.features.learn.derive.template import Level, Receiver, Rule, Template
 from hive_lsp.features.learn.derive.titles import title_of
 from hive_lsp.features.learn.derive.tree import CodeNode
 
@@ -177,7 +178,8 @@ class Patterns:
         values = [word for word in free if not word.is_name and not (word.parent and word.parent.member)]
         if any(map(after.is_local, free)) or any(map(after.is_variable, values)) or holds_secret(template.fix):
             return False
-        if any(map(self._may_be_missed, free)):
+        own = (word for word in free if after.is_bound(word) and word.text not in after.dialect.naming.builtins)
+        if not all(map(self._is_missed, own)):
             return False
         is_retagged = edit.old.kind == "jsx_opening_element" and edit.old.parts[1] not in edit.twins
         if is_retagged or "_" in (leaf.text for leaf in edit.gone):
@@ -195,12 +197,9 @@ class Patterns:
             for leaf in template.introduced
         )
 
-    def _may_be_missed(self, word: CodeNode) -> bool:
-        """Whether this file makes the name for itself, and the fixer could not tell that another file lacks it."""
-        after = self._after
-        if word.text in after.imports or word.text in after.dialect.naming.builtins or not binds(after.tree, word.text):
-            return False
-        return not writer_of(after.grammar).is_unbound(fixing_tree.parse(word.text, after.grammar))
+    def _is_missed(self, word: CodeNode) -> bool:
+        """Whether the fixer can tell that a file lacks this name."""
+        return writer_of(self._after.grammar).is_unbound(fixing_tree.parse(word.text, self._after.grammar))
 
     def _importing(self, sensor: Sensor, old: Sequence[CodeNode], new: Sequence[CodeNode]) -> Sensor:
         added = [leaf for leaf in new if sensor.fix and leaf.text not in {word.text for word in old}]
@@ -219,13 +218,18 @@ class Patterns:
         if not pattern or is_kept or project.origin_of_name(before, was) is Origin.LIBRARY:
             return None
         sensor = conditions.ast_sensor({"pattern": pattern, "regex": name})
-        sensor = sensor._replace(constraints={"CALLEE": {"regex": rf"^(\w+\.)*{name}$"}})
-        # A call by the bare name needs its import, which only a fix that imported it can show.
-        can_import = now.text in self._after.imports or before.dialect.packages_are_folders
+        way = (
+            rf"^({escaped(old.receiver.text)}\.)?"
+            if old.receiver and before.is_namespace(old.receiver)
+            else r"(^|\.\s*)"
+        )
+        sensor = sensor._replace(constraints={"CALLEE": {"regex": f"{way}{name}$"}})
+        # A call by the bare name needs its import, or a fixer that can tell when that is missing.
+        can_import = now.text in self._after.imports or before.dialect.packages_are_folders or self._is_missed(now)
         if can_import and len(self._edit.gone + self._edit.came) == 2:
             new = {"NEW": {"replace": {"source": "$CALLEE", "replace": f"{name}$", "by": now.text}}}
             sensor = sensor._replace(fix=code.replace("$CALLEE", "$NEW"), transform=new, fix_arguments=_shown(peers))
-        is_guess = old.receiver is not None or not project.is_called_on_a_module(before, was.text)
+        is_guess = not project.is_called(before, was.text, on_something=old.receiver is None)
         title = f"Use {now.text}(…) instead of {was.text}(…)"
         return Suggestion(self._importing(sensor, [], [now]), title, needs_peers=is_guess)
 

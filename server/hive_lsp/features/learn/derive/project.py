@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.definitions import Definition, resolve
 from hive_lsp.features.learn.derive.code_file import CodeFile
@@ -12,7 +13,6 @@ from hive_lsp.features.learn.derive.model import ChangedFile, Repository
 from hive_lsp.features.learn.derive.modules import Modules
 from hive_lsp.features.learn.derive.sites import Origin
 from hive_lsp.features.learn.derive.specificity import changes_spelling, is_compound
-from hive_lsp.features.learn.derive.template import escaped
 from hive_lsp.features.learn.derive.tree import CodeNode
 
 # A line that may define NAME, in any language. The outline of the file has the last word.
@@ -87,8 +87,11 @@ class OwnCode:
             ]
         return self._definitions[name]
 
-    def is_called_on_a_module(self, file: CodeFile, name: str) -> bool:
-        return bool(self._repository.search(Sensor(pattern=rf"\w\.{escaped(name)}\(", paths=file.scope), 0))
+    def is_called(self, file: CodeFile, name: str, *, on_something: bool) -> bool:
+        """Whether some code calls it on a module or an object, or else by its bare name as a value or a statement."""
+        before = r"\w\." if on_something else r"(?:^|[=(,]|return|await)\s*"
+        pattern = rf"{before}{escaped(name)}\((?!.*\)(?::.*)? \{{$)"
+        return bool(self._repository.search(Sensor(pattern=pattern, paths=file.scope), 0))
 
     def is_new(self, name: str) -> bool:
         """Whether the change brought its definition."""

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hive_lsp.core.engine.kinds import find_fault
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.learn.derive.code_file import CodeFile, Match
 from hive_lsp.features.learn.derive.conditions import excepting
 from hive_lsp.features.learn.derive.model import ANY_NUMBER, Hits, Repository, count_of
 from hive_lsp.features.learn.derive.sites import FixSite, Suggestion
-from hive_lsp.features.learn.derive.template import escaped
 from hive_lsp.features.learn.derive.tree import Range
 
 _SAMPLED_PEERS = 12

@@ -24,6 +24,7 @@ class Grade(IntEnum):
     LIKELY = auto()  # a new value, operator or wrapper, or a cure that uses this place's variables
     CLEAR = auto()  # one API gave way to another or got a constant option, and that is all
     SURE = auto()  # and the new code does what the old was meant to: it is its heir, a named option or a stock cure
+    KNOWN = auto()  # the pack knows the old code to be a mistake, and no matter of taste
 
 
 class Origin(Enum):

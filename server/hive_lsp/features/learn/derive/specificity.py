@@ -46,9 +46,8 @@ def strength(template: Template) -> int:
     if old is None:
         score -= sum(leaf.is_number for leaf in kept)
     gains_first_argument = old is not None and not old.items and (new is None or bool(new.items))
-    becomes_literal = old is not None and edit.new.is_list and [item.is_list for item in old.items] == [True]
     loses_operator = bool(_operators(edit.old) - _operators(edit.new))
-    return score + (gains_first_argument or becomes_literal or loses_operator)
+    return score + (gains_first_argument or loses_operator)
 
 
 def weight(file: CodeFile, leaf: CodeNode) -> int:

@@ -27,20 +27,20 @@ def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterato
             sensor = sensor._replace(paths=tuple(sorted({*sensor.paths, *before.scope})))
         hunks = list(hunks_between(before, after))
         candidate = Suggestion(sensor, memory.title, reason=reason_of(memory.body))
+        grade = Grade.SURE if memory.type == "convention" else Grade.KNOWN
         for match in before.matches(sensor):
             hunk = next((hunk for hunk in hunks if hunk.old[0] <= match.end and match.start <= hunk.old[1]), None)
             if hunk and _mends(before, after, hunk, match):
                 old = min(match.start, hunk.old[0]), max(match.end, hunk.old[1])
                 new = hunk.new[0] - (hunk.old[0] - old[0]), hunk.new[1] + (old[1] - hunk.old[1])
-                yield ready_site((before, after), (old, new), memory.title, Grade.SURE, Origin.LIBRARY, [candidate])
+                yield ready_site((before, after), (old, new), memory.title, grade, Origin.LIBRARY, [candidate])
 
 
 def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match) -> bool:
     """Whether the hunk is about the match, rather than a rewrite that happened to take it away."""
     (start, end), new = hunk.old, after.text[slice(*hunk.new)]
+    likeness = SequenceMatcher(None, TOKEN.findall(before.text[start:end]), TOKEN.findall(new)).ratio()
     if not re.search(r"\w", before.text[start : match.start] + before.text[match.end : end]):
-        return bool(new.strip())
+        return bool(new.strip()) and (start > match.start or likeness >= _ALIKE / 2)
     is_small = before.text.count("\n", start, end) <= before.text.count("\n", match.start, match.end) + _FEW_LINES
-    return (
-        is_small and SequenceMatcher(None, TOKEN.findall(before.text[start:end]), TOKEN.findall(new)).ratio() >= _ALIKE
-    )
+    return is_small and likeness >= _ALIKE

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any, Literal, NamedTuple
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.features.learn.derive.code_file import CodeFile
 from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.printing import Part, show, shown
@@ -186,18 +187,12 @@ class Template:
             self._hole(node) if keeps in ("literals", "kinds") else self._open(node)
 
     def _trait(self, node: CodeNode) -> Rule | None:
-        """What makes a value the wrong one here: that it is `async`, or failing all else its name, as `price`."""
-        if self._is_awaited_now(node):
-            return {"regex": r"^async\b"}
+        """Failing all else, a value's name is what makes it the wrong one here, as `price` is for `float`."""
         if self.level.keeps != "names" or self.new.called_name not in self.edit.came:
             return None
         words = [leaf for leaf in self.old.leaves() if leaf.is_word and not leaf.is_name and leaf in self.twins]
         is_longest = node is max(words, key=lambda leaf: len(leaf.text), default=None)
         return ending_in([node.text]) if is_longest and len(node.text) > 3 else None
-
-    def _is_awaited_now(self, node: CodeNode) -> bool:
-        """An asynchronous callback, in a call that the fix changed so as to wait for it."""
-        return node.key[0] == "async" and self.new.key[0] == "await" and bool(self.edit.gone)
 
     def _is_wrapped(self, node: CodeNode) -> bool:
         """Whether the fix put a new call around this value, as `escape(…)` or `str(…)`."""
@@ -245,8 +240,3 @@ def ending_in(names: Iterable[str]) -> Rule:
     words = [escaped(name.lstrip("_$@")) for name in names]
     in_camel_case = "".join(f"|{word[0].upper()}{word[1:]}$" for word in words if len(word) > 1)
     return {"regex": rf"(?:\b|_)(?i:{'|'.join(words)})${in_camel_case}"}
-
-
-def escaped(name: str) -> str:
-    """For a regular expression in Rust's dialect, which refuses some of the escapes that Python writes."""
-    return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", name)

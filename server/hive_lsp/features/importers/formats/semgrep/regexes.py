@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.features.importers.formats.data import Value
 from hive_lsp.features.importers.formats.model import Unsupported
@@ -121,4 +122,4 @@ def _generic_token(token: str) -> str:
         return _GENERIC_GAP
     if token.startswith("$") and len(token) > 1:
         return r"\b\w+\b"
-    return rf"\b{token}\b" if re.match(r"\w", token) else re.sub(r"[\\^$.*+?()\[\]{}|/]", r"\\\g<0>", token)
+    return rf"\b{token}\b" if re.match(r"\w", token) else escaped(token)
