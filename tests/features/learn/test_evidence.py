@@ -86,6 +86,7 @@ def test_a_known_mistake_gives_a_lesson_even_among_other_work(path, code):
         pytest.param("def f(self):\n    return «datetime.utcnow()→self.start»", id="a value of this place"),
         pytest.param("def f(d, rows):\n    return «d.iteritems()→rows»", id="a rewrite"),
         pytest.param("def f(eval):\n    return «eval→judge»(a)", id="a local of that name"),
+        pytest.param('def f(p):\n    return open(p«→, "rb"»).read()', id="a stock lesson whose cure is another"),
         pytest.param("name = raw_input()«→.strip()»", id="it is still there"),
         pytest.param("def send_all(a, timeout=1): ...\nsend_all(a«→, timeout=5»)", id="an option of the project's own"),
     ],
@@ -108,6 +109,7 @@ def test_an_edit_that_only_touches_a_known_name_gives_no_lesson(code):
         pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
         pytest.param({"a.py": f"import os\nos.«getcwd→getlogin»()\n{MORE}"}, id="a function with another purpose"),
         pytest.param({"a.py": f"import ast\nast.«FunctionDef→AsyncFunctionDef»(a)\n{MORE}"}, id="a variant"),
+        pytest.param({"a.py": "import threading\na = threading.«Lock→RLock»()\n"}, id="one more letter"),
         pytest.param({"a.py": "import math\nmath.«floor→ceil»(a)\n"}, id="a sibling, and nothing else"),
         pytest.param({"a.py": "import pool\npool.open_all(«→lazy=True»)\n"}, id="an option of the only call"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
@@ -142,6 +144,10 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
         ),
         pytest.param({"shop/__init__.py": "", "a.py": "from shop.«old→new» import Cart\n"}, id="a moved module"),
         pytest.param({"a.ts": 'import { a } from "https://x.test/std@0.«1→2».0/a.ts";\n'}, id="a new release"),
+        pytest.param(
+            {"a.go": "package a\nvar a = «uint16(read(b))→read(b)»\n", "b.go": "package a\nvar b = uint16(read(c))\n"},
+            id="a conversion",
+        ),
         pytest.param({"Cart.ts": "", "a.ts": 'import { Cart } from "«→./»Cart";\n'}, id="a relative path"),
         pytest.param({"src/base/b.ts": "", "a.ts": 'import { B } from "base/«old→b»";\n'}, id="a path from a root"),
         pytest.param(

@@ -55,7 +55,10 @@ class GoNaming(Naming):
     import_kinds = kinds("import_declaration")
     package_words = ("package",)
     package_kinds = kinds("package_clause")
-    builtins = kinds("append cap clear close copy delete len make max min new panic print println recover")
+    builtins = kinds(
+        "append cap clear close copy delete len make max min new panic print println recover "
+        "bool byte float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr"
+    )
     standard_modules = kinds(
         "atomic base64 bufio bytes context errors exec filepath flag fmt http io ioutil json log maps math net os path "
         "rand reflect regexp runtime slices slog sort sql strconv strings sync template time tls url"

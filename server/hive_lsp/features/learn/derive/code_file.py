@@ -31,7 +31,7 @@ _BEFORE_A_VALUE = ("=", ":=", ":", "in", "of", "=>", "range", "return", "+=")
 class Match(NamedTuple):
     start: int
     end: int
-    has_fix: bool
+    fix: str | None
 
 
 class ImportedName(NamedTuple):
@@ -81,7 +81,7 @@ class CodeFile:
     def matches(self, sensor: Sensor) -> list[Match]:
         if (key := repr(sensor)) not in self._matches:
             hits, offset = find_hits(sensor, self.plain_path, self.text), self.lines.offset
-            self._matches[key] = [Match(offset(*hit.span[:2]), offset(*hit.span[2:]), bool(hit.fix)) for hit in hits]
+            self._matches[key] = [Match(offset(*h.span[:2]), offset(*h.span[2:]), h.fix and h.fix.text) for h in hits]
         return self._matches[key]
 
     def dedented(self, node: CodeNode) -> str:

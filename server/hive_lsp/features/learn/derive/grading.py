@@ -63,6 +63,8 @@ def _keeps_purpose(edit: TreeEdit) -> bool:
     if edit.new.receiver in edit.twins.values() and edit.old.receiver not in edit.twins:
         return False  # an argument became the receiver, and not every value has that method
     old, new = (name.text.replace("_", "").lower() for name in (was, now))
+    if abs(len(new) - len(old)) == 1:
+        return False  # `RLock` and `SplitN` are variants
     if len(new) > len(old):
         # `load` becomes `safe_load` or `loader`, but `LastIndexByte` is only a variant of `IndexByte`.
         return not is_compound(was.text) and (is_respelt(was, now) or new.startswith(old))

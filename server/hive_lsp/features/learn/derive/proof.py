@@ -66,7 +66,7 @@ class Prover:
         """The candidate with its exceptions, and with its fix only if the fixer accepts that at the site."""
         site = peers[0]
         sensor = self._outside_cure(self._outside_modules(candidate.sensor, site), site)
-        if not any(match.has_fix for match in _matches_at(sensor, site)):
+        if not any(match.fix is not None for match in _matches_at(sensor, site)):
             sensor = _without_fix(sensor, site.before)
         covered = [peer for peer in peers if peer is site or _separates(sensor, peer)]
         return Proven(candidate._replace(sensor=sensor), covered, self._search(sensor))

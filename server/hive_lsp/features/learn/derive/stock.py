@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from hive_lsp.core.engine.scope import scope_of
-from hive_lsp.core.memory.model import Memory
+from hive_lsp.core.memory.model import Memory, Sensor
 from hive_lsp.core.memory.prose import reason_of
 from hive_lsp.features.learn.derive.code_file import CodeFile, Match
 from hive_lsp.features.learn.derive.lines import TOKEN, Hunk, hunks_between
@@ -30,16 +30,21 @@ def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterato
         grade = Grade.SURE if memory.type == "convention" else Grade.KNOWN
         for match in before.matches(sensor):
             hunk = next((hunk for hunk in hunks if hunk.old[0] <= match.end and match.start <= hunk.old[1]), None)
-            if hunk and _mends(before, after, hunk, match):
+            if hunk and _mends(before, after, hunk, match, sensor):
                 old = min(match.start, hunk.old[0]), max(match.end, hunk.old[1])
                 new = hunk.new[0] - (hunk.old[0] - old[0]), hunk.new[1] + (old[1] - hunk.old[1])
                 yield ready_site((before, after), (old, new), memory.title, grade, Origin.LIBRARY, [candidate])
 
 
-def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match) -> bool:
+def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match, sensor: Sensor) -> bool:
     """Whether the hunk is about the match, rather than a rewrite that happened to take it away."""
     (start, end), new = hunk.old, after.text[slice(*hunk.new)]
-    likeness = SequenceMatcher(None, TOKEN.findall(before.text[start:end]), TOKEN.findall(new)).ratio()
+    olds, news = TOKEN.findall(before.text[start:end]), TOKEN.findall(new)
+    cure = set(TOKEN.findall(match.fix or "")).difference(TOKEN.findall(before.text[match.start : match.end]))
+    only_adds = set(olds) <= set(news) and not sensor.absent  # as `except:` may gain any class
+    if cure and not only_adds and (set(filter(str.isalnum, cure)) or cure).isdisjoint(news):
+        return False
+    likeness = SequenceMatcher(None, olds, news).ratio()
     if not re.search(r"\w", before.text[start : match.start] + before.text[match.end : end]):
         return bool(new.strip()) and (start > match.start or likeness >= _ALIKE / 2)
     is_small = before.text.count("\n", start, end) <= before.text.count("\n", match.start, match.end) + _FEW_LINES
