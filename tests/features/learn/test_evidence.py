@@ -36,6 +36,10 @@ def learn(files, **options):
         pytest.param({"totals.py": f"@deprecated\n{TOTALS}", "a.py": USE, "b.py": "old_total(x)\n"}, id="deprecated"),
         pytest.param(RENAMED | {"a.py": USE, "b.py": "old_total(x)\n"}, id="gone"),
         pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py", "c.py"), USE), id="a habit that was renamed"),
+        pytest.param(
+            {f"{name}.js": "TestBed.«get→inject»(A);\n" + "TestBed.get(B);\n" * 8 for name in "abc"},
+            id="the start of a migration",
+        ),
         pytest.param({"a.py": "def f(d):\n    d.«iteritems→items»()\n"}, id="an heir without the prefix"),
         pytest.param({"a.py": "def f(c):\n    c.«notifyAll→notify_all»()\n"}, id="an heir in another case"),
         pytest.param(
@@ -164,7 +168,7 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
         pytest.param({"a.go": 'package a\nimport "«x.org/b/signals→strings»"\n'}, id="an unrelated import"),
         pytest.param({"a.py": "from web.core« import rules→.rules import Rule»\n"}, id="the same module"),
         pytest.param(
-            {f"{name}.py": "import rows\nrows.«fetch→safe_fetch»(a)\n" + "rows.fetch(b)\n" * 6 for name in "abc"},
+            {f"{name}.py": "import rows\nrows.«fetch→safe_fetch»(a)\n" + "rows.fetch(b)\n" * 11 for name in "abc"},
             id="a few of many uses",
         ),
         pytest.param(

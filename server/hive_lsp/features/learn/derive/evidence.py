@@ -49,7 +49,8 @@ def is_rule(size: ChangeSize, sites: Sequence[FixSite], others: int | None, proj
         return is_call and files > 3 and 2 * left <= len(sites)
     drops_a_name = site.edit is None or any(leaf.is_name for leaf in site.edit.gone)
     is_plain = site.grade >= Grade.CLEAR
-    if left > _MOST_LEFT * len(sites) or not (is_call or drops_a_name or is_plain):
+    most_left = (2 if is_plain else 1) * _MOST_LEFT * len(sites)  # a plain swap may be the start of a migration
+    if left > most_left or not (is_call or drops_a_name or is_plain):
         return False
     if is_habit or (is_plain and drops_a_name):
         return True
