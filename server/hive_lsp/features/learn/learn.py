@@ -19,8 +19,8 @@ NOTHING_TO_LEARN = (
     "New code, formatting, renames and one-off logic teach none."
 )
 NO_EVIDENCE = (
-    "Nothing to learn: this looks like a one-off. The change does not repeat an edit, mend the use of a library, "
-    "or replace something that is gone or deprecated. If it is a rule, insist by giving the reason with {}."
+    "Nothing to learn: this looks like a one-off. The change does not repeat an edit, mend a known misuse of a "
+    "library, or replace something that is gone or deprecated. If it is a rule, insist by giving the reason with {}."
 )
 MOST_SECONDS = 60
 
