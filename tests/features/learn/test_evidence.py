@@ -284,3 +284,10 @@ def test_a_fix_brings_a_relative_import_from_the_root():
 def test_a_title_names_the_api_in_a_sentence(code, title):
     [lesson] = learn({"a.go": f"package a\nfunc f() {{\n\t{code}\n}}\n"}, is_prompted=True)
     assert lesson.title == title
+
+
+def test_a_trace_is_asked_for_only_in_a_handler():
+    fix = 'try:\n    g()\nexcept OSError:\n    log.warning("g"«→, exc_info=True»)\n'
+    other = 'log.warning("a")\ntry:\n    h()\nexcept OSError:\n    log.warning("b")\n'
+    [lesson] = learn({"a.py": fix, "b.py": other}, is_prompted=True)
+    assert [place.line for place in lesson.others] == [5]

@@ -39,9 +39,8 @@ def sensor_for(template: Template, after: CodeFile) -> Sensor | None:
         rule["regex"] = "|".join(map(escaped, template.level.peer_names))  # lets the scanner pass over other files
     if template.with_options:
         rule["any"] = [{"pattern": code} for code in template.with_options]
-    if parameters := curing_parameters(edit):
-        takes_it = {"kind": parameters.kind, "regex": rf"[(,]\s*{escaped(edit.new.key[0])}\b"}
-        rule["inside"] = {"has": takes_it, "stopBy": "end"}
+    if setting := _setting(edit):
+        rule["inside"] = setting
     sensor = ast_sensor(rule)._replace(absent=absent, constraints=template.holes.constraints or None)
     if adds_await(edit) and not is_in_plain_function(edit.old):
         functions = [{"kind": kind} for kind in _FUNCTIONS if _has_kind(edit.old, kind)]
@@ -91,6 +90,19 @@ def curing_parameters(edit: TreeEdit) -> CodeNode | None:
     lists = (part for part in parts if part.kind.endswith(("parameters", "parameter_list")))
     takers = (each for each in lists for item in each.items if item.key[0] == now.text and item.key[1:2] != (".",))
     return next(takers, None)
+
+
+def _setting(edit: TreeEdit) -> Rule | None:
+    """The surroundings without which the old code is no mistake."""
+    old = edit.old
+    handler = next((outer for outer in old.ancestors() if outer.kind in ("except_clause", "catch_clause")), None)
+    if handler and any(leaf.text in ("exception", "exc_info") for leaf in edit.came):
+        return {"kind": handler.kind, "stopBy": "end"}
+    if parameters := curing_parameters(edit):
+        return {"has": {"kind": parameters.kind, "regex": rf"[(,]\s*{escaped(edit.new.key[0])}\b"}, "stopBy": "end"}
+    # `d.keys()` is needless in a loop's head, and needed elsewhere.
+    is_dropped = old.receiver is not None and old.receiver.key == edit.new.key
+    return {"kind": old.parent.kind} if is_dropped and old.parent and old.parent.kind.startswith("for") else None
 
 
 def _while_unfixed(template: Template, pattern: object, after: CodeFile) -> Rule | None:

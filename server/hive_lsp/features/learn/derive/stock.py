@@ -44,8 +44,8 @@ def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match, sensor: 
     only_adds = set(olds) <= set(news) and not sensor.absent  # as `except:` may gain any class
     if cure and not only_adds and (set(filter(str.isalnum, cure)) or cure).isdisjoint(news):
         return False
-    likeness = SequenceMatcher(None, olds, news).ratio()
+    likeness = SequenceMatcher(None, olds, news).ratio  # slow on a large hunk, so it is asked last
     if not re.search(r"\w", before.text[start : match.start] + before.text[match.end : end]):
-        return bool(new.strip()) and (start > match.start or likeness >= _ALIKE / 2)
+        return bool(new.strip()) and (start > match.start or likeness() >= _ALIKE / 2)
     is_small = before.text.count("\n", start, end) <= before.text.count("\n", match.start, match.end) + _FEW_LINES
-    return is_small and likeness >= _ALIKE
+    return is_small and likeness() >= _ALIKE
