@@ -15,6 +15,7 @@ from learn_mine import SUFFIXES, Fix, Site, bug_fixes, changes_api_use, git, min
 
 from hive_lsp.core.memory.span import decode
 from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Hits, count_of
+from hive_lsp.features.learn.learn import BUG_FIX
 from hive_lsp.features.learn.learner import Learner
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import Overlay, Tree
@@ -26,8 +27,8 @@ LABELS = Path(__file__).with_name("learn_labels.csv")  # model-labelled; a lesso
 class History:
     """One repository's source files, at any commit."""
 
-    def __init__(self, folder: Path, language: str) -> None:
-        self.folder, self.language = folder, language
+    def __init__(self, folder: Path, language: str, *, reads_subjects: bool = True) -> None:
+        self.folder, self.language, self.reads_subjects = folder, language, reads_subjects
         self._blobs: dict[str, str] = {}
 
     def texts(self, ref: str) -> dict[str, str]:
@@ -62,7 +63,8 @@ class History:
         files = [
             ChangedFile(path, before[path], text) for path, text in after.items() if before.get(path, text) != text
         ]
-        return self.learner(after).lessons_of(files, lambda: True)
+        subject = git(self.folder, "log", "-1", "--format=%s", commit) if self.reads_subjects else ""
+        return self.learner(after).lessons_of(files, lambda: True, is_bug_fix=bool(BUG_FIX.search(subject)))
 
 
 def caught(hits: Hits, sites: Sequence[Site], side: str) -> int:
@@ -161,6 +163,7 @@ def main() -> None:
     parser.add_argument("--fixes", type=int, default=15, help="repeated fixes to take from each repository")
     parser.add_argument("--whole", type=int, default=5, help="of those, how many to learn from the whole commit too")
     parser.add_argument("--bug-fixes", type=int, default=100, help="ordinary bug-fix commits to take from each")
+    parser.add_argument("--uncommitted", action="store_true", help="hide each commit's subject from the learner")
     parser.add_argument("--verbose", action="store_true", help="show each case; unlabelled lessons are always shown")
     arguments = parser.parse_args()
     by_language: dict[str, Counter[str]] = {}
@@ -172,9 +175,8 @@ def main() -> None:
             parser.error(f"{where} names no commit of a git repository")
         language = arguments.language or max(SUFFIXES, key=lambda each: sum(n.endswith(SUFFIXES[each]) for n in names))
         counts: Counter[str] = Counter()
-        for what, details in measure(
-            History(Path(path), language), ref or "HEAD", arguments.fixes, arguments.whole, arguments.bug_fixes
-        ):
+        history = History(Path(path), language, reads_subjects=not arguments.uncommitted)
+        for what, details in measure(history, ref or "HEAD", arguments.fixes, arguments.whole, arguments.bug_fixes):
             counts[what] += 1
             if details and (arguments.verbose or what == "unlabelled"):
                 print(f"{what}: {details}", flush=True)

@@ -166,3 +166,15 @@ def test_silence_says_how_to_insist(shop):
     shop.write({"a.py": "def f(result):\n    return result.id\n"})
     assert "insist by giving the reason with --why" in shop.run("learn").stdout
     assert len(shop.json("learn", "--why", "It is None in a chain.")["memories"]) == 1
+
+
+@pytest.mark.parametrize(("subject", "count"), [("Rename calc", 1), ("fix(cart): round the total up", 0)])
+def test_a_rename_on_the_way_to_a_bug_fix_is_no_lesson(tmp_path, subject, count):
+    def files(name, rounding):
+        total = f"import math\ndef {name}(rows):\n    return math.{rounding}(sum(rows))\n"
+        return {"totals.py": total} | {f"{n}.py": f"from totals import {name}\n{name}(rows)\n" for n in "abc"}
+
+    project = Project(tmp_path)
+    project.commit(files("calc_all", "floor"))
+    project.commit(files("total_of", "ceil"), subject)
+    assert len(project.json("learn", "--commit", "HEAD", "--dry-run")["memories"]) == count

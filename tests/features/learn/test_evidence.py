@@ -72,6 +72,9 @@ def test_evidence_gives_a_lesson(files):
         ("a.py", "import pool\npool.open_all(a«→, timeout=5»)"),
         ("a.py", "def f(d):\n    return «d.has_key(k)→k in d»"),
         ("a.py", 'a = state «is→==» "done"'),
+        ("a.py", "def f(t):\n    «t.setDaemon(True)→t.daemon = True»"),
+        ("a.py", "import yaml\nyaml.load(a«→, Loader=yaml.SafeLoader»)"),
+        ("a.tsx", 'const a = <button «→type="button" »onClick={go}>Go</button>;'),
         ("a.js", "const a = parseInt(b«→, 10»);"),
         ("a.js", "const a = «→Number.»isNaN(b);"),
         ("a.ts", "function f(el, s) {\n  el.«innerHTML→textContent» = s;\n}"),
@@ -89,6 +92,8 @@ def test_a_known_mistake_gives_a_lesson_even_among_other_work(path, code):
         pytest.param("import time\nstart = time.«time→ctime»()", id="another cure"),
         pytest.param("def f(self):\n    return «datetime.utcnow()→self.start»", id="a value of this place"),
         pytest.param("def f(d, rows):\n    return «d.iteritems()→rows»", id="a rewrite"),
+        pytest.param("def f(d):\n    return tuple(«d.iteritems()→d»)", id="it only went"),
+        pytest.param("import datetime as d\na = d.datetime«.utcfromtimestamp(0)→(1970, 1, 1)»", id="its one value"),
         pytest.param("def f(eval):\n    return «eval→judge»(a)", id="a local of that name"),
         pytest.param('def f(p):\n    return open(p«→, "rb"»).read()', id="a stock lesson whose cure is another"),
         pytest.param("name = raw_input()«→.strip()»", id="it is still there"),
@@ -116,6 +121,11 @@ def test_an_edit_that_only_touches_a_known_name_gives_no_lesson(code):
         pytest.param({"a.py": "import threading\na = threading.«Lock→RLock»()\n"}, id="one more letter"),
         pytest.param({"a.py": "import math\nmath.«floor→ceil»(a)\n"}, id="a sibling, and nothing else"),
         pytest.param({"a.py": "import pool\npool.open_all(«→lazy=True»)\n"}, id="an option of the only call"),
+        pytest.param(
+            {"a.py": "import pool\npool.open_all(«→lazy=True»)\n", "b.py": "import pool\npool.open_all()\n"},
+            id="an option in one file",
+        ),
+        pytest.param({"a.py": "def f(row):\n    row.«_reload→reload»()\n"}, id="the only call of a method"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
         pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
         pytest.param({"a.py": "import requests\nrequests.get(u«, stream=True→»)\n"}, id="an option that went"),
@@ -179,6 +189,62 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
 )
 def test_what_only_looks_like_evidence_gives_no_lesson(files):
     assert learn(files) == []
+
+
+def in_files(count, text):
+    return {f"use_{n}.py": text for n in range(count)}
+
+
+OTHER_WORK = {"other.py": "import math\nmath.«floor→ceil»(a)\n" + BUSY}
+LIBRARY_SWAP = "import rows\nrows.«fetch→load_all»(a)\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "in_a_bug_fix"),
+    [
+        pytest.param(RENAMED | in_files(3, USE) | OTHER_WORK, 0, id="a finished rename on the way"),
+        pytest.param(RENAMED | in_files(2, USE + "«old_total→new_total»(b)\n" * 2) | OTHER_WORK, 0, id="in two files"),
+        pytest.param(OTHER_WORK | {f"tests/test_{n}.py": LIBRARY_SWAP for n in range(4)}, 0, id="tests that follow"),
+        pytest.param(RENAMED | in_files(3, USE), 1, id="the rename is the whole change"),
+        pytest.param(RENAMED | in_files(5, USE) | OTHER_WORK, 1, id="a sweep"),
+        pytest.param(RENAMED | in_files(3, USE) | OTHER_WORK | {"b.py": "old_total(x)\n"}, 1, id="a use is left"),
+        pytest.param(in_files(3, LIBRARY_SWAP) | OTHER_WORK, 1, id="a library's function"),
+    ],
+)
+def test_a_bug_fix_teaches_its_mistake_and_not_its_means(files, in_a_bug_fix):
+    assert (len(learn(files)), len(learn(files, is_bug_fix=True))) == (1, in_a_bug_fix)
+
+
+@pytest.mark.parametrize(
+    ("body", "others", "lessons"), [("shutil.rmtree", 9, 1), ("shutil.rmtree", 11, 0), ("os.rmdir", 9, 0)]
+)
+def test_a_wrapper_of_the_project_is_evidence_until_most_code_does_without(body, others, lessons):
+    files = {
+        "disk.py": f"import os, shutil\ndef wipe(p):\n    {body}(p, ignore_errors=True)\n",
+        "a.py": f"import shutil\nfrom disk import wipe\n«shutil.rmtree→wipe»(a)\n{BUSY}",
+        "b.py": "import shutil\n" + "shutil.rmtree(b)\n" * others,
+    }
+    found = learn(files, is_bug_fix=True)
+    assert [{place.path for place in lesson.others} for lesson in found] == [{"b.py"}] * lessons
+
+
+def test_code_that_three_files_gave_up_for_a_new_helper_is_a_lesson():
+    helper = {"hooks.js": "«→export function useClient() {\n  return useContext(Context);\n}»\n"}
+    [lesson] = learn(helper | {f"{n}.js": "const c = «useContext(Context)→useClient()»;\n" for n in "abc"})
+    assert (lesson.title, lesson.others) == ("Use useClient() instead of useContext(Context)", ())
+
+
+def test_many_imports_do_not_crowd_out_the_edit_that_is_made_most_often():
+    swaps = {f"{name}.py": "".join(f"import «lib{n}→vendor.lib{n}»\n" for n in range(12)) for name in "ab"}
+    lessons = learn(swaps | in_files(4, LIBRARY_SWAP))
+    assert (len(lessons), lessons[0].title) == (10, "Use rows.load_all(…) instead of rows.fetch(…)")
+
+
+def test_an_error_with_nothing_to_format_is_not_every_errorf():
+    use = 'package a\nimport "fmt"\nvar a = «fmt.Errorf→errors.New»("closed")\n'
+    other = 'package a\nimport "fmt"\nvar b = fmt.Errorf("no %s", c)\nvar d = fmt.Errorf("full")\n'
+    [lesson] = learn({"a.go": use, "b.go": other}, is_prompted=True)
+    assert [(place.line, place.fix) for place in lesson.others] == [(4, 'errors.New("full")')]
 
 
 def test_a_function_of_the_project_is_caught_by_its_name_and_through_its_module():
@@ -278,6 +344,10 @@ def test_a_fix_brings_a_relative_import_from_the_root():
     [
         ("x := «make(map[int64]Row, 0)→map[int64]Row{}»", "Use a composite literal instead of make(…)"),
         ("x := «legacy.WrapValue(v)→v»", "Do not use legacy.WrapValue(…)"),
+        (
+            "x := «!legacy.HasAnyOfTheOpenOrders(a) && legacy.IsKnownToTheShop(a)→orders.IsNew(a)»",
+            "Use orders.IsNew(…) instead of HasAnyOfTheOpenOrders(…)",
+        ),
         ("«time.Now().Sub→time.Since»(t)", "Use time.Since(…) instead of time.Now().Sub(…)"),
     ],
 )

@@ -1,6 +1,7 @@
 """`learn`: finds the two sides of a fix, and has the learner derive its lessons."""
 
 import os
+import re
 import time
 from collections.abc import Sequence
 
@@ -23,6 +24,7 @@ NO_EVIDENCE = (
     "library, or replace something that is gone or deprecated. If it is a rule, insist by giving the reason with {}."
 )
 MOST_SECONDS = 60
+BUG_FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regression|crash(?:es)?)\b")  # in a subject
 
 
 class TimeLimit:
@@ -43,23 +45,17 @@ class TimeLimit:
 
 
 def lessons_of_fix(
-    repo: Repo,
-    paths: Sequence[str],
-    commit: str | None,
-    limit: TimeLimit,
-    *,
-    is_prompted: bool = False,
-    wants_alternatives: bool = False,
+    repo: Repo, paths: Sequence[str], commit: str | None, limit: TimeLimit, **flags: bool
 ) -> list[DerivedLesson]:
-    """From the uncommitted change, or from a commit. `paths` start at the repository's root."""
+    """From the uncommitted change, or from a commit. `paths` start at the root, and `flags` go to the learner."""
     _require_git(repo)
     if commit is None and (missing := [path for path in paths if not os.path.lexists(repo.absolute(path))]):
         raise NoSuchPath(missing[0])
     change = comparisons.work_tree(repo) if commit is None else change_of(repo, commit_named(repo, commit))
+    subject = git_text(repo, "log", "-1", "--format=%s", commit_named(repo, commit), "--") if commit else ""
     # A commit's sensor will run on today's code, so that is where it is tried.
-    return Learner(WorkTree(repo)).lessons_of(
-        changed_files(change, paths), limit.has_time, is_prompted=is_prompted, wants_alternatives=wants_alternatives
-    )
+    learner, files = Learner(WorkTree(repo)), changed_files(change, paths)
+    return learner.lessons_of(files, limit.has_time, is_bug_fix=bool(BUG_FIX.search(subject)), **flags)
 
 
 def why_nothing(repo: Repo, paths: Sequence[str], commit: str | None, insist_with: str | None) -> str:

@@ -26,14 +26,10 @@ class Learner:
         self._texts: dict[Scope, dict[str, str]] = {}
 
     def lessons_of(
-        self,
-        files: Sequence[ChangedFile],
-        has_time: Callable[[], bool],
-        *,
-        is_prompted: bool = False,
-        wants_alternatives: bool = False,
+        self, files: Sequence[ChangedFile], has_time: Callable[[], bool], **flags: bool
     ) -> list[DerivedLesson]:
-        request = LearnRequest(files, pack_folder("idioms"), known_mistakes(), is_prompted, wants_alternatives)
+        """`flags` are those of a `LearnRequest`."""
+        request = LearnRequest(files, pack_folder("idioms"), known_mistakes(), **flags)
         return call_in_worker(derive, request, self.search, self.read, self._tree.files(), has_time) if files else []
 
     def search(self, sensor: Sensor, most: float = ANY_NUMBER) -> Hits:

@@ -25,7 +25,8 @@ class KnownMistakes(NamedTuple):
     def is_mended_by(self, before: CodeFile, after: CodeFile, edit: TreeEdit) -> bool:
         """The edit must be about the API and keep every value, since a rewrite can take one away by chance."""
         came = [leaf for leaf in edit.came if leaf.is_name or not after.is_variable(leaf)]
-        if len(edit.gone + came) > _MOST_WORDS or any(n.is_free and before.is_bound(n) for n in edit.gone):
+        values = (n for n in edit.gone if n.is_number or (n.is_free and before.is_bound(n)))
+        if len(edit.gone + came) > _MOST_WORDS or any(values):
             return False
         brought = {word for leaf in came for word in (leaf.key[0], _dotted(after, leaf))}
         is_portable = not any(leaf.is_free and not leaf.is_name and after.is_bound(leaf) for leaf in edit.came)
@@ -33,7 +34,9 @@ class KnownMistakes(NamedTuple):
         for old, new in _subjects(edit):
             name = _dotted(before, old.callee or old)
             cures = (cure for entry, listed in self.cures.items() if fnmatchcase(name, entry) for cure in listed)
-            has_heir = old.label or new.base or new.called_name or "in" in new.key
+            has_heir = (
+                old.label or {"in", "="} & {*new.key} or (new not in edit.twins.values() and (new.base or new.callee))
+            )
             if (has_heir and is_given_up and self.is_always_wrong(name)) or not brought.isdisjoint(cures):
                 return True
         return False

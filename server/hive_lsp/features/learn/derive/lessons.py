@@ -13,21 +13,14 @@ from hive_lsp.core.syntax.embedded import notebook_at
 from hive_lsp.features.learn.derive import evidence
 from hive_lsp.features.learn.derive.finding import sites_in
 from hive_lsp.features.learn.derive.imports import IMPORT
-from hive_lsp.features.learn.derive.model import (
-    DerivedLesson,
-    Hits,
-    LearnRequest,
-    Place,
-    Repository,
-    count_of,
-    identity,
-)
+from hive_lsp.features.learn.derive.model import DerivedLesson, Hits, LearnRequest, Place, Repository, identity
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.proof import Proven, Prover
 from hive_lsp.features.learn.derive.sites import FixSite, Grade
 
 MAX_LESSONS = 10
 MAX_FILE_SIZE = 1 << 20
+_FOCUSED = 4  # a change with no more kinds of edit than this is about each of them
 _MAX_ATTEMPTS = 40
 _MOST_ALTERNATIVES = 5
 _SITES_WITH_SYMBOLS = 20
@@ -47,25 +40,26 @@ def derive(
 class _Learner:
     def __init__(self, request: LearnRequest, repository: Repository, has_time: Callable[[], bool]) -> None:
         self._request, self._repository, self._has_time = request, repository, has_time
-        self._project, self._prover = OwnCode(repository, request.files), Prover(repository)
+        self._project = OwnCode(repository, request.files)
+        self._prover = Prover(repository, self._project)
         self._texts = {file.path: file.after for file in request.files}
         self._groups = self._grouped_sites()
-        self._size = evidence.size_of(request.files, self._groups)
+        self._change = evidence.measured(request, self._groups)
         self._found: dict[str, DerivedLesson] = {}
         self._done: set[int] = set()
 
     def lessons(self) -> list[DerivedLesson]:
-        self._learn(partial(evidence.is_rule, self._size, project=self._project))
+        self._learn(partial(evidence.is_rule, self._change))
         for grade in sorted(Grade, reverse=True) if self._request.is_prompted else ():
             self._learn(partial(self._is_vouched_for, grade))
-        return sorted(self._found.values(), key=lambda lesson: -len(lesson.sites))
+        return sorted(self._found.values(), key=lambda lesson: -len(lesson.sites))[:MAX_LESSONS]
 
-    def _is_vouched_for(self, grade: Grade, sites: Sequence[FixSite], others: int | None) -> bool:
+    def _is_vouched_for(self, grade: Grade, sites: Sequence[FixSite], proof: Proven | None) -> bool:
         """Whoever prompts the learner vouches for all of a small change, and for the likeliest edit of a large one."""
-        is_small = self._size.kinds <= evidence.FOCUSED and grade > Grade.DOUBTFUL and not evidence.is_in_tests(sites)
+        is_small = self._change.kinds <= _FOCUSED and grade > Grade.DOUBTFUL and not evidence.is_in_tests(sites)
         if sites[0].grade is not grade or (self._found and not is_small):
             return False
-        return others is None or evidence.is_plausible(self._size, sites, others, self._project)
+        return proof is None or evidence.is_plausible(self._change, proof)
 
     def _grouped_sites(self) -> list[list[FixSite]]:
         groups: dict[Hashable, list[FixSite]] = {}
@@ -78,16 +72,16 @@ class _Learner:
         best_first = [sorted(group, key=lambda site: (not site.is_selected, -site.grade)) for group in wanted]
         return sorted(best_first, key=lambda group: (not _is_import(group[0]), -len(group), -group[0].grade))
 
-    def _learn(self, accepts: Callable[[Sequence[FixSite], int | None], bool]) -> None:
-        """`accepts` is given sites of one edit, and the number of other places with the old code once that is known."""
+    def _learn(self, accepts: Callable[[Sequence[FixSite], Proven | None], bool]) -> None:
+        """`accepts` is asked about the sites of one edit, and again once a sensor for them is proven."""
         waiting, attempts = list(self._groups), 0
-        while waiting and attempts < _MAX_ATTEMPTS and len(self._found) < MAX_LESSONS and self._has_time():
+        while waiting and attempts < _MAX_ATTEMPTS and self._has_time():
             group = [site for site in waiting.pop(0) if id(site) not in self._done]
             if not (group and group[0].is_selected) or not accepts(group, None):
                 continue
             attempts += 1
             proof = self._prover.best(group)
-            if proof and accepts(proof.covered, count_of(proof.others)) and (lesson := self._lesson(proof)):
+            if proof and accepts(proof.covered, proof) and (lesson := self._lesson(proof)):
                 self._keep(self._with_alternatives(lesson, group), proof)
             tried = {id(site) for site in (proof.covered if proof else group[:1])}
             waiting.append([site for site in group if id(site) not in tried])

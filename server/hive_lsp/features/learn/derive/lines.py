@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
+from hive_lsp.core.engine.line_diff import opcodes
 from hive_lsp.core.engine.regex_escape import escaped
 from hive_lsp.core.memory.model import Sensor
 from hive_lsp.core.memory.secrets import holds_secret, names_a_secret
@@ -22,7 +23,7 @@ TOKEN = re.compile(r"(?:(?<!\S)--?)?\w+(?:-\w+|\.\d+)*|[^\w\s]")
 _VERSION = re.compile(r"\d+\.\d+|\b[0-9a-f]{7,}\b|[<>=~^]=?\s*\d|@v\d")
 _LABEL = re.compile(r"""(?i)\W*(name|title|description|label|id|path|url|summary)["']?\s*[:=]""")
 _VALUES = ("true", "false", "yes", "no", "on", "off")
-_MAX_LINE, _MAX_CHANGED_TOKENS, _MAX_HUNK, _MAX_FILE_LINES = 400, 12, 20, 20_000
+_MAX_LINE, _MAX_CHANGED_TOKENS, _MAX_HUNK = 400, 12, 20
 _ALIKE = 0.4
 
 
@@ -36,8 +37,7 @@ class Hunk(NamedTuple):
 def hunks_between(before: CodeFile, after: CodeFile) -> Iterator[Hunk]:
     olds, news = before.text.split("\n"), after.text.split("\n")
     old_starts, new_starts = ([0, *accumulate(len(line) + 1 for line in side)] for side in (olds, news))
-    steps = SequenceMatcher(None, olds, news).get_opcodes() if len(olds) <= _MAX_FILE_LINES else []
-    for step, i, j, k, m in steps:
+    for step, i, j, k, m in opcodes(olds, news):
         pairs = [(i + n, i + n + 1, k + n, k + n + 1) for n in range(j - i)] if j - i == m - k else [(i, j, k, m)]
         for a, b, c, d in pairs if step != "equal" else ():
             yield Hunk((old_starts[a], old_starts[b]), (new_starts[c], new_starts[d]))

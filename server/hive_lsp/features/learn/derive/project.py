@@ -97,9 +97,10 @@ class OwnCode:
         """Whether the change brought its definition."""
         return any(now and not was for was, now in self._headings(name))
 
-    def was_redefined(self, name: str) -> bool:
-        """Whether the change renamed it, moved it or gave it other parameters."""
-        return any(not was <= now for was, now in self._headings(name))
+    def follows_definition(self, edit: TreeEdit) -> bool:
+        """Whether the change renamed or moved what the old code uses, or gave it other parameters."""
+        names = [*edit.gone, edit.old.called_name, *(old.parts[-1] for old, _ in edit.changes if old.member)]
+        return any(not was <= now for name in names if name and name.is_word for was, now in self._headings(name.text))
 
     def _lost_definition(self, name: str) -> bool:
         return any(was and not now for was, now in self._headings(name))

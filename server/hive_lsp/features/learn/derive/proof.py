@@ -11,6 +11,7 @@ from hive_lsp.core.syntax.languages import language_of
 from hive_lsp.features.learn.derive.code_file import CodeFile, Match
 from hive_lsp.features.learn.derive.conditions import excepting
 from hive_lsp.features.learn.derive.model import ANY_NUMBER, Hits, Repository, count_of
+from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import FixSite, Suggestion
 from hive_lsp.features.learn.derive.tree import Range
 
@@ -25,11 +26,13 @@ class Proven(NamedTuple):
     covered: list[FixSite]
     """The sites at which it tells the old code from the new. The one that it was made for comes first."""
     others: Hits
+    has_wrapper: bool  # the new code calls a function of the project's, which holds the old code
+    is_finished: bool  # the edit only follows a definition that the change altered, and no use of the old one is left
 
 
 class Prover:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository, project: OwnCode) -> None:
+        self._repository, self._project = repository, project
         self._searches: dict[str, tuple[Hits, float]] = {}
 
     def best(self, peers: Sequence[FixSite]) -> Proven | None:
@@ -65,11 +68,15 @@ class Prover:
     def finished(self, candidate: Suggestion, peers: Sequence[FixSite]) -> Proven:
         """The candidate with its exceptions, and with its fix only if the fixer accepts that at the site."""
         site = peers[0]
-        sensor = self._outside_cure(self._outside_modules(candidate.sensor, site), site)
+        wide = self._outside_modules(candidate.sensor, site)
+        sensor = self._outside_cure(wide, site)
+        has_wrapper = sensor is not wide
         if not any(match.fix is not None for match in _matches_at(sensor, site)):
             sensor = _without_fix(sensor, site.before)
         covered = [peer for peer in peers if peer is site or _separates(sensor, peer)]
-        return Proven(candidate._replace(sensor=sensor), covered, self._search(sensor))
+        others = self._search(sensor)
+        is_finished = not count_of(others) and site.edit is not None and self._project.follows_definition(site.edit)
+        return Proven(candidate._replace(sensor=sensor), covered, others, has_wrapper, is_finished)
 
     def _is_quiet(self, candidate: Suggestion) -> bool:
         most = candidate.most_matches

@@ -35,23 +35,27 @@ def title_of(template: Template) -> str:
     mistake, instead = _code(old, template), _code(new, template)
     if mistake and instead and mistake != instead:
         return f"Use {instead} instead of {mistake}"
-    if not is_same_call:
-        return f"Use {_api(new, template)} instead of {api}"
+    if not is_same_call and (other := _api(new, template)) != api:
+        return f"Use {other} instead of {api}"
     went, came = (
         next((leaf.text for leaf in side if leaf.is_name or leaf.is_literal), None) for side in (edit.gone, edit.came)
     )
+    if not is_same_call:
+        word = next((token for token in (*new.key, *old.key) if (token in old.key) != (token in new.key)), None)
+        return f"{'Use' if word in new.key else 'Do not use'} {word} in {api}" if word else f"Mind the order in {api}"
     if came:
         return f"Pass {shorten(came, _LONGEST_CODE)} to {api}"
     return f"Do not pass {shorten(went, _LONGEST_CODE)} to {api}" if went else f"Mind the arguments of {api}"
 
 
 def _api(node: CodeNode, template: Template) -> str:
-    """`requests.get(…)` for a call. For other code, the first call in it, or else what kind of code it is."""
+    """`requests.get(…)` for a call. For other code, its first or its changed call, or else what kind of code it is."""
     call = next((inner for inner in node.walk() if inner.called_name and inner.start == node.start), None)
     if call and call.arguments and call.called_name:
         return _code(call, template, without=call.arguments) or f"{call.called_name.text}(…)"
+    changed = (f"{n.text}(…)" for n in template.edit.gone + template.edit.came if n.is_called and n in node.leaves())
     kind = node.kind.replace("_", " ")
-    return _code(node, template) or f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
+    return _code(node, template) or next(changed, f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}")
 
 
 def _code(node: CodeNode, template: Template, without: CodeNode | None = None) -> str | None:
