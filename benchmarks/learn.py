@@ -15,7 +15,7 @@ from learn_mine import SUFFIXES, Fix, Site, bug_fixes, changes_api_use, git, min
 
 from hive_lsp.core.memory.span import decode
 from hive_lsp.features.learn.derive.model import ChangedFile, DerivedLesson, Hits, count_of
-from hive_lsp.features.learn.learn import BUG_FIX
+from hive_lsp.features.learn.learn import is_migration
 from hive_lsp.features.learn.learner import Learner
 from hive_lsp.repo.git import Repo
 from hive_lsp.repo.trees import Overlay, Tree
@@ -63,8 +63,8 @@ class History:
         files = [
             ChangedFile(path, before[path], text) for path, text in after.items() if before.get(path, text) != text
         ]
-        subject = git(self.folder, "log", "-1", "--format=%s", commit) if self.reads_subjects else ""
-        return self.learner(after).lessons_of(files, lambda: True, is_bug_fix=bool(BUG_FIX.search(subject)))
+        subject = git(self.folder, "log", "-1", "--format=%s", commit) if self.reads_subjects else None
+        return self.learner(after).lessons_of(files, lambda: True, is_migration=is_migration(subject))
 
 
 def caught(hits: Hits, sites: Sequence[Site], side: str) -> int:

@@ -46,10 +46,6 @@ def learn(files, **options):
             {"a.py": "import «cgi→html»\n«cgi→html».escape(a)\n", "b.py": "import cgi\n" * 9}, id="a new home"
         ),
         pytest.param(
-            dict.fromkeys(("a.py", "b.py"), "import digests\ndigests.«crc→blake»(a)\n"),
-            id="a function that two files were the last to use",
-        ),
-        pytest.param(
             {f"{name}.py": f"def f(req):\n    {name}(req.«body→safe_body».read())\n" for name in "abc"},
             id="an attribute in three files",
         ),
@@ -125,6 +121,8 @@ def test_an_edit_that_only_touches_a_known_name_gives_no_lesson(code):
             {"a.py": "import pool\npool.open_all(«→lazy=True»)\n", "b.py": "import pool\npool.open_all()\n"},
             id="an option in one file",
         ),
+        pytest.param({"a.py": "import os\nos.«mkdir→mkdir_all»(a)\n"}, id="a longer name"),
+        pytest.param({"a.js": "const a = b «!==→!=» null;\n"}, id="a looser comparison"),
         pytest.param({"a.py": "def f(row):\n    row.«_reload→reload»()\n"}, id="the only call of a method"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
         pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
@@ -152,7 +150,7 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
     [
         pytest.param(RENAMED | dict.fromkeys(("a.py", "b.py"), USE), id="a rename"),
         pytest.param(
-            {"totals.py": TOTALS.replace("(rows):", "(rows«→, exact»):")}
+            {"totals.py": TOTALS.replace("(rows):", "(rows«→, exact»):") + BUSY}
             | dict.fromkeys(("a.py", "b.py", "c.py"), "from totals import old_total\nold_total(rows«→, True»)\n"),
             id="a new parameter",
         ),
@@ -178,7 +176,7 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
         pytest.param({"a.go": 'package a\nimport "«x.org/b/signals→strings»"\n'}, id="an unrelated import"),
         pytest.param({"a.py": "from web.core« import rules→.rules import Rule»\n"}, id="the same module"),
         pytest.param(
-            {f"{name}.py": "import rows\nrows.«fetch→safe_fetch»(a)\n" + "rows.fetch(b)\n" * 11 for name in "abc"},
+            {f"{name}.py": "import rows\nrows.«fetch→safe_fetch»(a)\n" + "rows.fetch(b)\n" * 21 for name in "abc"},
             id="a few of many uses",
         ),
         pytest.param(
@@ -205,6 +203,7 @@ LIBRARY_SWAP = "import rows\nrows.«fetch→load_all»(a)\n"
         pytest.param(RENAMED | in_files(3, USE) | OTHER_WORK, 0, id="a finished rename on the way"),
         pytest.param(RENAMED | in_files(2, USE + "«old_total→new_total»(b)\n" * 2) | OTHER_WORK, 0, id="in two files"),
         pytest.param(OTHER_WORK | {f"tests/test_{n}.py": LIBRARY_SWAP for n in range(4)}, 0, id="tests that follow"),
+        pytest.param(RENAMED | in_files(2, USE) | {"tests/test_a.py": USE}, 0, id="a test is no third file"),
         pytest.param(RENAMED | in_files(3, USE), 1, id="the rename is the whole change"),
         pytest.param(RENAMED | in_files(5, USE) | OTHER_WORK, 1, id="a sweep"),
         pytest.param(RENAMED | in_files(3, USE) | OTHER_WORK | {"b.py": "old_total(x)\n"}, 1, id="a use is left"),
@@ -212,11 +211,11 @@ LIBRARY_SWAP = "import rows\nrows.«fetch→load_all»(a)\n"
     ],
 )
 def test_a_bug_fix_teaches_its_mistake_and_not_its_means(files, in_a_bug_fix):
-    assert (len(learn(files)), len(learn(files, is_bug_fix=True))) == (1, in_a_bug_fix)
+    assert (len(learn(files, is_migration=True)), len(learn(files))) == (1, in_a_bug_fix)
 
 
 @pytest.mark.parametrize(
-    ("body", "others", "lessons"), [("shutil.rmtree", 9, 1), ("shutil.rmtree", 11, 0), ("os.rmdir", 9, 0)]
+    ("body", "others", "lessons"), [("shutil.rmtree", 2, 1), ("shutil.rmtree", 3, 0), ("os.rmdir", 2, 0)]
 )
 def test_a_wrapper_of_the_project_is_evidence_until_most_code_does_without(body, others, lessons):
     files = {
@@ -224,7 +223,7 @@ def test_a_wrapper_of_the_project_is_evidence_until_most_code_does_without(body,
         "a.py": f"import shutil\nfrom disk import wipe\n«shutil.rmtree→wipe»(a)\n{BUSY}",
         "b.py": "import shutil\n" + "shutil.rmtree(b)\n" * others,
     }
-    found = learn(files, is_bug_fix=True)
+    found = learn(files)
     assert [{place.path for place in lesson.others} for lesson in found] == [{"b.py"}] * lessons
 
 

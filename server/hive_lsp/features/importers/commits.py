@@ -211,7 +211,7 @@ class _Miner:
         places, near = history.neighbourhood(paths, self._codebase)
         learner = Learner(Overlay(Tree(self.repo), self._codebase.read(near)))
         try:
-            lessons = learner.lessons_of(files, self.has_time, is_bug_fix=True)
+            lessons = learner.lessons_of(files, self.has_time)
         except WorkerDied:
             return []  # one commit that cannot be read must not cost the others
         return [

@@ -47,8 +47,9 @@ def propose_lessons(setup: RunSetup, record: TaskRecord) -> TaskRecord:
             repair = comparisons.commits(setup.repo, [before.commit], after.commit)
             why = f"An agent wrote this, and the {failed.name} gate failed until it was repaired."
             try:
-                limit = TimeLimit(_LEARNING_SECONDS)
-                lessons = learner.lessons_of(changed_files(repair), limit.has_time, is_bug_fix=True)[:_MOST_LESSONS]
+                lessons = learner.lessons_of(changed_files(repair), TimeLimit(_LEARNING_SECONDS).has_time)[
+                    :_MOST_LESSONS
+                ]
                 ids += [new.memory.id for new in save_lessons(setup.repo, lessons, why=why) if new.state == "saved"]
             except (UserError, OSError) as error:
                 record = record._replace(reason=f"no lesson could be saved from its repair: {error}")

@@ -87,8 +87,8 @@ def _learned(repo: Repo, before: str, after: str) -> tuple[Sensor | None, list[s
     from hive_lsp.repo.trees import Commit
 
     files = changed_files(comparisons.commits(repo, [before], after))
-    known, limit = known_sensors(repo), TimeLimit(_LEARNING_SECONDS)
-    for lesson in Learner(Commit(repo, after)).lessons_of(files, limit.has_time, is_bug_fix=True):
+    known = known_sensors(repo)
+    for lesson in Learner(Commit(repo, after)).lessons_of(files, TimeLimit(_LEARNING_SECONDS).has_time):
         if identity(lesson.sensor) not in known:
             return lesson.sensor, list(dict.fromkeys(site.path for site in lesson.sites))
     return None, []

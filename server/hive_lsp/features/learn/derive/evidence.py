@@ -14,7 +14,7 @@ from hive_lsp.features.learn.derive.proof import Proven
 from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 
 # An API that the project goes on using this often, for each use that was fixed, is right in most places.
-_MOST_LEFT, _MOST_LEFT_IN_A_MIGRATION, _MOST_LEFT_IF_KNOWN = 5, 10, 40
+_MOST_LEFT_IN_A_FIX, _MOST_LEFT, _MOST_LEFT_IN_A_MIGRATION, _MOST_LEFT_IF_KNOWN = 2, 5, 20, 40
 # Even an edit that follows from another is a rule where the old code was written this often.
 _HABIT = 5
 # The lines that a change may have beside an edit, and still be about that edit, or be nothing but that edit.
@@ -26,47 +26,44 @@ class Change(NamedTuple):
 
     kinds: int  # of edit
     lines: int  # that came or went
-    is_bug_fix: bool
+    is_migration: bool
 
     def lines_beside(self, sites: Sequence[FixSite]) -> int:
         return self.lines - 2 * len(sites)
 
 
 def is_rule(change: Change, sites: Sequence[FixSite], proof: Proven | None) -> bool:
-    files, left = len({site.before.path for site in sites}), count_of(proof.others) if proof else 0
-    is_habit = files > 3 or (files > 1 and len(sites) >= _HABIT)
-    if change.lines and is_in_tests(sites) and (change.is_bug_fix or not is_habit):
-        return False  # it only follows from the rest of the change
-    if sites[0].grade is Grade.KNOWN:
+    site, left = sites[0], count_of(proof.others) if proof else 0
+    tests_follow = change.lines > 0 and not change.is_migration
+    if not (files := len({each.before.path for each in sites if not (tests_follow and is_in_tests([each]))})):
+        return False  # the edit is only in tests, and follows from the rest of the change
+    if site.grade is Grade.KNOWN:
         return left <= _MOST_LEFT_IF_KNOWN + _MOST_LEFT * len(sites)
-    if left > _MOST_LEFT_IN_A_MIGRATION * len(sites):
-        return False
-    # A bug fix often renames something, or passes a value along. That is its means, and not its mistake.
-    is_means = change.is_bug_fix and files < _HABIT and (change.kinds > 1 or change.lines_beside(sites) > _FEW_LINES)
-    if (files >= 3 or is_habit) and not is_means and _can_recur(sites, proof, is_habit=is_habit):
-        return True
-    return _is_wrapped(sites, proof) or _is_rule_at_first_sight(change, sites, proof)
+    is_plain, is_all = site.grade >= Grade.CLEAR, change.kinds == 1 and change.lines_beside(sites) <= _FEW_LINES
+    is_deliberate = change.is_migration or (is_plain and is_all)
+    if left <= (_MOST_LEFT_IN_A_MIGRATION if is_deliberate else _MOST_LEFT_IN_A_FIX) * len(sites):
+        # A bug fix often renames something, or passes a value along. That is its means, and not its mistake.
+        is_means = not is_plain or (proof is not None and proof.follows_definition)
+        is_repeated = files >= 3 or (change.is_migration and files > 1 and len(sites) >= _HABIT)
+        if is_repeated and _is_of_an_api(sites, left) and (is_deliberate or is_all or files >= _HABIT or not is_means):
+            return True
+        # `rmtree` gave way to the project's `safe_rmtree`, which calls it.
+        if is_plain and (proof is None or proof.has_wrapper) and site.origin() is Origin.LIBRARY:
+            return True
+    return _is_rule_at_first_sight(change, sites, proof)
 
 
-def _can_recur(sites: Sequence[FixSite], proof: Proven | None, *, is_habit: bool) -> bool:
-    """Whether a repeated edit is one of an API, and somebody may write the old code again."""
-    if (edit := sites[0].edit) is None:
-        return sites[0].grade > Grade.DOUBTFUL or is_habit
-    drops_a_name = any(leaf.is_name for leaf in edit.gone)
-    if sites[0].grade is Grade.DOUBTFUL:
-        is_finishing = is_habit and 2 * count_of(proof.others if proof else {}) <= len(sites)
-        return bool(edit.old.arguments) and (is_finishing or (drops_a_name and edit.new.called_name in edit.came))
-    is_plain = sites[0].grade >= Grade.CLEAR
-    if not (edit.old.arguments or drops_a_name or is_plain):
-        return False
-    return is_habit or (is_plain and drops_a_name) or not (proof and proof.is_finished)
-
-
-def _is_wrapped(sites: Sequence[FixSite], proof: Proven | None) -> bool:
-    """Whether a library's function gave way to one of the project's that calls it, as `rmtree` to `safe_rmtree`."""
-    site = sites[0]
-    is_swap = site.grade >= (Grade.LIKELY if len(sites) >= 3 else Grade.CLEAR) and site.edit is not None
-    return is_swap and (proof is None or proof.has_wrapper) and site.origin() is Origin.LIBRARY
+def _is_of_an_api(sites: Sequence[FixSite], left: int) -> bool:
+    """Whether a repeated edit is about an API, as against data, a type or arithmetic."""
+    edit, grade, is_habit = sites[0].edit, sites[0].grade, len(sites) >= _HABIT
+    if edit is None:
+        return grade > Grade.DOUBTFUL or is_habit
+    is_call, drops_a_name = edit.old.arguments is not None, any(leaf.is_name for leaf in edit.gone)
+    if grade is Grade.DOUBTFUL:
+        return is_call and (
+            (is_habit and 2 * left <= len(sites)) or (drops_a_name and edit.new.called_name in edit.came)
+        )
+    return is_call or drops_a_name or is_habit or grade >= Grade.CLEAR
 
 
 def _is_rule_at_first_sight(change: Change, sites: Sequence[FixSite], proof: Proven | None) -> bool:
@@ -77,13 +74,10 @@ def _is_rule_at_first_sight(change: Change, sites: Sequence[FixSite], proof: Pro
     if (origin := site.origin()) is Origin.PROJECT or proof is None:
         return origin is not Origin.PROJECT
     left = count_of(proof.others)
-    if origin is Origin.RETIRED or files >= 3:
-        return left > 0 or origin is Origin.LIBRARY
-    if site.grade is Grade.CLEAR:
-        # Syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, so the old one must have had no right use.
-        return files > 1 and not left and edit is not None and edit.old.called_name in edit.gone
-    if edit and files == 1 and edit.came and not edit.gone:
-        return False  # an option that the pack does not know is a choice about one place
+    if origin is Origin.RETIRED:
+        return left > 0
+    if site.grade is Grade.CLEAR or (edit and files == 1 and edit.came and not edit.gone):
+        return False  # syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, nor a guard from a setting
     if edit and files == 1 and not left:  # all of an API's uses in one file show no habit, unless a module names it
         return change.kinds == 1 and (not edit.gone or site.before.is_namespace(edit.old.receiver))
     return left < _MOST_LEFT + len(sites)
@@ -95,7 +89,7 @@ def is_plausible(change: Change, proof: Proven) -> bool:
     if site.grade is Grade.DOUBTFUL:
         is_the_only_call = change.kinds == 1 and site.edit is not None and site.edit.old.arguments is not None
         return is_the_only_call or len(proof.covered) + count_of(proof.others) >= 3
-    return not proof.is_finished
+    return not proof.follows_definition or bool(count_of(proof.others))
 
 
 def is_in_tests(sites: Sequence[FixSite]) -> bool:
@@ -108,4 +102,4 @@ def measured(request: LearnRequest, groups: Sequence[Sequence[FixSite]]) -> Chan
     lines = sum(
         count for old, new in sides for line, count in ((old - new) + (new - old)).items() if re.match(r"[\w@<.]", line)
     )
-    return Change(sum(not is_in_tests(group) for group in groups) or len(groups), lines, request.is_bug_fix)
+    return Change(sum(not is_in_tests(group) for group in groups) or len(groups), lines, request.is_migration)

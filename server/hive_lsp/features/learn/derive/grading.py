@@ -40,8 +40,9 @@ def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
     if changes_spelling(edit):
         # `is` means the same as `==` only beside a constant.
         is_identity = "is" in edit.new.key and not edit.new.parts[-1].is_literal
-        means_more = is_identity or "??" in edit.old.key + edit.new.key or any(leaf.is_called for leaf in edit.came)
-        return Grade.LIKELY if means_more else Grade.SURE
+        is_looser = {"==", "!="} & {*edit.new.key} and {"===", "!=="} & {*edit.old.key}
+        means_more = is_identity or is_looser or "??" in edit.old.key + edit.new.key
+        return Grade.LIKELY if means_more or any(leaf.is_called for leaf in edit.came) else Grade.SURE
     is_data = all(_is_data(before, *change) for change in edit.changes)
     is_large = len(edit.gone) + len(edit.came) > _LARGE
     if is_large or is_data or _restructures(edit) or (_names_no_api(edit) and "_" not in edit.old.key):
@@ -66,8 +67,8 @@ def _keeps_purpose(edit: TreeEdit) -> bool:
     if abs(len(new) - len(old)) == 1:
         return False  # `RLock` and `SplitN` are variants
     if len(new) > len(old):
-        # `load` becomes `safe_load` or `loader`, but `LastIndexByte` is only a variant of `IndexByte`.
-        return not is_compound(was.text) and (is_respelt(was, now) or new.startswith(old))
+        # `load` becomes `safe_load`, but `MkdirAll` is only a variant of `Mkdir`, as `LastIndexByte` is of `IndexByte`.
+        return not is_compound(was.text) and is_respelt(was, now) and new.endswith(old)
     return is_respelt(was, now) or old.startswith(new) or (old.endswith(new) and was.text.islower())
 
 

@@ -26,7 +26,7 @@ class KnownMistakes(NamedTuple):
         """The edit must be about the API and keep every value, since a rewrite can take one away by chance."""
         came = [leaf for leaf in edit.came if leaf.is_name or not after.is_variable(leaf)]
         values = (n for n in edit.gone if n.is_number or (n.is_free and before.is_bound(n)))
-        if len(edit.gone + came) > _MOST_WORDS or any(values):
+        if len(edit.gone + came) > _MOST_WORDS or any(values) or edit.wraps:
             return False
         brought = {word for leaf in came for word in (leaf.key[0], _dotted(after, leaf))}
         is_portable = not any(leaf.is_free and not leaf.is_name and after.is_bound(leaf) for leaf in edit.came)
@@ -37,7 +37,8 @@ class KnownMistakes(NamedTuple):
             has_heir = (
                 old.label or {"in", "="} & {*new.key} or (new not in edit.twins.values() and (new.base or new.callee))
             )
-            if (has_heir and is_given_up and self.is_always_wrong(name)) or not brought.isdisjoint(cures):
+            has_gone = any(map((old.callee or old).holds, edit.gone))
+            if (has_heir and has_gone and is_given_up and self.is_always_wrong(name)) or not brought.isdisjoint(cures):
                 return True
         return False
 

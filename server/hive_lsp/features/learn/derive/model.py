@@ -27,8 +27,8 @@ class LearnRequest(NamedTuple):
     known: Mapping[str, Mapping[str, Any]] = {}  # the pack's table of known mistakes, for each family of languages
     is_prompted: bool = False
     """Somebody says that the change holds a lesson, by giving a title or a reason or by selecting lines."""
-    is_bug_fix: bool = False
-    """The change is known to mend a bug, as against moving to another API."""
+    is_migration: bool = False
+    """The change is a commit that does not call itself a bug fix, so an edit that it repeats is meant as a rule."""
     wants_alternatives: bool = False
 
 

@@ -27,7 +27,7 @@ class Proven(NamedTuple):
     """The sites at which it tells the old code from the new. The one that it was made for comes first."""
     others: Hits
     has_wrapper: bool  # the new code calls a function of the project's, which holds the old code
-    is_finished: bool  # the edit only follows a definition that the change altered, and no use of the old one is left
+    follows_definition: bool  # the change renamed or moved what the old code uses, or gave it other parameters
 
 
 class Prover:
@@ -74,9 +74,8 @@ class Prover:
         if not any(match.fix is not None for match in _matches_at(sensor, site)):
             sensor = _without_fix(sensor, site.before)
         covered = [peer for peer in peers if peer is site or _separates(sensor, peer)]
-        others = self._search(sensor)
-        is_finished = not count_of(others) and site.edit is not None and self._project.follows_definition(site.edit)
-        return Proven(candidate._replace(sensor=sensor), covered, others, has_wrapper, is_finished)
+        follows = site.edit is not None and self._project.follows_definition(site.edit)
+        return Proven(candidate._replace(sensor=sensor), covered, self._search(sensor), has_wrapper, follows)
 
     def _is_quiet(self, candidate: Suggestion) -> bool:
         most = candidate.most_matches
