@@ -90,6 +90,7 @@ def test_a_known_mistake_gives_a_lesson_even_among_other_work(path, code):
         pytest.param("def f(d, rows):\n    return «d.iteritems()→rows»", id="a rewrite"),
         pytest.param("def f(d):\n    return tuple(«d.iteritems()→d»)", id="it only went"),
         pytest.param("import datetime as d\na = d.datetime«.utcfromtimestamp(0)→(1970, 1, 1)»", id="its one value"),
+        pytest.param("def f(d):\n    return «d.iteritems()→sorted(d.items())»", id="more than its heir"),
         pytest.param("def f(eval):\n    return «eval→judge»(a)", id="a local of that name"),
         pytest.param('def f(p):\n    return open(p«→, "rb"»).read()', id="a stock lesson whose cure is another"),
         pytest.param("name = raw_input()«→.strip()»", id="it is still there"),
@@ -123,6 +124,11 @@ def test_an_edit_that_only_touches_a_known_name_gives_no_lesson(code):
         ),
         pytest.param({"a.py": "import os\nos.«mkdir→mkdir_all»(a)\n"}, id="a longer name"),
         pytest.param({"a.js": "const a = b «!==→!=» null;\n"}, id="a looser comparison"),
+        pytest.param({"a.go": 'package a\nimport "sync"\nvar a = sync.«Mutex→RWMutex»{}\n'}, id="another type"),
+        pytest.param(
+            {"a.go": 'package a\nimport "context"\nfunc f(db *DB) {\n\tdb.«Exec(→ExecContext(context.TODO(), »q)\n}\n'},
+            id="a context that ends nothing",
+        ),
         pytest.param({"a.py": "def f(row):\n    row.«_reload→reload»()\n"}, id="the only call of a method"),
         pytest.param({"a.py": "import os\n«→os.»getcwd()\n"}, id="a name that was not imported"),
         pytest.param({"a.py": "def f(a):\n    «setattr(a, →a.__setattr__(»k, v)\n"}, id="an argument's own method"),
@@ -330,6 +336,12 @@ def test_a_secret_is_in_no_part_of_a_lesson(path, text):
 def test_a_learned_regex_leaves_comments_alone():
     [lesson] = learn({"Dockerfile": "RUN pip install «→--no-cache-dir »x\n", "b/Dockerfile": "# pip install y\n"})
     assert (lesson.sensor.skip, lesson.others) == (("comments",), ())
+
+
+def test_a_name_that_moved_to_a_relative_path_has_no_fix_and_bans_no_module():
+    others = {"b/c.ts": 'import { useBar } from "theme";\n', "b/d.ts": 'import { Foot } from "theme";\n'}
+    [lesson] = learn({"a.ts": 'import { useBar } from "«theme→./bar»";\n'} | others, is_prompted=True)
+    assert [(place.path, place.fix) for place in lesson.others] == [("b/c.ts", None)]
 
 
 def test_a_fix_brings_a_relative_import_from_the_root():

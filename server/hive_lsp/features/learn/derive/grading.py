@@ -67,8 +67,8 @@ def _keeps_purpose(edit: TreeEdit) -> bool:
     if abs(len(new) - len(old)) == 1:
         return False  # `RLock` and `SplitN` are variants
     if len(new) > len(old):
-        # `load` becomes `safe_load`, but `MkdirAll` is only a variant of `Mkdir`, as `LastIndexByte` is of `IndexByte`.
-        return not is_compound(was.text) and is_respelt(was, now) and new.endswith(old)
+        # `load` becomes `safe_load`, but `mkdir_all` is only a variant of `mkdir`, as `RWMutex` is of `Mutex`.
+        return was.text.islower() and not is_compound(was.text) and is_respelt(was, now) and new.endswith(old)
     return is_respelt(was, now) or old.startswith(new) or (old.endswith(new) and was.text.islower())
 
 

@@ -35,7 +35,7 @@ def sites(
             free = [name for name in others if _is_akin(old, name) or not any(_is_akin(each, name) for each in gone)]
             free.sort(key=lambda name: (not _is_akin(old, name), abs(name.statement.start - old.statement.start)))
             heir = next(iter(free), None)
-        if heir is None or (heir.imported.file.startswith(".") and not has_moved):
+        if heir is None or ((is_relative := heir.imported.file.startswith(".")) and not has_moved):
             continue  # a relative path names no module for the whole repository
         if _RELEASE.sub("", module) == _RELEASE.sub("", heir.imported.module):
             continue
@@ -46,7 +46,11 @@ def sites(
         if grade is Grade.LIKELY and edits:
             continue  # a module with other uses was only no longer needed here
         candidates = [_moved_name(before, old, after, heir)] if has_moved else []
-        if not stays and not (has_moved and (is_standard(before, old.imported) or not _can_name_module(before, old))):
+        if (
+            not stays
+            and not is_relative
+            and not (has_moved and (is_standard(before, old.imported) or not _can_name_module(before, old)))
+        ):
             most = ANY_NUMBER if _is_akin(old, heir) else FEW if has_moved else SOME
             candidates.insert(0, _banned_module(before, old, after, heir)._replace(most_matches=most))
         files, places = (before, after), (old.statement.range, heir.statement.range)
@@ -104,6 +108,7 @@ def _banned_module(before: CodeFile, old: ImportedName, after: CodeFile, heir: I
 
 
 def _moved_name(before: CodeFile, old: ImportedName, after: CodeFile, heir: ImportedName) -> Suggestion:
-    sensor = Sensor("ast", pattern=before.statement_for(old), fix=after.statement_for(heir))
     was, now = old.imported, heir.imported
+    fix = None if now.file.startswith(".") else after.statement_for(heir)  # that path is right only in its own folder
+    sensor = Sensor("ast", pattern=before.statement_for(old), fix=fix)
     return Suggestion(sensor, f"Import {was.member} from {now.module}, not from {was.module}")

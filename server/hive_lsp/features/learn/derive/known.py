@@ -18,6 +18,7 @@ class KnownMistakes(NamedTuple):
     always: Sequence[str] = ()
     cures: Mapping[str, Sequence[str]] = {}
     options: Collection[str] = ()
+    placebos: Collection[str] = ()
 
     def is_always_wrong(self, name: str) -> bool:
         return any(fnmatchcase(name, entry) for entry in self.always)
@@ -29,7 +30,12 @@ class KnownMistakes(NamedTuple):
         if len(edit.gone + came) > _MOST_WORDS or any(values) or edit.wraps:
             return False
         brought = {word for leaf in came for word in (leaf.key[0], _dotted(after, leaf))}
-        is_portable = not any(leaf.is_free and not leaf.is_name and after.is_bound(leaf) for leaf in edit.came)
+        if not brought.isdisjoint(self.placebos):
+            return False
+        calls = [sum(leaf.is_called for leaf in side) for side in (edit.gone, edit.came)]  # one more is new logic
+        is_portable = calls[1] <= max(calls[0], 1) and not any(
+            leaf.is_free and not leaf.is_name and after.is_bound(leaf) for leaf in edit.came
+        )
         is_given_up = is_portable and not any(self.is_always_wrong(_dotted(after, node)) for node in edit.new.walk())
         for old, new in _subjects(edit):
             name = _dotted(before, old.callee or old)
