@@ -63,7 +63,7 @@ class History:
         files = [
             ChangedFile(path, before[path], text) for path, text in after.items() if before.get(path, text) != text
         ]
-        subject = git(self.folder, "log", "-1", "--format=%s", commit) if self.reads_subjects else None
+        subject = git(self.folder, "log", "-1", "--format=%s", commit) if self.reads_subjects else ""
         return self.learner(after).lessons_of(files, lambda: True, is_migration=is_migration(subject))
 
 

@@ -176,5 +176,7 @@ def test_a_rename_on_the_way_to_a_bug_fix_is_no_lesson(tmp_path, subject, count)
 
     project = Project(tmp_path)
     project.commit(files("calc_all", "floor"))
+    project.write(files("total_of", "ceil"))
+    assert len(project.json("learn", "--dry-run")["memories"]) == 1
     project.commit(files("total_of", "ceil"), subject)
     assert len(project.json("learn", "--commit", "HEAD", "--dry-run")["memories"]) == count

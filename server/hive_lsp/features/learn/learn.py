@@ -52,15 +52,15 @@ def lessons_of_fix(
     if commit is None and (missing := [path for path in paths if not os.path.lexists(repo.absolute(path))]):
         raise NoSuchPath(missing[0])
     change = comparisons.work_tree(repo) if commit is None else change_of(repo, commit_named(repo, commit))
-    subject = commit and git_text(repo, "log", "-1", "--format=%s", commit_named(repo, commit), "--")
+    subject = git_text(repo, "log", "-1", "--format=%s", commit_named(repo, commit), "--") if commit else ""
     # A commit's sensor will run on today's code, so that is where it is tried.
     learner, files = Learner(WorkTree(repo)), changed_files(change, paths)
     return learner.lessons_of(files, limit.has_time, is_migration=is_migration(subject), **flags)
 
 
-def is_migration(subject: str | None) -> bool:
-    """Going by a commit's subject. An uncommitted change has none, and is taken for a bug fix."""
-    return subject is not None and not _BUG_FIX.search(subject)
+def is_migration(subject: str) -> bool:
+    """Going by a commit's subject. An uncommitted change has none, and its author is there to decline a lesson."""
+    return not _BUG_FIX.search(subject)
 
 
 def why_nothing(repo: Repo, paths: Sequence[str], commit: str | None, insist_with: str | None) -> str:

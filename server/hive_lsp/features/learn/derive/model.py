@@ -28,7 +28,7 @@ class LearnRequest(NamedTuple):
     is_prompted: bool = False
     """Somebody says that the change holds a lesson, by giving a title or a reason or by selecting lines."""
     is_migration: bool = False
-    """The change is a commit that does not call itself a bug fix, so an edit that it repeats is meant as a rule."""
+    """Somebody chose this change, and nothing calls it a bug fix, so an edit that it repeats is meant as a rule."""
     wants_alternatives: bool = False
 
 
