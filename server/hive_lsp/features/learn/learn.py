@@ -51,8 +51,11 @@ def lessons_of_fix(
     _require_git(repo)
     if commit is None and (missing := [path for path in paths if not os.path.lexists(repo.absolute(path))]):
         raise NoSuchPath(missing[0])
-    change = comparisons.work_tree(repo) if commit is None else change_of(repo, commit_named(repo, commit))
-    subject = git_text(repo, "log", "-1", "--format=%s", commit_named(repo, commit), "--") if commit else ""
+    if commit is None:
+        change, subject = comparisons.work_tree(repo), ""
+    else:
+        commit = commit_named(repo, commit)
+        change, subject = change_of(repo, commit), git_text(repo, "log", "-1", "--format=%s", commit, "--")
     # A commit's sensor will run on today's code, so that is where it is tried.
     learner, files = Learner(WorkTree(repo)), changed_files(change, paths)
     return learner.lessons_of(files, limit.has_time, is_migration=is_migration(subject), **flags)
