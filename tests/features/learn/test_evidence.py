@@ -79,7 +79,43 @@ def test_evidence_gives_a_lesson(files):
     ],
 )
 def test_a_known_mistake_gives_a_lesson_even_among_other_work(path, code):
-    assert len(learn({path: f"{code}\n", "other.py": BUSY})) == 1
+    files = {path: f"{code}\n", "other.py": MORE}
+    assert (len(learn(files)), len(learn(files | {"other.py": BUSY}, is_migration=True))) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("code", "others", "lessons"),
+    [
+        pytest.param("d.«iteritems→items»()", "", 0, id="in passing"),
+        pytest.param("d.«iteritems→items»()\ne.«iteritems→items»()", "", 1, id="twice"),
+        pytest.param("d.«iteritems→items»()\ne.«iteritems→items»()", "d.iteritems()\n" * 21, 0, id="most are left"),
+        pytest.param("import hashlib\nhashlib.«md5→sha256»(a)", "", 1, id="unsafe"),
+        pytest.param('a = state «is→==» "done"', "", 1, id="a bug wherever it stands"),
+    ],
+)
+def test_a_large_bug_fix_teaches_a_known_mistake_that_it_is_about_or_that_does_harm(code, others, lessons):
+    assert len(learn({"a.py": f"{code}\n", "b.py": others, "other.py": BUSY})) == lessons
+
+
+@pytest.mark.parametrize(
+    ("files", "in_a_bug_fix"),
+    [
+        pytest.param({"a.ts": 'import glob from "«fdir→globby»";\n'}, 0, id="a package that went"),
+        pytest.param({"a.ts": 'import { and } from "@use/«core→math»";\n'}, 0, id="a name that left its package"),
+        pytest.param({"a.go": 'package a\nimport "x.org/b/stun/«v2→v3»"\n'}, 0, id="a new version"),
+        pytest.param(
+            {"a.ts": 'import glob from "«fdir→globby»";\n', "b.ts": 'import "fdir";\n'}, 1, id="one still imported"
+        ),
+        pytest.param({"a.py": "from «typing→typing_extensions» import Literal\n"}, 1, id="a standard module"),
+        pytest.param({"a.go": 'package a\nimport "«→x.org/b/»compress/gzip"\n'}, 1, id="a standard package"),
+        pytest.param({"a.go": 'package a\nimport "«github.com/pkg/→»errors"\n'}, 1, id="one that was given up"),
+        pytest.param(
+            {f"{name}.ts": 'import glob from "«fdir→globby»";\n' for name in "abc"}, 1, id="the whole of a change"
+        ),
+    ],
+)
+def test_a_bug_fix_bans_only_an_import_that_would_still_work(files, in_a_bug_fix):
+    assert (len(learn(files, is_migration=True)), len(learn(files))) == (1, in_a_bug_fix)
 
 
 @pytest.mark.parametrize(
@@ -221,16 +257,23 @@ def test_a_bug_fix_teaches_its_mistake_and_not_its_means(files, in_a_bug_fix):
 
 
 @pytest.mark.parametrize(
-    ("body", "others", "lessons"), [("shutil.rmtree", 2, 1), ("shutil.rmtree", 3, 0), ("os.rmdir", 2, 0)]
+    ("name", "body", "others", "lessons"),
+    [
+        ("safe_rmtree", "shutil.rmtree", 2, 1),
+        ("safe_rmtree", "shutil.rmtree", 3, 0),
+        ("safe_rmtree", "os.rmdir", 2, 0),
+        ("wipe", "shutil.rmtree", 0, 1),
+        ("wipe", "shutil.rmtree", 1, 0),
+    ],
 )
-def test_a_wrapper_of_the_project_is_evidence_until_most_code_does_without(body, others, lessons):
+def test_a_wrapper_of_the_project_is_evidence_until_most_code_does_without(name, body, others, lessons):
     files = {
-        "disk.py": f"import os, shutil\ndef wipe(p):\n    {body}(p, ignore_errors=True)\n",
-        "a.py": f"import shutil\nfrom disk import wipe\n«shutil.rmtree→wipe»(a)\n{BUSY}",
+        "disk.py": f"import os, shutil\ndef {name}(p):\n    {body}(p, ignore_errors=True)\n",
+        "a.py": f"import shutil\nfrom disk import {name}\n«shutil.rmtree→{name}»(a)\n{BUSY}",
         "b.py": "import shutil\n" + "shutil.rmtree(b)\n" * others,
     }
     found = learn(files)
-    assert [{place.path for place in lesson.others} for lesson in found] == [{"b.py"}] * lessons
+    assert [{place.path for place in lesson.others} for lesson in found] == [{"b.py"} if others else set()] * lessons
 
 
 def test_code_that_three_files_gave_up_for_a_new_helper_is_a_lesson():
@@ -241,7 +284,7 @@ def test_code_that_three_files_gave_up_for_a_new_helper_is_a_lesson():
 
 def test_many_imports_do_not_crowd_out_the_edit_that_is_made_most_often():
     swaps = {f"{name}.py": "".join(f"import «lib{n}→vendor.lib{n}»\n" for n in range(12)) for name in "ab"}
-    lessons = learn(swaps | in_files(4, LIBRARY_SWAP))
+    lessons = learn(swaps | in_files(4, LIBRARY_SWAP), is_migration=True)
     assert (len(lessons), lessons[0].title) == (10, "Use rows.load_all(…) instead of rows.fetch(…)")
 
 
@@ -265,6 +308,23 @@ def test_a_method_of_the_project_is_caught_on_any_receiver_and_by_its_bare_name(
     own = "def old_total(rows): ...\ndef new_total(rows): ...\nx = old_total(a)\ny = load().old_total(a)\n"
     [lesson] = learn({"totals.py": own, "a.py": "def f(b):\n    b.«old_total→new_total»(a)\n"}, is_prompted=True)
     assert [place.fix for place in lesson.others] == ["new_total(a)", "load().new_total(a)"]
+
+
+@pytest.mark.parametrize(("heirs", "lines"), [(0, [1, 2]), (1, [1]), (2, [1, 2])])
+def test_a_method_that_several_classes_share_is_caught_on_any_of_them_unless_only_some_have_its_heir(heirs, lines):
+    classes = "".join(
+        f"class C{n}:\n    def halt(self): ...\n" + "    def shutdown(self): ...\n" * (n < heirs) for n in range(2)
+    )
+    files = {"c.py": classes, "a.py": "def f(syncer):\n    syncer.«halt→shutdown»()\n"}
+    [lesson] = learn(files | {"b.py": "syncer.halt()\nworker.halt()\n"}, is_prompted=True)
+    assert [place.line for place in lesson.others] == lines
+
+
+def test_an_alias_of_the_old_function_is_not_the_mistake():
+    common = "export const getProto = Object.getPrototypeOf;\ngetProto(b);\nObject.getPrototypeOf(b);\n"
+    use = 'import { getProto } from "./common";\n«Object.getPrototypeOf→getProto»(y);\n'
+    [lesson] = learn({"common.js": common, "a.js": use}, is_prompted=True)
+    assert [place.line for place in lesson.others] == [3]
 
 
 def test_a_function_of_one_package_is_not_its_namesake_in_another():

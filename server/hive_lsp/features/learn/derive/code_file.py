@@ -131,9 +131,11 @@ class CodeFile:
         return len(imported.names) <= 1 or imported.names[-2] == name
 
     def is_namespace(self, receiver: CodeNode | None) -> bool:
-        """Whether the receiver is a module or a class, or is reached through one."""
-        base = receiver.base if receiver else None
-        return base is not None and (self.is_module(base.text) or (base.text[:1].isupper() and not self.is_local(base)))
+        """Whether the receiver is a class or a module, or is reached through a module."""
+        if receiver is None or (base := receiver.base) is None:
+            return False
+        is_class = base.text[:1].isupper() and receiver.key[-1][:1].isupper() and not self.is_local(base)
+        return is_class or self.is_module(base.text)
 
     def is_variable(self, node: CodeNode) -> bool:
         """Whether `a` or `a.b.c` starts with a name that other files would choose differently."""

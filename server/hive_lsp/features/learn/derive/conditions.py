@@ -130,7 +130,8 @@ def _while_unwrapped(template: Template, after: CodeFile) -> Rule:
         return {"inside": {"kind": old.parent.kind}}
     if outer.parts[0].text == "await":
         block = next(node.kind for node in old.ancestors() if node.is_block)
-        is_passed = {"inside": {"regex": _HANDS_ON, "not": {"kind": block}, "stopBy": {"kind": block}}}
+        ends = [{"kind": kind} for kind in (block, "pair") if _has_kind(old, kind)]  # nobody awaits an object's values
+        is_passed = {"inside": {"regex": _HANDS_ON, "not": {"kind": block}, "stopBy": {"any": ends}}}
         is_chained = {"inside": {"regex": r"\.(then|catch|finally)$"}}
         is_returned = {"follows": {"regex": "^=>$"}}
         return {"not": {"any": [is_passed, is_chained, is_returned]}}

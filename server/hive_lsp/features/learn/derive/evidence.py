@@ -1,6 +1,6 @@
 """Tells a rule from a one-off. Most fixes are one-offs, so without evidence the answer is silence.
 
-`sites` are the places of one edit. Before there is a `proof`, each function says whether there can be evidence.
+A rule is one that the project now follows, and that somebody can break again without the first run refusing it.
 """
 
 import re
@@ -14,7 +14,7 @@ from hive_lsp.features.learn.derive.proof import Proven
 from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
 
 # An API that the project goes on using this often, for each use that was fixed, is right in most places.
-_MOST_LEFT_IN_A_FIX, _MOST_LEFT, _MOST_LEFT_IN_A_MIGRATION, _MOST_LEFT_IF_KNOWN = 2, 5, 20, 40
+_MOST_LEFT_IN_A_FIX, _MOST_LEFT, _MOST_LEFT_IN_A_MIGRATION = 0.5, 5, 20
 # Even an edit that follows from another is a rule where the old code was written this often.
 _HABIT = 5
 # The lines that a change may have beside an edit, and still be about that edit, or be nothing but that edit.
@@ -28,59 +28,82 @@ class Change(NamedTuple):
     lines: int  # that came or went
     is_migration: bool
 
-    def lines_beside(self, sites: Sequence[FixSite]) -> int:
-        return self.lines - 2 * len(sites)
-
 
 def is_rule(change: Change, sites: Sequence[FixSite], proof: Proven | None) -> bool:
-    site, left = sites[0], count_of(proof.others) if proof else 0
-    tests_follow = change.lines > 0 and not change.is_migration
-    if not (files := len({each.before.path for each in sites if not (tests_follow and is_in_tests([each]))})):
+    """For the places of one edit. Before there is a `proof`, whether there can be evidence."""
+    case = _Case(change, sites, proof)
+    if not case.files or (is_in_tests(sites) and change.lines and not case.is_repeated()):
         return False  # the edit is only in tests, and follows from the rest of the change
-    if site.grade is Grade.KNOWN:
-        return left <= _MOST_LEFT_IF_KNOWN + _MOST_LEFT * len(sites)
-    is_plain, is_all = site.grade >= Grade.CLEAR, change.kinds == 1 and change.lines_beside(sites) <= _FEW_LINES
-    is_deliberate = change.is_migration or (is_plain and is_all)
-    if left <= (_MOST_LEFT_IN_A_MIGRATION if is_deliberate else _MOST_LEFT_IN_A_FIX) * len(sites):
+    if sites[0].grade >= Grade.KNOWN:
+        return case.is_known()
+    return case.is_repeated() or case.has_wrapper() or case.is_plain_at_first_sight()
+
+
+class _Case:
+    """Each public method is one kind of evidence."""
+
+    def __init__(self, change: Change, sites: Sequence[FixSite], proof: Proven | None) -> None:
+        self._change, self._proof, self._site, self._fixed = change, proof, sites[0], len(sites)
+        self._left = count_of(proof.others) if proof else 0
+        self._lines_beside = change.lines - 2 * len(sites)
+        tests_count = change.is_migration or not change.lines
+        self.files = len({site.before.path for site in sites if tests_count or not is_in_tests([site])})
+
+    def is_known(self) -> bool:
+        """A bug fix may touch a known mistake in passing, or because of something at that one place."""
+        if self._change.is_migration:
+            return self._left <= _MOST_LEFT_IN_A_MIGRATION * (self._fixed + 1)
+        is_the_point = self._fixed > 1 or self._lines_beside <= _SOME_LINES or self._site.grade is Grade.HARMFUL
+        return is_the_point and self._left <= _MOST_LEFT * (self._fixed + 2)
+
+    def is_repeated(self) -> bool:
+        change, proof, is_plain = self._change, self._proof, self._site.grade >= Grade.CLEAR
+        is_all = change.kinds == 1 and self._lines_beside <= _FEW_LINES
+        is_deliberate = change.is_migration or (is_plain and is_all)
+        if self._left > (_MOST_LEFT_IN_A_MIGRATION if is_deliberate else _MOST_LEFT_IN_A_FIX) * self._fixed:
+            return False
+        if self.files < (2 if change.is_migration and self._fixed >= _HABIT else 3) or not self._is_of_an_api():
+            return False
+        if is_deliberate or is_all or self.files >= _HABIT or proof is None:
+            return True
         # A bug fix often renames something, or passes a value along. That is its means, and not its mistake.
-        is_means = not is_plain or (proof is not None and proof.follows_definition)
-        is_repeated = files >= 3 or (change.is_migration and files > 1 and len(sites) >= _HABIT)
-        if is_repeated and _is_of_an_api(sites, left) and (is_deliberate or is_all or files >= _HABIT or not is_means):
-            return True
-        # `rmtree` gave way to the project's `safe_rmtree`, which calls it.
-        if is_plain and (proof is None or proof.has_wrapper) and site.origin() is Origin.LIBRARY:
-            return True
-    return _is_rule_at_first_sight(change, sites, proof)
+        return is_plain and not proof.follows_definition and self._site.origin() is not Origin.PACKAGE
 
+    def has_wrapper(self) -> bool:
+        """`rmtree` gave way to the project's `safe_rmtree`, which calls it. One with another name has another job."""
+        site, proof = self._site, self._proof
+        if site.grade < Grade.CLEAR or not site.edit or not (proof is None or proof.has_wrapper):
+            return False
+        is_namesake = any(old.text.lower() in new.text.lower() for old in site.edit.gone for new in site.edit.came)
+        return self._left <= 2 * self._fixed * is_namesake and site.origin() is Origin.LIBRARY
 
-def _is_of_an_api(sites: Sequence[FixSite], left: int) -> bool:
-    """Whether a repeated edit is about an API, as against data, a type or arithmetic."""
-    edit, grade, is_habit = sites[0].edit, sites[0].grade, len(sites) >= _HABIT
-    if edit is None:
-        return grade > Grade.DOUBTFUL or is_habit
-    is_call, drops_a_name = edit.old.arguments is not None, any(leaf.is_name for leaf in edit.gone)
-    if grade is Grade.DOUBTFUL:
-        return is_call and (
-            (is_habit and 2 * left <= len(sites)) or (drops_a_name and edit.new.called_name in edit.came)
-        )
-    return is_call or drops_a_name or is_habit or grade >= Grade.CLEAR
+    def is_plain_at_first_sight(self) -> bool:
+        """For an edit of which the pack knows nothing, and whose repetition shows nothing."""
+        site, edit, left = self._site, self._site.edit, self._left
+        if site.grade < Grade.CLEAR or not (self.files > 1 or self._fixed >= 3 or self._lines_beside <= _SOME_LINES):
+            return False
+        if (origin := site.origin()) is Origin.PROJECT or self._proof is None:
+            return origin is not Origin.PROJECT
+        if origin is Origin.RETIRED:
+            return left > 0 and not (edit and not edit.gone)
+        if origin is Origin.PACKAGE and not (left or self._change.is_migration):
+            return False
+        if site.grade is Grade.CLEAR or (edit and self.files == 1 and edit.came and not edit.gone):
+            return False  # syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, nor a guard from a setting
+        if edit and self.files == 1 and not left:  # all of an API's uses in one file show no habit, unless a module's
+            return self._change.kinds == 1 and (not edit.gone or site.before.is_namespace(edit.old.receiver))
+        return left < _MOST_LEFT + self._fixed
 
-
-def _is_rule_at_first_sight(change: Change, sites: Sequence[FixSite], proof: Proven | None) -> bool:
-    """For an edit of which the pack knows nothing, and whose repetition shows nothing."""
-    site, edit, files = sites[0], sites[0].edit, len({site.before.path for site in sites})
-    if site.grade < Grade.CLEAR or not (files > 1 or len(sites) >= 3 or change.lines_beside(sites) <= _SOME_LINES):
-        return False
-    if (origin := site.origin()) is Origin.PROJECT or proof is None:
-        return origin is not Origin.PROJECT
-    left = count_of(proof.others)
-    if origin is Origin.RETIRED:
-        return left > 0
-    if site.grade is Grade.CLEAR or (edit and files == 1 and edit.came and not edit.gone):
-        return False  # syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, nor a guard from a setting
-    if edit and files == 1 and not left:  # all of an API's uses in one file show no habit, unless a module names it
-        return change.kinds == 1 and (not edit.gone or site.before.is_namespace(edit.old.receiver))
-    return left < _MOST_LEFT + len(sites)
+    def _is_of_an_api(self) -> bool:
+        """As against data, a type or arithmetic."""
+        edit, grade, is_habit = self._site.edit, self._site.grade, self._fixed >= _HABIT
+        if edit is None:
+            return grade > Grade.DOUBTFUL or is_habit
+        is_call, drops_a_name = edit.old.arguments is not None, any(leaf.is_name for leaf in edit.gone)
+        if grade is Grade.DOUBTFUL:
+            is_swept = is_habit and 2 * self._left <= self._fixed
+            return is_call and (is_swept or (drops_a_name and edit.new.called_name in edit.came))
+        return is_call or drops_a_name or is_habit or grade >= Grade.CLEAR
 
 
 def is_plausible(change: Change, proof: Proven) -> bool:

@@ -71,11 +71,12 @@ def _in_trees(
         return _is_selected(file, after, changed_part(*change))
 
     alignment, omissions = Alignment(before.tree, after.tree), Omissions(before, after, project)
+    importing = [name.statement for name in before.all_imports]
     edits = [
         edit
-        for old, new in alignment.changed
-        if not any(name.statement.holds(old) or old.holds(name.statement) for name in before.all_imports)
-        for edit in edits_between(old, new, partial(is_incidental, before))
+        for statements in alignment.changed
+        for edit in edits_between(*statements, partial(is_incidental, before))
+        if not any(each.holds(old) or old.holds(each) for old, _ in edit.changes for each in importing)
     ]
     before.secrets |= {secret for edit in edits for secret in _secrets_removed_by(edit)}
     yield from imports.sites(before, after, edits, project, known)
@@ -85,8 +86,8 @@ def _in_trees(
         site = omissions.missing_decorator(*edit.changes[0])
         if not site and (grade := grade_of(before, after, edit)):
             is_option = known.is_option_added_by(edit) and project.origin_of(before, edit) is Origin.LIBRARY
-            if grade > Grade.DOUBTFUL and (is_option or known.is_mended_by(before, after, edit)):
-                grade = Grade.KNOWN
+            if grade > Grade.DOUBTFUL and (mended := Grade.KNOWN if is_option else known.grade_of(before, after, edit)):
+                grade = mended
             elif _extracts(edit, project):
                 grade = Grade.DOUBTFUL
             site = Patterns(before, after, edit, project).site(grade)

@@ -55,12 +55,19 @@ def sites(
             candidates.insert(0, _banned_module(before, old, after, heir)._replace(most_matches=most))
         files, places = (before, after), (old.statement.range, heir.statement.range)
         gist = IMPORT, family_of(before.grammar), module, heir.imported.module
-        # A module that is no longer there shows whose it was by its heir.
-        owned = [old, heir] if _is_akin(old, heir) and not is_standard(before, old.imported) else [old]
-        origin = Origin.PROJECT if any(project.modules.is_own(before, n.imported) for n in owned) else Origin.LIBRARY
         opening = LANGUAGES[before.grammar].opening
         example = opening + before.statement_for(old), opening + after.statement_for(heir)
-        yield ready_site(files, places, gist, grade, origin, candidates, [example])
+        yield ready_site(files, places, gist, grade, _origin(before, old, heir, project), candidates, [example])
+
+
+def _origin(file: CodeFile, old: ImportedName, heir: ImportedName, project: OwnCode) -> Origin:
+    if is_standard(file, old.imported):
+        return Origin.LIBRARY
+    # A module that is no longer there shows whose it was by its heir.
+    if any(project.modules.is_own(file, name.imported) for name in ([old, heir] if _is_akin(old, heir) else [old])):
+        return Origin.PROJECT
+    has_no_host = file.dialect.packages_are_folders and "." not in old.imported.module and _is_akin(old, heir)
+    return Origin.LIBRARY if has_no_host else Origin.PACKAGE
 
 
 def _identity(imported: Import) -> tuple[str, str | None]:

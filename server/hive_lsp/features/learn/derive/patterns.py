@@ -226,10 +226,11 @@ class Patterns:
         sensor = sensor._replace(constraints={"CALLEE": {"regex": f"{way}{name}$"}})
         # A call by the bare name needs its import, or a fixer that can tell when that is missing.
         can_import = now.text in self._after.imports or before.dialect.packages_are_folders or self._is_missed(now)
-        if can_import and len(self._edit.gone + self._edit.came) == 2:
+        is_only_renamed = len(self._edit.gone + self._edit.came) == 2
+        if can_import and is_only_renamed:
             new = {"NEW": {"replace": {"source": "$CALLEE", "replace": f"{name}$", "by": now.text}}}
             sensor = sensor._replace(fix=code.replace("$CALLEE", "$NEW"), transform=new, fix_arguments=_shown(peers))
-        is_guess = not project.is_called(before, was.text, on_something=old.receiver is None)
+        is_guess = is_only_renamed and not project.is_called(before, was.text, on_something=old.receiver is None)
         title = f"Use {now.text}(…) instead of {was.text}(…)"
         return Suggestion(self._importing(sensor, [], [now]), title, needs_peers=is_guess)
 

@@ -12,7 +12,7 @@ from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
 from hive_lsp.features.learn.derive.model import ChangedFile, Repository
 from hive_lsp.features.learn.derive.modules import Modules
 from hive_lsp.features.learn.derive.sites import Origin
-from hive_lsp.features.learn.derive.specificity import changes_spelling, is_compound
+from hive_lsp.features.learn.derive.specificity import COMMON_METHODS, changes_spelling, is_compound
 from hive_lsp.features.learn.derive.tree import CodeNode
 
 # A line that may define NAME, in any language. The outline of the file has the last word.
@@ -69,7 +69,14 @@ class OwnCode:
     def suits_any_receiver(self, file: CodeFile, edit: TreeEdit, name: CodeNode) -> bool:
         """Whether a member's name is the API on any object. An attribute of the project's own belongs to one class."""
         if name.is_called:
-            return is_compound(name.text) or len(self.definitions_of(file, name.text)) < 2
+            # A rare name that several classes define is one interface, unless only some of them have its heir.
+            classes, heir = len(self.definitions_of(file, name.text)), edit.new.called_name
+            if is_compound(name.text) or classes < 2:
+                return True
+            heirs = (
+                len(self.definitions_of(file, heir.text)) if heir and edit.new.receiver in edit.twins.values() else 0
+            )
+            return name.text.lower() not in COMMON_METHODS and not 0 < heirs < classes
         if any(leaf.is_called and is_compound(leaf.text) for leaf in edit.gone):
             return True  # it is only a step on the way to a rare method
         origin = self.origin_of_name(file, name)

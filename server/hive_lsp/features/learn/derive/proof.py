@@ -71,6 +71,9 @@ class Prover:
         wide = self._outside_modules(candidate.sensor, site)
         sensor = self._outside_cure(wide, site)
         has_wrapper = sensor is not wide
+        cure = site.edit.new.callee if site.edit and site.edit.replaces_callee else None
+        if cure and any(hit.text.startswith(f"{cure.text}(") for hits in self._search(sensor).values() for hit in hits):
+            sensor = sensor._replace(exact=True)  # the new name is an alias of the old, which the matcher follows
         if not any(match.fix is not None for match in _matches_at(sensor, site)):
             sensor = _without_fix(sensor, site.before)
         covered = [peer for peer in peers if peer is site or _separates(sensor, peer)]

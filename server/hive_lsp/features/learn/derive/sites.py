@@ -25,12 +25,14 @@ class Grade(IntEnum):
     CLEAR = auto()  # one API gave way to another or got a constant option, and that is all
     SURE = auto()  # and the new code does what the old was meant to: it is its heir, a named option or a stock cure
     KNOWN = auto()  # the pack knows the old code to be a mistake, and no matter of taste
+    HARMFUL = auto()  # and to be unsafe, or a bug wherever it stands
 
 
 class Origin(Enum):
     """Whose code the old code used."""
 
     LIBRARY = auto()  # a library's or the language's
+    PACKAGE = auto()  # the import of a third party's module, which goes or moves with the project's dependencies
     RETIRED = auto()  # the project's, and its definition is gone or deprecated
     PROJECT = auto()
 

@@ -27,7 +27,7 @@ def sites(before: CodeFile, after: CodeFile, stock: Sequence[Memory]) -> Iterato
             sensor = sensor._replace(paths=tuple(sorted({*sensor.paths, *before.scope})))
         hunks = list(hunks_between(before, after))
         candidate = Suggestion(sensor, memory.title, reason=reason_of(memory.body))
-        grade = Grade.SURE if memory.type == "convention" else Grade.KNOWN
+        grade = Grade.SURE if memory.type == "convention" else Grade.HARMFUL
         for match in before.matches(sensor):
             hunk = next((hunk for hunk in hunks if hunk.old[0] <= match.end and match.start <= hunk.old[1]), None)
             if hunk and _mends(before, after, hunk, match, sensor):
@@ -44,6 +44,8 @@ def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match, sensor: 
     only_adds = set(olds) <= set(news) and not sensor.absent  # as `except:` may gain any class
     if cure and not only_adds and (set(filter(str.isalnum, cure)) or cure).isdisjoint(news):
         return False
+    if match.fix and not cure and not set(filter(str.isalnum, news)) <= set(olds):
+        return False  # the lesson's cure only takes away, and this one brings something else
     likeness = SequenceMatcher(None, olds, news).ratio  # slow on a large hunk, so it is asked last
     if not re.search(r"\w", before.text[start : match.start] + before.text[match.end : end]):
         return bool(new.strip()) and (start > match.start or likeness() >= _ALIKE / 2)
