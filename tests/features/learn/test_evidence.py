@@ -75,6 +75,8 @@ def test_evidence_gives_a_lesson(files):
         ("a.js", "const a = «→Number.»isNaN(b);"),
         ("a.ts", "function f(el, s) {\n  el.«innerHTML→textContent» = s;\n}"),
         ("a.go", 'package a\nimport "reflect"\nvar a = reflect.«PtrTo→PointerTo»(b)'),
+        ("a.go", 'package a\nimport "strings"\nvar a = strings.«Replace(b, c, d, -1)→ReplaceAll(b, c, d)»'),
+        ("a.go", 'package a\nvar a = «fmt.Sprintf("%s:%d", h, p)→net.JoinHostPort(h, strconv.Itoa(p))»'),
         ("a.c", "void f(char *a, char *b) {\n  «strcpy(a, b)→strlcpy(a, b, 8)»;\n}"),
     ],
 )
@@ -104,7 +106,7 @@ def test_a_large_bug_fix_teaches_a_known_mistake_that_it_is_about_or_that_does_h
         pytest.param({"a.ts": 'import { and } from "@use/«core→math»";\n'}, 0, id="a name that left its package"),
         pytest.param({"a.go": 'package a\nimport "x.org/b/stun/«v2→v3»"\n'}, 0, id="a new version"),
         pytest.param(
-            {"a.ts": 'import glob from "«fdir→globby»";\n', "b.ts": 'import "fdir";\n'}, 1, id="one still imported"
+            {"a.ts": 'import glob from "«fdir→globby»";\n', "b.ts": 'import "fdir";\n'}, 0, id="one still imported"
         ),
         pytest.param({"a.py": "from «typing→typing_extensions» import Literal\n"}, 1, id="a standard module"),
         pytest.param({"a.go": 'package a\nimport "«→x.org/b/»compress/gzip"\n'}, 1, id="a standard package"),
@@ -196,6 +198,13 @@ def test_a_one_off_gives_a_lesson_only_when_prompted(files):
             | dict.fromkeys(("a.py", "b.py", "c.py"), "from totals import old_total\nold_total(rows«→, True»)\n"),
             id="a new parameter",
         ),
+        pytest.param(
+            {
+                "poller.py": "class Poller:\n    def «drop→drop_reader»(self, fd): ...\n",
+                "a.py": "def f(poller, table):\n    poller.«drop→drop_reader»(1)\n    table.drop(2)\n",
+            },
+            id="a namesake of a method that is gone",
+        ),
         pytest.param({"shop/__init__.py": "", "a.py": "from shop.«old→new» import Cart\n"}, id="a moved module"),
         pytest.param({"a.ts": 'import { a } from "https://x.test/std@0.«1→2».0/a.ts";\n'}, id="a new release"),
         pytest.param(
@@ -249,6 +258,9 @@ LIBRARY_SWAP = "import rows\nrows.«fetch→load_all»(a)\n"
         pytest.param(RENAMED | in_files(3, USE), 1, id="the rename is the whole change"),
         pytest.param(RENAMED | in_files(5, USE) | OTHER_WORK, 1, id="a sweep"),
         pytest.param(RENAMED | in_files(3, USE) | OTHER_WORK | {"b.py": "old_total(x)\n"}, 1, id="a use is left"),
+        pytest.param(
+            OTHER_WORK | {"tests/test_a.py": "t.«assertEquals→assertEqual»(a, b)\n" * 5}, 1, id="tests' own mistake"
+        ),
         pytest.param(in_files(3, LIBRARY_SWAP) | OTHER_WORK, 1, id="a library's function"),
     ],
 )

@@ -12,6 +12,8 @@ from hive_lsp.core.syntax.file_kinds import is_document, is_test_file
 from hive_lsp.features.learn.derive.model import LearnRequest, count_of
 from hive_lsp.features.learn.derive.proof import Proven
 from hive_lsp.features.learn.derive.sites import FixSite, Grade, Origin
+from hive_lsp.features.learn.derive.specificity import is_compound
+from hive_lsp.features.learn.derive.tree import CodeNode
 
 # An API that the project goes on using this often, for each use that was fixed, is right in most places.
 _MOST_LEFT_IN_A_FIX, _MOST_LEFT, _MOST_LEFT_IN_A_MIGRATION = 0.5, 5, 20
@@ -32,7 +34,7 @@ class Change(NamedTuple):
 def is_rule(change: Change, sites: Sequence[FixSite], proof: Proven | None) -> bool:
     """For the places of one edit. Before there is a `proof`, whether there can be evidence."""
     case = _Case(change, sites, proof)
-    if not case.files or (is_in_tests(sites) and change.lines and not case.is_repeated()):
+    if not case.files or (is_in_tests(sites) and change.lines and len(sites) < 3):
         return False  # the edit is only in tests, and follows from the rest of the change
     if sites[0].grade >= Grade.KNOWN:
         return case.is_known()
@@ -46,14 +48,15 @@ class _Case:
         self._change, self._proof, self._site, self._fixed = change, proof, sites[0], len(sites)
         self._left = count_of(proof.others) if proof else 0
         self._lines_beside = change.lines - 2 * len(sites)
-        tests_count = change.is_migration or not change.lines
+        is_swept = sites[0].grade >= Grade.KNOWN and len(sites) >= _HABIT
+        tests_count = change.is_migration or is_swept or not change.lines
         self.files = len({site.before.path for site in sites if tests_count or not is_in_tests([site])})
 
     def is_known(self) -> bool:
         """A bug fix may touch a known mistake in passing, or because of something at that one place."""
-        if self._change.is_migration:
+        if self._change.is_migration or self._site.grade is Grade.HARMFUL:
             return self._left <= _MOST_LEFT_IN_A_MIGRATION * (self._fixed + 1)
-        is_the_point = self._fixed > 1 or self._lines_beside <= _SOME_LINES or self._site.grade is Grade.HARMFUL
+        is_the_point = self._fixed > 1 or self._lines_beside <= _SOME_LINES
         return is_the_point and self._left <= _MOST_LEFT * (self._fixed + 2)
 
     def is_repeated(self) -> bool:
@@ -85,9 +88,9 @@ class _Case:
         if (origin := site.origin()) is Origin.PROJECT or self._proof is None:
             return origin is not Origin.PROJECT
         if origin is Origin.RETIRED:
-            return left > 0 and not (edit and not edit.gone)
-        if origin is Origin.PACKAGE and not (left or self._change.is_migration):
-            return False
+            return left > 0 and edit is not None and any(_has_no_namesake(site, word) for word in edit.gone)
+        if origin is Origin.PACKAGE and not self._change.is_migration:
+            return False  # either it went, and the first run refuses it, or other files are right to import it
         if site.grade is Grade.CLEAR or (edit and self.files == 1 and edit.came and not edit.gone):
             return False  # syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, nor a guard from a setting
         if edit and self.files == 1 and not left:  # all of an API's uses in one file show no habit, unless a module's
@@ -104,6 +107,12 @@ class _Case:
             is_swept = is_habit and 2 * self._left <= self._fixed
             return is_call and (is_swept or (drops_a_name and edit.new.called_name in edit.came))
         return is_call or drops_a_name or is_habit or grade >= Grade.CLEAR
+
+
+def _has_no_namesake(site: FixSite, word: CodeNode) -> bool:
+    """Once a method called `stop` is gone, the calls of `stop` that are left are another class's."""
+    receiver = word.parent.receiver if word.parent else None
+    return receiver is None or is_compound(word.text) or not site.before.is_variable(receiver)
 
 
 def is_plausible(change: Change, proof: Proven) -> bool:

@@ -10,7 +10,7 @@ from hive_lsp.features.learn.derive.edits import TreeEdit
 from hive_lsp.features.learn.derive.sites import Grade
 from hive_lsp.features.learn.derive.tree import CodeNode
 
-_MOST_WORDS = 6  # that went or came
+_MOST_WORDS = 7  # that went or came
 
 
 class KnownMistakes(NamedTuple):
@@ -28,7 +28,7 @@ class KnownMistakes(NamedTuple):
     def grade_of(self, before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
         """None if the edit mends none of them. It must keep every value, since a rewrite can take an API by chance."""
         came = [leaf for leaf in edit.came if leaf.is_name or not after.is_variable(leaf)]
-        values = (n for n in edit.gone if n.is_number or (n.is_free and before.is_bound(n)))
+        values = (n for n in edit.gone if n.is_free and before.is_bound(n))
         brought = {word for leaf in came for word in (leaf.key[0], _dotted(after, leaf))}
         if len(edit.gone + came) > _MOST_WORDS or any(values) or edit.wraps or not brought.isdisjoint(self.placebos):
             return None
@@ -50,7 +50,8 @@ def _has_heir(after: CodeFile, edit: TreeEdit, old: CodeNode, new: CodeNode) -> 
     calls = [sum(leaf.is_called for leaf in side) for side in (edit.gone, edit.came)]
     is_new_logic = calls[1] > max(calls[0], 1)
     is_local = any(leaf.is_free and not leaf.is_name and after.is_bound(leaf) for leaf in edit.came)
-    if is_new_logic or is_local or not any(map((old.callee or old).holds, edit.gone)):
+    drops_a_number = any(leaf.is_number for leaf in edit.gone)
+    if is_new_logic or is_local or drops_a_number or not any(map((old.callee or old).holds, edit.gone)):
         return False
     return bool(old.label or {"in", "="} & {*new.key} or (new not in edit.twins.values() and (new.base or new.callee)))
 
