@@ -346,6 +346,14 @@ def test_a_function_of_one_package_is_not_its_namesake_in_another():
     assert [place.line for place in lesson.others] == [3]
 
 
+def test_a_long_name_is_caught_under_any_alias_of_its_package():
+    use = 'package a\nimport h "x.org/me/shop/seed"\nvar a = h.«SeedDeadQueues→SeedOldQueues»(r)\n'
+    files = {"seed/seed.go": "package seed\nfunc SeedDeadQueues(r R) {}\n", "a.go": use}
+    other = 'package b\nimport "x.org/me/shop/seed"\nvar b = seed.SeedDeadQueues(r)\n'
+    [lesson] = learn(files | {"b/b.go": other}, is_prompted=True)
+    assert [place.fix for place in lesson.others] == ["seed.SeedOldQueues(r)"]
+
+
 def test_a_function_that_was_replaced_along_with_its_arguments_is_one_lesson():
     calls = {"a.py": "[x, y]→pair(x, y)", "b.py": "p→p", "c.py": "p, 1→p"}
     files = {

@@ -103,8 +103,12 @@ def changed_part(old: CodeNode, new: CodeNode) -> Range:
 
 def is_respelt(old: CodeNode, new: CodeNode) -> bool:
     """Whether one name has all the words of the other, as `text_type` and `text` do."""
-    a, b = ({word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", n.text)} for n in (old, new))
+    a, b = words_of(old.text), words_of(new.text)
     return bool(old.base and new.base and a and b) and (a <= b or b <= a)
+
+
+def words_of(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)}
 
 
 def _label_of(node: CodeNode) -> str | None:

@@ -13,7 +13,7 @@ from hive_lsp.core.memory.secrets import holds_secret
 from hive_lsp.core.syntax.languages import family_of
 from hive_lsp.features.learn.derive import conditions, snippets, specificity
 from hive_lsp.features.learn.derive.code_file import SELF, CodeFile, binds
-from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt
+from hive_lsp.features.learn.derive.edits import TreeEdit, is_respelt, words_of
 from hive_lsp.features.learn.derive.list_template import ListTemplate
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.modules import imports_for_fix
@@ -218,11 +218,10 @@ class Patterns:
         if not pattern or is_kept or project.origin_of_name(before, was) is Origin.LIBRARY:
             return None
         sensor = conditions.ast_sensor({"pattern": pattern, "regex": name})
-        way = (
-            rf"^({escaped(old.receiver.text)}\.)?"
-            if old.receiver and before.is_namespace(old.receiver)
-            else r"(^|\.\s*)"
-        )
+        module = old.receiver if before.is_namespace(old.receiver) else None
+        # `NewDecoder` has namesakes in other modules. A name of three words has none, whatever its module is called.
+        is_unique = module is not None and len(words_of(was.text)) > 2
+        way = rf"^({escaped(module.text)}\.)?" if module and not is_unique else r"(^|\.\s*)"
         sensor = sensor._replace(constraints={"CALLEE": {"regex": f"{way}{name}$"}})
         # A call by the bare name needs its import, or a fixer that can tell when that is missing.
         can_import = now.text in self._after.imports or before.dialect.packages_are_folders or self._is_missed(now)
@@ -230,7 +229,8 @@ class Patterns:
         if can_import and is_only_renamed:
             new = {"NEW": {"replace": {"source": "$CALLEE", "replace": f"{name}$", "by": now.text}}}
             sensor = sensor._replace(fix=code.replace("$CALLEE", "$NEW"), transform=new, fix_arguments=_shown(peers))
-        is_guess = is_only_renamed and not project.is_called(before, was.text, on_something=old.receiver is None)
+        suits_a_pattern = (is_only_renamed and not is_unique) or any(leaf.is_literal for leaf in self._edit.gone)
+        is_guess = suits_a_pattern and not project.is_called(before, was.text, on_something=old.receiver is None)
         title = f"Use {now.text}(…) instead of {was.text}(…)"
         return Suggestion(self._importing(sensor, [], [now]), title, needs_peers=is_guess)
 

@@ -26,8 +26,8 @@ SHARED_METHODS = frozenset(
 COMMON_METHODS = UNIVERSAL_METHODS | SHARED_METHODS
 # Functions that most uses are right to call.
 EVERYDAY_FUNCTIONS = frozenset(
-    """abs all any append array bool boolean describe dict error expect float int isinstance it len list make max min
-    new number range set sorted str string sum test tuple valueerror""".split()  # noqa: SIM905
+    """abs all any append array bool boolean describe dict error expect float float64 int int32 int64 isinstance it len
+    list make max min new number range set sorted str string sum test tuple uint32 uint64 valueerror""".split()  # noqa: SIM905
 )
 _SAME_MEANING = ({"==", "===", "is"}, {"!=", "!==", "<>", "is not"}, {"||", "??"})
 _LOGIC = re.compile(r"[=!<>&|?+*/%-]+|and|or|not|in|is|not in|is not")
