@@ -77,6 +77,7 @@ def test_evidence_gives_a_lesson(files):
         ("a.go", 'package a\nimport "reflect"\nvar a = reflect.«PtrTo→PointerTo»(b)'),
         ("a.go", 'package a\nimport "strings"\nvar a = strings.«Replace(b, c, d, -1)→ReplaceAll(b, c, d)»'),
         ("a.go", 'package a\nvar a = «fmt.Sprintf("%s:%d", h, p)→net.JoinHostPort(h, strconv.Itoa(p))»'),
+        ("a.py", "import six\ndef f(d):\n    return «d.iteritems()→six.iteritems(d)»"),
         ("a.c", "void f(char *a, char *b) {\n  «strcpy(a, b)→strlcpy(a, b, 8)»;\n}"),
     ],
 )
@@ -109,6 +110,12 @@ def test_a_large_bug_fix_teaches_a_known_mistake_that_it_is_about_or_that_does_h
             {"a.ts": 'import glob from "«fdir→globby»";\n', "b.ts": 'import "fdir";\n'}, 0, id="one still imported"
         ),
         pytest.param({"a.py": "from «typing→typing_extensions» import Literal\n"}, 1, id="a standard module"),
+        pytest.param(
+            {"a.ts": 'import { join } from "«path→upath»";\n'}
+            | {f"{n}.ts": 'import { join } from "path";\n' for n in "bc"},
+            0,
+            id="one that most files keep",
+        ),
         pytest.param({"a.go": 'package a\nimport "«→x.org/b/»compress/gzip"\n'}, 1, id="a standard package"),
         pytest.param({"a.go": 'package a\nimport "«github.com/pkg/→»errors"\n'}, 1, id="one that was given up"),
         pytest.param(
@@ -149,6 +156,8 @@ def test_an_edit_that_only_touches_a_known_name_gives_no_lesson(code):
         pytest.param({"a.py": "import os\ndef f(p):\n    os.listdir(«p→str(p)»)\n"}, id="a converted value"),
         pytest.param({"a.py": "import requests\nrequests.get(u, timeout=«5→9»)\n"}, id="another number"),
         pytest.param({"a.py": "def f(a):\n    a«→.strip()».partition('=')\n"}, id="one more step"),
+        pytest.param({"a.js": "«var→let» a = 1;\n", "b.py": MORE * 2}, id="a matter of style, in passing"),
+        pytest.param({"a.py": "def f(a):\n    return a.name «!= ''→is not None»\n"}, id="another operand"),
         pytest.param({"a.py": "import errno\ncode = errno.«EPERM→EACCES»\n"}, id="another constant of one module"),
         pytest.param({"a.tsx": 'const a = <path «id="Shape" →»d={d} />;\n'}, id="a text that went"),
         pytest.param({"a.py": f"import os\nos.«getcwd→getlogin»()\n{MORE}"}, id="a function with another purpose"),
@@ -255,8 +264,17 @@ LIBRARY_SWAP = "import rows\nrows.«fetch→load_all»(a)\n"
         pytest.param(RENAMED | in_files(2, USE + "«old_total→new_total»(b)\n" * 2) | OTHER_WORK, 0, id="in two files"),
         pytest.param(OTHER_WORK | {f"tests/test_{n}.py": LIBRARY_SWAP for n in range(4)}, 0, id="tests that follow"),
         pytest.param(RENAMED | in_files(2, USE) | {"tests/test_a.py": USE}, 0, id="a test is no third file"),
+        pytest.param({"totals.py": TOTALS} | in_files(3, USE) | OTHER_WORK, 0, id="another function of the project's"),
+        pytest.param(
+            {"table.ts": "const api = {\n  setFilter: (value) => keep(value),\n};\n"}
+            | {f"{n}.ts": "export const f = (row) => row.«setRowFilter→setFilter»(1);\n" for n in "abc"}
+            | OTHER_WORK,
+            0,
+            id="a renamed member of an object",
+        ),
         pytest.param(RENAMED | in_files(3, USE), 1, id="the rename is the whole change"),
-        pytest.param(RENAMED | in_files(5, USE) | OTHER_WORK, 1, id="a sweep"),
+        pytest.param(RENAMED | in_files(5, USE) | OTHER_WORK, 0, id="a rename in many files"),
+        pytest.param(in_files(5, "import rows\nrows.load(«a→str(a)»)\n") | OTHER_WORK, 1, id="a sweep"),
         pytest.param(RENAMED | in_files(3, USE) | OTHER_WORK | {"b.py": "old_total(x)\n"}, 1, id="a use is left"),
         pytest.param(
             OTHER_WORK | {"tests/test_a.py": "t.«assertEquals→assertEqual»(a, b)\n" * 5}, 1, id="tests' own mistake"

@@ -134,8 +134,8 @@ class CodeFile:
         """Whether the receiver is a class or a module, or is reached through a module."""
         if receiver is None or (base := receiver.base) is None:
             return False
-        is_class = base.text[:1].isupper() and receiver.key[-1][:1].isupper() and not self.is_local(base)
-        return is_class or self.is_module(base.text)
+        is_class = base.text[:1].isupper() and re.fullmatch(r"[A-Z][^_]*", receiver.key[-1]) is not None
+        return (is_class and not self.is_local(base)) or self.is_module(base.text)
 
     def is_variable(self, node: CodeNode) -> bool:
         """Whether `a` or `a.b.c` starts with a name that other files would choose differently."""

@@ -17,7 +17,7 @@ from hive_lsp.features.learn.derive.tree import CodeNode
 
 # An API that the project goes on using this often, for each use that was fixed, is right in most places.
 _MOST_LEFT_IN_A_FIX, _MOST_LEFT, _MOST_LEFT_IN_A_MIGRATION = 0.5, 5, 20
-# Even an edit that follows from another is a rule where the old code was written this often.
+# Even an edit that is more than a plain swap is a rule where the old code was written this often.
 _HABIT = 5
 # The lines that a change may have beside an edit, and still be about that edit, or be nothing but that edit.
 _SOME_LINES, _FEW_LINES = 12, 4
@@ -67,10 +67,11 @@ class _Case:
             return False
         if self.files < (2 if change.is_migration and self._fixed >= _HABIT else 3) or not self._is_of_an_api():
             return False
-        if is_deliberate or is_all or self.files >= _HABIT or proof is None:
+        if is_deliberate or is_all or proof is None:
             return True
         # A bug fix often renames something, or passes a value along. That is its means, and not its mistake.
-        return is_plain and not proof.follows_definition and self._site.origin() is not Origin.PACKAGE
+        is_means = proof.follows_definition or self._site.origin() is not Origin.LIBRARY
+        return not is_means and (is_plain or self.files >= _HABIT)
 
     def has_wrapper(self) -> bool:
         """`rmtree` gave way to the project's `safe_rmtree`, which calls it. One with another name has another job."""
@@ -89,13 +90,21 @@ class _Case:
             return origin is not Origin.PROJECT
         if origin is Origin.RETIRED:
             return left > 0 and edit is not None and any(_has_no_namesake(site, word) for word in edit.gone)
-        if origin is Origin.PACKAGE and not self._change.is_migration:
-            return False  # either it went, and the first run refuses it, or other files are right to import it
-        if site.grade is Grade.CLEAR or (edit and self.files == 1 and edit.came and not edit.gone):
+        if edit is None:
+            return self._is_the_point(origin)
+        if site.grade is Grade.CLEAR or (self.files == 1 and edit.came and not edit.gone):
             return False  # syntax cannot tell `md5` to `sha256` from `floor` to `ceil`, nor a guard from a setting
-        if edit and self.files == 1 and not left:  # all of an API's uses in one file show no habit, unless a module's
+        if self.files == 1 and not left:  # all of an API's uses in one file show no habit, unless a module's
             return self._change.kinds == 1 and (not edit.gone or site.before.is_namespace(edit.old.receiver))
         return left < _MOST_LEFT + self._fixed
+
+    def _is_the_point(self, origin: Origin) -> bool:
+        """For an import, a matter of style or a command's flag, which often change along with other code."""
+        is_meant = self._fixed > 1 or (self._change.kinds == 1 and self._lines_beside <= _FEW_LINES)
+        if self._site.is_import and not self._change.is_migration:
+            # Either a package went, and the first run refuses it, or other files are right to import it.
+            return is_meant and origin is not Origin.PACKAGE and self._left <= self._fixed
+        return is_meant and self._left < _MOST_LEFT + self._fixed
 
     def _is_of_an_api(self) -> bool:
         """As against data, a type or arithmetic."""

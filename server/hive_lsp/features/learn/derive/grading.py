@@ -42,7 +42,7 @@ def grade_of(before: CodeFile, after: CodeFile, edit: TreeEdit) -> Grade | None:
         is_identity = "is" in edit.new.key and not edit.new.parts[-1].is_literal
         is_looser = {"==", "!="} & {*edit.new.key} and {"===", "!=="} & {*edit.old.key}
         means_more = is_identity or is_looser or "??" in edit.old.key + edit.new.key
-        return Grade.LIKELY if means_more or any(leaf.is_called for leaf in edit.came) else Grade.SURE
+        return Grade.LIKELY if means_more or edit.came else Grade.SURE
     is_data = all(_is_data(before, *change) for change in edit.changes)
     is_large = len(edit.gone) + len(edit.came) > _LARGE
     if is_large or is_data or _restructures(edit) or (_names_no_api(edit) and "_" not in edit.old.key):

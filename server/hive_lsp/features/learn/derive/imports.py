@@ -13,9 +13,8 @@ from hive_lsp.features.learn.derive.known import KnownMistakes
 from hive_lsp.features.learn.derive.model import ANY_NUMBER
 from hive_lsp.features.learn.derive.modules import is_standard
 from hive_lsp.features.learn.derive.project import OwnCode
-from hive_lsp.features.learn.derive.sites import FEW, SOME, FixSite, Grade, Origin, Suggestion, ready_site
+from hive_lsp.features.learn.derive.sites import FEW, IMPORT, SOME, FixSite, Grade, Origin, Suggestion, ready_site
 
-IMPORT = "import"  # the first part of such a site's gist
 _RELEASE = re.compile(r"@v?[\d.]+")  # in an address; a new one is no lesson
 
 

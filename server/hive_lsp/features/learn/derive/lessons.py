@@ -12,7 +12,6 @@ from hive_lsp.core.syntax.definitions import enclosing
 from hive_lsp.core.syntax.embedded import notebook_at
 from hive_lsp.features.learn.derive import evidence
 from hive_lsp.features.learn.derive.finding import sites_in
-from hive_lsp.features.learn.derive.imports import IMPORT
 from hive_lsp.features.learn.derive.model import DerivedLesson, Hits, LearnRequest, Place, Repository, identity
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.proof import Proven, Prover
@@ -70,7 +69,7 @@ class _Learner:
                         groups.setdefault(site.gist, []).append(site)
         wanted = (group for group in groups.values() if any(site.is_selected for site in group))
         best_first = [sorted(group, key=lambda site: (not site.is_selected, -site.grade)) for group in wanted]
-        return sorted(best_first, key=lambda group: (not _is_import(group[0]), -len(group), -group[0].grade))
+        return sorted(best_first, key=lambda group: (not group[0].is_import, -len(group), -group[0].grade))
 
     def _learn(self, accepts: Callable[[Sequence[FixSite], Proven | None], bool]) -> None:
         """`accepts` is asked about the sites of one edit, and again once a sensor for them is proven."""
@@ -90,7 +89,7 @@ class _Learner:
         known = self._found.setdefault(identity(lesson.sensor), lesson)
         self._found[identity(lesson.sensor)] = known._replace(sites=tuple(dict.fromkeys(known.sites + lesson.sites)))
         self._done.update(map(id, proof.covered))
-        for site in filter(_is_import, proof.covered):
+        for site in (site for site in proof.covered if site.is_import):
             self._done.update(id(other) for group in self._groups for other in group if _follows_from(other, site))
 
     def _with_alternatives(self, lesson: DerivedLesson, group: Sequence[FixSite]) -> DerivedLesson:
@@ -123,10 +122,6 @@ class _Learner:
         for hit in sorted(proof.others[path], key=lambda hit: hit.span):
             text = redact(lines[hit.span.line - 1].strip()[:400], proof.covered[0].before.secrets)
             yield Place(path, hit.span.line, hit.span.column, text, hit.fix.text if hit.fix else None)
-
-
-def _is_import(site: FixSite) -> bool:
-    return isinstance(site.gist, tuple) and site.gist[0] == IMPORT
 
 
 def _follows_from(site: FixSite, ban: FixSite) -> bool:

@@ -189,6 +189,8 @@ class Patterns:
         in_holes = [n for node, text in template.holes.layout.items() if isinstance(text, str) for n in node.walk()]
         if not {*template.kept, *in_holes}.issuperset(edit.gone):
             return False  # `$$$` hides another argument that had to change too
+        if any(name not in template.holes.constraints for name in re.findall(r"\w\$([A-Z]+)", template.fix)):
+            return False  # another value would run into the word before it, as a tag's template does not
         drops_value = any(f"${name}" not in template.fix for name in template.holes.nodes)
         drops_list = any(name not in template.fix for name in re.findall(r"\$\$\$\w+", template.pattern))
         copied = set(edit.twins.values()) - {edit.twins.get(leaf) for leaf in template.kept}

@@ -42,7 +42,7 @@ class OwnCode:
         attributes = [word for word in words if not word.is_called and word.parent and file.is_variable(word.parent)]
         if not all(self.suits_any_receiver(file, edit, word) for word in attributes):
             return Origin.PROJECT  # an object's attributes need not be declared anywhere
-        if Origin.RETIRED in origins:
+        if Origin.RETIRED in origins or (origins == {Origin.LIBRARY} and self._defines_heir(file, edit)):
             return Origin.RETIRED
         return Origin.LIBRARY if origins == {Origin.LIBRARY} or changes_spelling(edit) else Origin.PROJECT
 
@@ -108,6 +108,14 @@ class OwnCode:
         """Whether the change renamed or moved what the old code uses, or gave it other parameters."""
         names = [*edit.gone, edit.old.called_name, *(old.parts[-1] for old, _ in edit.changes if old.member)]
         return any(not was <= now for name in names if name and name.is_word for was, now in self._headings(name.text))
+
+    def _defines_heir(self, file: CodeFile, edit: TreeEdit) -> bool:
+        """An object whose new method is the project's is no library's, though the old one is defined nowhere now."""
+        heir, receiver = edit.new.called_name, edit.old.receiver
+        if not (heir in edit.came and receiver in edit.twins and is_compound(heir.text) and file.is_variable(receiver)):
+            return False
+        pattern = rf"(?:\bdef |^func \(.*\) |^\s+){escaped(heir.text)}(?:\??:|\(.*[{{:]$)"
+        return bool(self._repository.search(Sensor(pattern=pattern, paths=file.scope), 0))
 
     def _lost_definition(self, name: str) -> bool:
         return any(was and not now for was, now in self._headings(name))

@@ -15,6 +15,7 @@ from hive_lsp.features.learn.derive.tree import Range
 # How many matches the rest of the repository may have before a sensor counts as noise.
 FEW = 5  # for code that is often right
 SOME = 100  # for code that may be right
+IMPORT = "import"  # the first part of the gist of a replaced import
 
 
 class Grade(IntEnum):
@@ -61,6 +62,10 @@ class FixSite(NamedTuple):
     edit: TreeEdit | None = None
     is_selected: bool = True
     """If it is not, it gives no lesson, but still shows how wide a selected site's lesson is."""
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.gist, tuple) and self.gist[0] == IMPORT
 
 
 def ready_site(

@@ -95,8 +95,10 @@ class Template:
 
     def _hole(self, node: CodeNode, wanted: str = "", constraint: Mapping[str, Any] | None = None) -> None:
         variable = self.holes.add(node, wanted, constraint)
-        if node in self.twins:
-            self.holes.layout[self.twins[node]] = variable
+        if twin := self.twins.get(node):
+            # In `next(a for a in b)`, the generator's own brackets are the call's.
+            lends_brackets = twin.kind == "generator_expression" and twin.parent and twin.parent.kind == "call"
+            self.holes.layout[twin] = f"({variable})" if lends_brackets else variable
 
     def _repeat_holes(self) -> None:
         """`a && a.b` uses one value twice, and so may its fix."""
