@@ -350,6 +350,17 @@ def test_a_method_that_several_classes_share_is_caught_on_any_of_them_unless_onl
     assert [place.line for place in lesson.others] == lines
 
 
+def test_a_variable_with_the_name_of_the_new_method_is_not_its_definition():
+    own = "class Data:\n    def lines(self, f): ...\n    def size(self, f):\n        lines = self.line_data(f)\n"
+    [lesson] = learn({"data.py": own, "a.py": "def f(d):\n    d.«line_data→lines»(1)\n"}, is_prompted=True)
+    assert [place.line for place in lesson.others] == [4]
+
+
+def test_code_that_only_went_teaches_no_stock_lesson():
+    lessons = learn({"a.ts": "const b = «(a as Promise<any>)→a».then(next);\n"}, is_prompted=True)
+    assert "Use unknown instead of any" not in [lesson.title for lesson in lessons]
+
+
 def test_an_alias_of_the_old_function_is_not_the_mistake():
     common = "export const getProto = Object.getPrototypeOf;\ngetProto(b);\nObject.getPrototypeOf(b);\n"
     use = 'import { getProto } from "./common";\n«Object.getPrototypeOf→getProto»(y);\n'

@@ -97,9 +97,7 @@ class Patterns:
                 yield from (each._replace(needs_peers=True) for each in self._at_levels(edit, [joint], edits))
         yield from filter(None, (self._function_alone(edits), self._name_alone(), self._option_alone()))
         is_offset = not edit.old.arguments and bool(edit.gone) and all(n.is_number for n in edit.gone + edit.came)
-        # A standard function that one argument did not need is still needed elsewhere.
-        is_unwrapped = edit.new in edit.twins.values() and edit.old.parent and edit.old.parent.is_list
-        if not is_offset and not (is_unwrapped and edit.old.key[0] in self._before.dialect.naming.standard_modules):
+        if not is_offset and not (self._drops_conversion(edit) and edit.old.parent and edit.old.parent.is_list):
             yield from self._at_levels(edit, _LEVELS, edits)
         for wider in self._in_context():
             # A change to the way to a function is about that function; any other context is a guess.
@@ -110,6 +108,12 @@ class Patterns:
             most = (SOME if is_argument else FEW) if is_guess else ANY_NUMBER
             for each in self._at_levels(wider, levels, edits):
                 yield each._replace(most_matches=min(most, each.most_matches))
+
+    def _drops_conversion(self, edit: TreeEdit) -> bool:
+        """A standard function that one value did not need, such as `bytes(…)`, is still needed for others."""
+        naming, values = self._before.dialect.naming, edit.old.arguments.items if edit.old.arguments else []
+        is_standard = edit.old.key[0] in naming.standard_modules | naming.builtins
+        return is_standard and any(value.key == edit.new.key for value in values)
 
     def _in_context(self) -> Iterable[TreeEdit]:
         """The edit with the calls around it."""
@@ -141,7 +145,7 @@ class Patterns:
         sensor = conditions.sensor_for(template, self._after) if score > 0 else None
         if sensor is None or any(map(before.is_secret, template.kept)):
             return None
-        if self._is_portable(template):
+        if self._is_portable(template) and not self._drops_conversion(edit):
             is_unsure = template.with_options or (edit.replaces_callee and "$$$" in template.pattern)
             sensor = sensor._replace(fix=template.fix, fix_arguments=_shown(peers) if is_unsure else None)
         sensor = self._importing(sensor, template.kept, template.introduced)

@@ -13,7 +13,7 @@ from hive_lsp.features.learn.derive.conditions import excepting
 from hive_lsp.features.learn.derive.model import ANY_NUMBER, Hits, Repository, count_of
 from hive_lsp.features.learn.derive.project import OwnCode
 from hive_lsp.features.learn.derive.sites import FixSite, Suggestion
-from hive_lsp.features.learn.derive.tree import Range
+from hive_lsp.features.learn.derive.tree import CodeNode, Range
 
 _SAMPLED_PEERS = 12
 _MOST_FILES_READ = 60
@@ -102,7 +102,7 @@ class Prover:
             for file in self._files([p for p in self._search(sensor) if defining.search(self._repository.read(p))]):
                 around = (n for match in file.matches(sensor) for n in file.tree.covering(*match[:2]).ancestors())
                 cure = next((n for n in around if not n.is_block and name in (p.text for p in n.parts[:4])), None)
-                if cure and cure.arguments is None and not cure.member:
+                if cure and cure.arguments is None and not cure.member and _can_define(cure, site):
                     inside = {"kind": cure.kind, "has": {"regex": f"^{escaped(name)}$"}, "stopBy": "end"}
                     narrower = excepting(sensor, {"inside": inside})
                     return narrower if _separates(narrower, site) else sensor
@@ -124,6 +124,11 @@ class Prover:
         constraints = {**(sensor.constraints or {}), "OBJ": {"not": {"regex": f"^({'|'.join(sorted(modules))})$"}}}
         narrower = sensor._replace(constraints=constraints)
         return narrower if modules and _separates(narrower, site) else sensor
+
+
+def _can_define(node: CodeNode, site: FixSite) -> bool:
+    """`lines = line_data(f)` only stores a result, under a name that happens to be the new function's."""
+    return not (site.edit and site.edit.old.arguments) or any(n.is_function or n.is_block for n in node.walk())
 
 
 def _without_fix(sensor: Sensor, file: CodeFile) -> Sensor:

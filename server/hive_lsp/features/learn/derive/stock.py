@@ -46,6 +46,8 @@ def _mends(before: CodeFile, after: CodeFile, hunk: Hunk, match: Match, sensor: 
         return False
     if match.fix and not cure and not set(filter(str.isalnum, news)) <= set(olds):
         return False  # the lesson's cure only takes away, and this one brings something else
+    if not match.fix and len(news) < len(olds) and set(news) <= set(olds):
+        return False  # the code only went
     likeness = SequenceMatcher(None, olds, news).ratio  # slow on a large hunk, so it is asked last
     if not re.search(r"\w", before.text[start : match.start] + before.text[match.end : end]):
         return bool(new.strip()) and (start > match.start or likeness() >= _ALIKE / 2)
