@@ -48,6 +48,7 @@ class _Case:
         self._change, self._proof, self._site, self._fixed = change, proof, sites[0], len(sites)
         self._left = count_of(proof.others) if proof else 0
         self._lines_beside = change.lines - 2 * len(sites)
+        self._is_all = change.kinds == 1 and self._lines_beside <= _FEW_LINES
         is_swept = sites[0].grade >= Grade.KNOWN and len(sites) >= _HABIT
         tests_count = change.is_migration or is_swept or not change.lines
         self.files = len({site.before.path for site in sites if tests_count or not is_in_tests([site])})
@@ -61,13 +62,12 @@ class _Case:
 
     def is_repeated(self) -> bool:
         change, proof, is_plain = self._change, self._proof, self._site.grade >= Grade.CLEAR
-        is_all = change.kinds == 1 and self._lines_beside <= _FEW_LINES
-        is_deliberate = change.is_migration or (is_plain and is_all)
+        is_deliberate = change.is_migration or (is_plain and self._is_all)
         if self._left > (_MOST_LEFT_IN_A_MIGRATION if is_deliberate else _MOST_LEFT_IN_A_FIX) * self._fixed:
             return False
         if self.files < (2 if change.is_migration and self._fixed >= _HABIT else 3) or not self._is_of_an_api():
             return False
-        if is_deliberate or is_all or proof is None:
+        if change.is_migration or self._is_all or proof is None:
             return True
         # A bug fix often renames something, or passes a value along. That is its means, and not its mistake.
         is_means = proof.follows_definition or self._site.origin() is not Origin.LIBRARY
@@ -79,7 +79,7 @@ class _Case:
         if site.grade < Grade.CLEAR or not site.edit or not (proof is None or proof.has_wrapper):
             return False
         is_namesake = any(old.text.lower() in new.text.lower() for old in site.edit.gone for new in site.edit.came)
-        return self._left <= 2 * self._fixed * is_namesake and site.origin() is Origin.LIBRARY
+        return self._left <= (2 * self._fixed if is_namesake else 0) and site.origin() is Origin.LIBRARY
 
     def is_plain_at_first_sight(self) -> bool:
         """For an edit of which the pack knows nothing, and whose repetition shows nothing."""
@@ -100,7 +100,7 @@ class _Case:
 
     def _is_the_point(self, origin: Origin) -> bool:
         """For an import, a matter of style or a command's flag, which often change along with other code."""
-        is_meant = self._fixed > 1 or (self._change.kinds == 1 and self._lines_beside <= _FEW_LINES)
+        is_meant = self._fixed > 1 or self._is_all
         if self._site.is_import and not self._change.is_migration:
             # Either a package went, and the first run refuses it, or other files are right to import it.
             return is_meant and origin is not Origin.PACKAGE and self._left <= self._fixed

@@ -69,14 +69,7 @@ class OwnCode:
     def suits_any_receiver(self, file: CodeFile, edit: TreeEdit, name: CodeNode) -> bool:
         """Whether a member's name is the API on any object. An attribute of the project's own belongs to one class."""
         if name.is_called:
-            # A rare name that several classes define is one interface, unless only some of them have its heir.
-            classes, heir = len(self.definitions_of(file, name.text)), edit.new.called_name
-            if is_compound(name.text) or classes < 2:
-                return True
-            heirs = (
-                len(self.definitions_of(file, heir.text)) if heir and edit.new.receiver in edit.twins.values() else 0
-            )
-            return name.text.lower() not in COMMON_METHODS and not 0 < heirs < classes
+            return is_compound(name.text) or self._is_one_interface(file, edit, name.text)
         if any(leaf.is_called and is_compound(leaf.text) for leaf in edit.gone):
             return True  # it is only a step on the way to a rare method
         origin = self.origin_of_name(file, name)
@@ -108,6 +101,15 @@ class OwnCode:
         """Whether the change renamed or moved what the old code uses, or gave it other parameters."""
         names = [*edit.gone, edit.old.called_name, *(old.parts[-1] for old, _ in edit.changes if old.member)]
         return any(not was <= now for name in names if name and name.is_word for was, now in self._headings(name.text))
+
+    def _is_one_interface(self, file: CodeFile, edit: TreeEdit, method: str) -> bool:
+        """A rare name that several classes define means one thing, unless only some of them have its heir."""
+        if (classes := len(self.definitions_of(file, method))) < 2:
+            return True
+        if method.lower() in COMMON_METHODS:
+            return False
+        heir = edit.new.called_name if edit.new.receiver in edit.twins.values() else None
+        return heir is None or not 0 < len(self.definitions_of(file, heir.text)) < classes
 
     def _defines_heir(self, file: CodeFile, edit: TreeEdit) -> bool:
         """An object whose new method is the project's is no library's, though the old one is defined nowhere now."""
